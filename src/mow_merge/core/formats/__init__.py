@@ -1,0 +1,24 @@
+"""Each format reads a text into the tree of nodes, and writes a merged tree back out."""
+
+from __future__ import annotations
+
+from mow_merge.core.formats.base import Format
+from mow_merge.core.policy import FilePolicy
+
+
+def format_for(path: str, policy: FilePolicy) -> Format:
+    # Imported on demand: a JSON merge must not pay for the Markdown parser.
+    extension = path.rpartition(".")[2].lower()
+    if extension in ("md", "markdown"):
+        from mow_merge.core.formats.markdown import Markdown
+
+        return Markdown(policy)
+    if extension == "json":
+        from mow_merge.core.formats.json_document import Json
+
+        return Json(policy)
+    if extension in ("jsonl", "ndjson"):
+        from mow_merge.core.formats.json_lines import JsonLines
+
+        return JsonLines(policy)
+    return Format(policy)

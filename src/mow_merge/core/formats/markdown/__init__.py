@@ -1,0 +1,39 @@
+"""Markdown: front matter, sections, fields, lists, checkboxes, tables and fences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from mow_merge.core.formats.base import Format
+from mow_merge.core.formats.markdown import parts
+from mow_merge.core.formats.markdown.reader import read_markdown
+from mow_merge.core.formats.markdown.writer import fit_lists, fit_rows, write_markdown
+from mow_merge.core.markers import MARKER, Piece, settled
+from mow_merge.core.tree import Entry, Kind, Node
+
+
+class Markdown(Format):
+    def read(self, text: str) -> Node:
+        return read_markdown(text, self.policy)
+
+    def write(self, root: Node) -> list[Piece]:
+        return write_markdown([root])
+
+    def source(self, nodes: Sequence[Node]) -> str:
+        return settled(write_markdown(nodes), lambda hunk: hunk.ours).strip("\n")
+
+    def warnings(self, root: Node) -> Iterator[str]:
+        if any(node.kind is Kind.BLOCK and MARKER.match(node.text) for node in root.walk()):
+            yield "it already holds conflict markers from an earlier merge; remove them by hand"
+
+    def split(self, entry: Entry) -> Entry | None:
+        return parts.split(entry, self.policy)
+
+    def join(self, node: Node, merged: Node) -> Node:
+        return parts.join(node, merged, self.policy)
+
+    def with_content(self, node: Node, content: str) -> Node:
+        return parts.with_content(node, content)
+
+    def tidy(self, container: Node, where: str) -> Node:
+        return container.replace(children=fit_rows(fit_lists(container.children), where))

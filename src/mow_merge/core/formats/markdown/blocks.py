@@ -1,0 +1,72 @@
+"""Ask markdown-it where the blocks are. The source is only ever sliced, never re-rendered."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from mow_merge.core.formats.markdown.inline import field
+from mow_merge.core.tree import MAX_NESTING
+from mow_merge.errors import Unmergeable
+
+_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+
+
+class Blocks(NamedTuple):
+    """Each maps a block's first line to the line after its last."""
+
+    headings: dict[int, tuple[int, int]]  # and to its level
+    items: dict[int, int]
+    opaque: dict[int, int]  # fences, indented code, HTML, rules and stray conflict markers
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # No tables: real ones are too ragged for the standard. No quotes: their lines hold fields.
+    rules = ["code", "fence", "hr", "list", "html_block", "heading", "lheading"]
+    return MarkdownIt("zero", {"html": True, "maxNesting": 2 * MAX_NESTING + 2}).enable(rules)
+
+
+def find_blocks(lines: list[str], start: int) -> Blocks:
+    blocks = Blocks({}, {}, {})
+    markers = _stray_markers(lines)
+    source = "".join("\n" if number < start or number in markers else line for number, line in enumerate(lines))
+    tokens: list[Token] = []
+    _parser().block.parse(source, _parser(), {}, tokens)
+    for token in tokens:
+        if token.level > 2 * MAX_NESTING:
+            raise Unmergeable(f"is nested more than {MAX_NESTING} levels deep")
+        if not token.map:
+            continue
+        first, end = token.map
+        if token.type == "list_item_open":
+            blocks.items.setdefault(first, end)
+        elif token.type in ("fence", "code_block", "html_block", "hr"):
+            blocks.opaque[first] = end
+        elif token.type == "heading_open" and token.level == 0:
+            if token.markup.startswith("#") or _is_underlined_title(lines[first:end]):
+                blocks.headings[first] = end, int(token.tag[1])
+            else:
+                blocks.opaque[end - 1] = end
+    blocks.opaque.update((number, number + 1) for number in markers)
+    return blocks
+
+
+def _stray_markers(lines: list[str]) -> set[int]:
+    """Left in, a marker's `=======` would turn the text above it into a heading."""
+    found, inside = set(), False
+    for number, line in enumerate(lines):
+        if line.startswith(_MARKERS) and (inside or line[0] == "<"):
+            found.add(number)
+            inside = line[0] != ">"
+    return found
+
+
+def _is_underlined_title(lines: list[str]) -> bool:
+    """People who write `---` right below a field or a row mean a rule, whatever the standard says."""
+    title, underline = lines[0], lines[-1].strip()
+    is_record = title.lstrip().startswith(("|", "*", "_")) or field(title)
+    return len(lines) == 2 and not (underline == "---" and is_record)

@@ -1,0 +1,119 @@
+"""Put Markdown nodes back together, and fit siblings from two sides to each other."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from mow_merge.core.formats.markdown import table
+from mow_merge.core.formats.markdown.nodes import Bullet
+from mow_merge.core.markers import Piece, settled, split_lines
+from mow_merge.core.scope import FRONT_MATTER
+from mow_merge.core.tree import Clash, Kind, Node, Three
+from mow_merge.errors import Unmergeable
+
+
+def write_markdown(nodes: Sequence[Node], parent: Node | None = None, previous: Node | None = None) -> list[Piece]:
+    pieces: list[Piece] = []
+    _write(nodes, parent, previous, pieces)
+    return pieces
+
+
+def _write(nodes: Sequence[Node], parent: Node | None, previous: Node | None, pieces: list[Piece]) -> None:
+    for node in nodes:
+        if isinstance(node, Clash):
+            versions = (write_markdown(version, parent, previous) for version in node.versions)
+            pieces.append(Three(*(settled(version, lambda hunk: hunk.ours) for version in versions)))
+            previous = node.children[-1] if node.children else previous
+            continue
+        pieces.append(_gap(node, parent, previous) + node.text)
+        if node.children:
+            _write(node.children, node, None, pieces)
+        if node.tail:
+            pieces.append(node.tail)
+        previous = node
+
+
+def _gap(node: Node, parent: Node | None, previous: Node | None) -> str:
+    """The blank lines before a node: its own, if it has followed such a node before."""
+    gap = node.gap_after(previous)
+    if gap is not None:
+        return gap
+    if parent is None or node.layout == FRONT_MATTER or (previous is None and not parent.text):
+        return "\n" if previous and node.layout != FRONT_MATTER else ""
+    if previous is None:
+        return "" if node.kind is parent.kind is Kind.ITEM else "\n"
+    if node.kind is previous.kind is Kind.ITEM:
+        return previous.gap_after(node) or ""
+    continues_table = node.kind is Kind.ROW and previous.kind in (Kind.HEADER, Kind.ROW)
+    return "" if continues_table or node.kind is previous.kind is Kind.FIELD else "\n"
+
+
+def fit_lists(children: Sequence[Node]) -> list[Node]:
+    """One indent and one bullet for each list, and numbers that count on."""
+    fitted = []
+    before: Bullet | None = None
+    for node in children:
+        if isinstance(node, Clash):
+            last = node.children[-1].layout if node.children else None
+            before = last if isinstance(last, Bullet) else None
+        elif isinstance(node.layout, Bullet):
+            before = _next_bullet(node.layout, before)
+            node = _with_bullet(node, before)
+        else:
+            before = None
+        fitted.append(node)
+    return fitted
+
+
+def _next_bullet(own: Bullet, before: Bullet | None) -> Bullet:
+    if before is None or (own.number is None) != (before.number is None):
+        return own._replace(number=own.start)
+    if own.is_in_line:
+        own = own._replace(indent=before.indent, mark=before.mark)
+    if before.number is None:
+        return own
+    step = own.step if own.step is not None else 0 if before.step == 0 else 1
+    return own._replace(number=max(before.number + step, 0), step=step)
+
+
+def _with_bullet(item: Node, bullet: Bullet) -> Node:
+    old = item.layout
+    if bullet[:3] == old[:3]:
+        return item
+    marker = re.match(r"\s*\d*.", item.text)
+    assert marker
+    new = f"{bullet.indent}{'' if bullet.number is None else bullet.number}{bullet.mark}"
+    shift = len(new.expandtabs(4)) - len(marker[0].expandtabs(4))
+    first, *rest = split_lines(item.text)
+    text = new + first[marker.end() :] + _shifted("".join(rest), shift)
+    return item.replace(text=text, layout=bullet, children=[_indented(child, shift) for child in item.children])
+
+
+def _indented(node: Node, shift: int) -> Node:
+    return node.replace(text=_shifted(node.text, shift), children=[_indented(child, shift) for child in node.children])
+
+
+def _shifted(text: str, shift: int) -> str:
+    if not shift:
+        return text
+    return re.sub(r"(?m)^[ \t]+(?=\S)", lambda found: " " * (len(found[0].expandtabs(4)) + shift), text)
+
+
+def fit_rows(children: Sequence[Node], where: str) -> list[Node]:
+    """Move each row's cells under their headers, where the other side changed the columns."""
+    fitted = []
+    columns: table.Columns = ()
+    for node in children:
+        if node.kind is Kind.HEADER:
+            columns = node.layout
+        elif node.kind is Kind.ROW and columns and node.layout != columns:
+            row = table.cells_of(node.text)
+            cells, homeless = table.fitted(row.cells, node.layout, columns)
+            if homeless:
+                raise Unmergeable(f"one side removed a column in {where} that the other filled: {homeless[0]}")
+            node = node.replace(text=row._replace(cells=cells).text, layout=columns)
+        elif node.kind not in (Kind.ROW, Kind.CONFLICT):
+            columns = ()
+        fitted.append(node)
+    return fitted

@@ -1,0 +1,80 @@
+"""Where in the tree a merge is, and which rule holds there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mow_merge.core.policy import Assignment, FilePolicy, Rule, key_matches
+from mow_merge.core.tree import ROOT_KEY, Entry, Kind, Node, sample
+
+FRONT_MATTER = "(front matter)"
+WHOLE_FILE = "(whole file)"
+
+_JSON = (Kind.OBJECT, Kind.ARRAY, Kind.SCALAR)
+
+
+class Scope(NamedTuple):
+    given: Assignment
+    newer_wins: bool
+    names: tuple[str, ...] = ()  # for people
+    keys: tuple[str, ...] | None = None  # for the config; None where nodes are no keys
+    enclosing: tuple[Entry, ...] = ()  # innermost first, for their stamps
+    is_own: bool = False  # the rule names this very node, rather than being inherited
+
+    @classmethod
+    def of_file(cls, policy: FilePolicy) -> Scope:
+        return cls(policy.rule, policy.newer_wins)
+
+    @property
+    def rule(self) -> Rule:
+        return self.given.rule
+
+    @property
+    def where(self) -> str:
+        return " > ".join(self.names) or WHOLE_FILE
+
+    def enter(self, entry: Entry, policy: FilePolicy) -> Scope:
+        node = sample(entry)
+        keys, given = self.keys, None
+        if node.kind is Kind.SECTION:
+            keys = () if node.name == FRONT_MATTER else None
+            found = (_section_rule(version, policy) for version in (entry.ours, entry.theirs, entry.base) if version)
+            given = next(filter(None, found), None)
+        elif keys is not None or node.kind in _JSON:
+            keys = (*(keys or ()), node.name) if node.name else keys or ()
+            given = policy.key_rule(keys) if node.name else None
+        names = (*self.names, *_names(node))
+        if node.kind in (Kind.OBJECT, Kind.RECORD) and not (entry.base or node.name or node.key == ROOT_KEY):
+            # Two new records with one id may be strangers: a running number, given out twice.
+            return Scope(self.given, False, names, keys, (entry,))
+        enclosing = self.enclosing if node.kind is Kind.DOCUMENT else (entry, *self.enclosing)
+        return Scope(given or self.given, self.newer_wins and not given, names, keys, enclosing, bool(given))
+
+    def is_set(self, policy: FilePolicy) -> bool:
+        keys = self.keys or ()
+        return any(key_matches(pattern, keys) for pattern in policy.sets.patterns)
+
+
+def _section_rule(section: Node, policy: FilePolicy) -> Assignment | None:
+    # The title is left out: "Project Decisions" must not set the rule of the whole file.
+    headings = (heading for heading in _with_leads(section) if heading is section or heading.depth > 1)
+    own = (policy.section_rule(heading.name) for heading in headings)
+    return next(filter(None, own), None)
+
+
+def _with_leads(node: Node | None) -> Iterator[Node]:
+    while node:
+        yield node
+        node = node.lead
+
+
+def _names(node: Node) -> list[str]:
+    if node.kind is Kind.SECTION:
+        return [node.name] if node.name else []
+    if node.kind in _JSON or node.kind is Kind.RECORD:
+        return [node.name or node.key] if node.name or node.key not in ("", ROOT_KEY) else []
+    if node.kind in (Kind.DOCUMENT, Kind.BOX, Kind.PROSE) or (node.kind is Kind.CELL and not node.key.isdigit()):
+        return []
+    name = node.name or " ".join(node.value.split())
+    return [name if len(name) <= 40 else f"{name[:39]}…"] if name else []
