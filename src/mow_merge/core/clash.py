@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mow_merge.core.decisions import Action, Verdict
+from mow_merge.core.likeness import words
 from mow_merge.core.markers import split_lines
 from mow_merge.core.names import Names, plain
 from mow_merge.core.newer import Referee
@@ -15,11 +16,10 @@ from mow_merge.core.progress import Progress, later_date, with_merged_total, wit
 from mow_merge.core.scope import Scope
 from mow_merge.core.sequence import merge_sequences
 from mow_merge.core.stamps import parse_stamp
-from mow_merge.core.tree import Entry, Kind, Node, Side, Three, sample
-
-BOTH_CHANGED = Verdict(None, "both sides changed it")
+from mow_merge.core.tree import Entry, Identity, Kind, Node, Side, Three, children_of, sample
 
 _STATUS_KEYS = Names(["status", "state"])
+_ID_WORDS = {"phase", "plan", "md"}
 
 
 class Settlement(NamedTuple):
@@ -60,9 +60,18 @@ class Arbiter:
     def by_rule(self, node: Node, scope: Scope) -> Verdict:
         if scope.rule is Rule.APPEND_UNION and node.kind not in (Kind.PROSE, Kind.HEADER):
             return self._referee.newer(scope.enclosing)
+        if scope.rule is Rule.LAST_WRITE_WINS:
+            return self._referee.newer(scope.enclosing)
         if scope.newer_wins and self._referee.both_stamped(scope.enclosing[1:]):
             return self._referee.by_stamps(scope.enclosing[1:]) or self._referee.on_tie()
-        return BOTH_CHANGED
+        return Verdict(None, "both sides changed it")
+
+    def later_row(self, cells: Entry, scope: Scope) -> Verdict | None:
+        """A row with a date column is one report, so the later one stands whole."""
+        parts = [part for version in children_of(cells) for part in version]
+        if scope.rule is Rule.APPEND_UNION and all(part.kind is Kind.CELL for part in parts):
+            return self._referee.by_stamps([cells])
+        return None
 
     def _identity(self, case: _Case) -> Settlement | None:
         if case.node.name in self._policy.id_keys:
@@ -73,9 +82,7 @@ class Arbiter:
         outcomes = {plain(case.contents.ours), plain(case.contents.theirs)}
         if len(outcomes) < 2 or not any(outcomes <= set(map(plain, group)) for group in self._policy.rivals):
             return None
-        # A row with its own date is a check that was run again, so the later run stands.
-        later = self._referee.by_stamps(case.scope.enclosing[1:2]) if case.node.kind is Kind.CELL else None
-        return Settlement(later or Verdict(None, f"{' against '.join(sorted(outcomes))} is for a person to decide"))
+        return Settlement(Verdict(None, f"{' against '.join(sorted(outcomes))} is for a person to decide"))
 
     def _stamp(self, case: _Case) -> Settlement | None:
         if self._referee.is_stamp(case.node) and all(map(parse_stamp, case.contents[1:])):
@@ -92,12 +99,16 @@ class Arbiter:
 
     def _tick(self, case: _Case) -> Settlement:
         marks = case.contents.map(lambda box: ("", "[ ]", "[x]").index(box.lower().strip()))
-        return Settlement(Verdict(Side.OURS if marks.ours > marks.theirs else Side.THEIRS, "it has the box ticked"))
+        return Settlement(
+            Verdict(Side.OURS if marks.ours > marks.theirs else Side.THEIRS, "it has the box ticked")
+        )
 
     def _stub(self, case: _Case) -> Settlement | None:
         stubs = case.contents.map(lambda text: not plain(text) or text in self._policy.placeholders)
         if stubs.base and stubs.ours != stubs.theirs:
-            return Settlement(Verdict(Side.THEIRS if stubs.ours else Side.OURS, "the other side has only a stub"))
+            return Settlement(
+                Verdict(Side.THEIRS if stubs.ours else Side.OURS, "the other side has only a stub")
+            )
         return None
 
     def _count(self, case: _Case) -> Settlement | None:
@@ -124,7 +135,9 @@ class Arbiter:
         base, ours, theirs = lists.map(lambda found: re.split(r", *", found[2]) if found else [])
         if not lists.base and case.contents.base not in self._policy.placeholders:
             return None
-        kept = [id_ for id_ in dict.fromkeys(ours + theirs) if id_ not in base or (id_ in ours and id_ in theirs)]
+        kept = [
+            id_ for id_ in dict.fromkeys(ours + theirs) if id_ not in base or (id_ in ours and id_ in theirs)
+        ]
         return _combined(lists.ours[1] + ", ".join(filter(None, kept)) + lists.ours[3], "it is a set")
 
     def _by_line(self, case: _Case) -> Settlement | None:
@@ -153,7 +166,42 @@ class Arbiter:
         if are_dates and self._progress.is_finished(case.node.name):
             return Settlement(Verdict(later_date(case.contents), "it finished later"))
         merged = self._progress.combine(case.contents) if case.contents.base else None
-        return None if merged is None else _combined(merged, "one side recorded progress, the other reworded it")
+        return (
+            None if merged is None else _combined(merged, "one side recorded progress, the other reworded it")
+        )
+
+
+def rivalry(entry: Entry, scope: Scope) -> str | None:
+    """Why two new nodes with one id are different things, which no rule may fold into one."""
+    base, ours, theirs = entry
+    if base or not (ours and theirs and ours.title and theirs.title) or ours.title == theirs.title:
+        return None
+    if ours.identity is Identity.CLAIM:
+        return "two worktrees claim it"
+    is_entry = ours.kind is Kind.ITEM and scope.rule is not Rule.THREE_WAY
+    shorter, longer = sorted((ours.title, theirs.title), key=len)
+    if ours.key.startswith("phase ") and not is_entry and not longer.startswith(f"{shorter} "):
+        return "the sides gave one number to two different phases"
+    return None
+
+
+def stray_tick(parts: Entry) -> Verdict | None:
+    """One side ticked a task, and the other put a different task in its place."""
+    if not parts.base or parts.base.children[0].kind is not Kind.BOX:
+        return None
+    boxes = children_of(parts).map(lambda nodes: nodes[0].value)
+    texts = children_of(parts).map(
+        lambda nodes: {word for word in words(nodes[2].value) if word.isalpha()} - _ID_WORDS
+    )
+    for side in Side:
+        is_replaced = (
+            len(texts.base) >= 2
+            and "tbd" not in texts.base
+            and 4 * len(texts.base & texts.of(side.other)) < len(texts.base)
+        )
+        if boxes.base == boxes.of(side.other) == "[ ]" != boxes.of(side) and is_replaced:
+            return Verdict(None, f"{side} ticked a task that {side.other} replaced")
+    return None
 
 
 def _combined(content: str, reason: str) -> Settlement:

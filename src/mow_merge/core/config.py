@@ -75,7 +75,9 @@ def _overlay(policy: FilePolicy, settings: dict[str, Any]) -> FilePolicy:
         policy = policy._replace(sections=(), keys=(), follows=(), milestone_keys=Names())
     if "rule" in settings:
         policy = policy._replace(newer_wins=False)
-    return policy._replace(**{name: _extended(name, getattr(policy, name), settings[name]) for name in settings})
+    return policy._replace(
+        **{name: _extended(name, getattr(policy, name), settings[name]) for name in settings}
+    )
 
 
 def _extended(name: str, old: Any, new: Any) -> Any:
@@ -111,7 +113,9 @@ def _layer(table: dict[str, Any], source: str, pattern: str) -> _Layer:
         key = _Key(source, pattern, name)
         if _spelled(name) not in valid:
             hint = " (a file pattern needs quotes)" if name in ("md", "json", "jsonl") else ""
-            raise key.error(f"unknown key{hint}; valid keys: {', '.join(valid if pattern else ['files', *valid])}")
+            raise key.error(
+                f"unknown key{hint}; valid keys: {', '.join(valid if pattern else ['files', *valid])}"
+            )
         settings[_spelled(name).replace("-", "_")] = _READERS[_spelled(name)](value, key)
     return _Layer(pattern, settings)
 
@@ -147,7 +151,9 @@ def _strings(value: Any, key: _Key) -> tuple[str, ...]:
 
 def _groups(value: Any, key: _Key) -> Groups:
     if not isinstance(value, list) or [] in value:
-        raise key.error(f'expected a list of names or of lists of names, like ["a", ["b", "c"]], found {value!r}')
+        raise key.error(
+            f'expected a list of names or of lists of names, like ["a", ["b", "c"]], found {value!r}'
+        )
     return tuple(_strings(item if isinstance(item, list) else [item], key) for item in value)
 
 

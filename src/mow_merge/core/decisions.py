@@ -56,6 +56,7 @@ class Ledger:
     def __init__(self, source: Callable[[Sequence[Node]], str]) -> None:
         self.decisions: list[Decision] = []
         self.explained: set[str] = set()
+        self.doubled_keys: set[str] = set()  # kept in two versions on purpose
         self._source = source
 
     def record(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from mow_merge.core.sequence import align, chunks
@@ -97,12 +98,26 @@ def narrowed(hunk: Hunk, *, split: bool) -> list[Piece]:
 
 def marked(pieces: Iterable[Piece], style: Style, *, split: bool = False) -> str:
     """The text with markers around each hunk. Hunks must be whole lines."""
-    if style.name != "diff3":
-        inside = split and style.name == "merge"
-        pieces = [
-            part for piece in pieces for part in ([piece] if isinstance(piece, str) else narrowed(piece, split=inside))
-        ]
-    return "".join(piece if isinstance(piece, str) else _marked_hunk(piece, style) for piece in pieces)
+
+    def text(hunk: Hunk) -> str:
+        before, hunk, after = _trimmed(hunk)
+        parts = [hunk] if style.name == "diff3" else narrowed(hunk, split=split and style.name == "merge")
+        return before + settled(parts, lambda part: _marked_hunk(part, style)) + after
+
+    return settled(pieces, text)
+
+
+def _trimmed(hunk: Hunk) -> tuple[str, Hunk, str]:
+    """The lines that all three versions start with, the rest, and the lines that all end with."""
+
+    def shared(versions: Iterable[Iterable[str]]) -> int:
+        return sum(1 for _ in takewhile(lambda lines: len(set(lines)) == 1, zip(*versions, strict=False)))
+
+    lines = hunk.map(split_lines)
+    start = shared(lines)
+    end = shared(reversed(version[start:]) for version in lines)
+    middle = lines.map(lambda version: "".join(version[start : len(version) - end]))
+    return "".join(lines.ours[:start]), middle, "".join(lines.ours[len(lines.ours) - end :])
 
 
 def _marked_hunk(hunk: Hunk, style: Style) -> str:

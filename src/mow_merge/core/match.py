@@ -62,7 +62,13 @@ class _Pairing:
         found = {node: news[value] for node in self._old if (value := trait(node)) in news}
         if found:
             in_old, in_new = Counter(map(trait, self._all_old)), Counter(map(trait, self._all_new))
-            self._accept({a: b for a, b in found.items() if in_old[trait(a)] == in_new[trait(b)] == 1 and allowed(a, b)})
+            self._accept(
+                {
+                    a: b
+                    for a, b in found.items()
+                    if in_old[trait(a)] == in_new[trait(b)] == 1 and allowed(a, b)
+                }
+            )
 
     def by_repeats(self, trait: Trait) -> None:
         """Pair equal nodes in their order; a rule or a closing tag is only known by its place."""

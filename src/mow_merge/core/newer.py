@@ -83,7 +83,9 @@ class Referee:
                 if is_new and node.name in self._policy.stamps and is_ambiguous(node.content):
                     problem = f"{node.content[:10]} may be day or month first, so it was ignored"
                     yield node.name, f"in {side}, {problem}; write YYYY-MM-DD"
-            before, after = (_latest_by_name(self._file_stamps[index]) for index in (0, 1 + (side is Side.THEIRS)))
+            before, after = (
+                _latest_by_name(self._file_stamps[index]) for index in (0, 1 + (side is Side.THEIRS))
+            )
             for name, stamp in after.items():
                 if name in before and before[name].span.is_after(stamp.span):
                     yield name, f"in {side}, it went back from {before[name].text} to {stamp.text}"
@@ -103,17 +105,25 @@ class Referee:
     @cached_property
     def _by_position(self) -> Verdict | None:
         for label, names in (("phase", _PHASE), ("plan", _PLAN)):
-            _, ours, theirs = self._first(names).map(lambda text: _version(text.rpartition("-")[2] if re.match(r"\d+-\d+\b", text) else text))
+            _, ours, theirs = self._first(names).map(
+                lambda text: _version(text.rpartition("-")[2] if re.match(r"\d+-\d+\b", text) else text)
+            )
             if ours != theirs and (label == "plan" or (ours and theirs)):
-                return Verdict(Side.OURS if ours > theirs else Side.THEIRS, f"it is further along, by {label}")
+                return Verdict(
+                    Side.OURS if ours > theirs else Side.THEIRS, f"it is further along, by {label}"
+                )
         return None
 
     def _first(self, names: Names) -> Three[str]:
-        return self._fields.map(lambda nodes: next((node.content for node in nodes if node.name in names), ""))
+        return self._fields.map(
+            lambda nodes: next((node.content for node in nodes if node.name in names), "")
+        )
 
     def _stamps_in(self, entry: Entry) -> Three[list[Stamp]]:
         if entry not in self._by_scope:
-            self._by_scope[entry] = entry.map(lambda node: self._stamps([node, *node.children] if node else []))
+            self._by_scope[entry] = entry.map(
+                lambda node: self._stamps([node, *node.children] if node else [])
+            )
         return self._by_scope[entry]
 
     def _stamps(self, nodes: Iterable[Node]) -> list[Stamp]:
@@ -131,7 +141,9 @@ class Referee:
 def _written(stamps: Three[list[Stamp]]) -> tuple[Stamp | None, Stamp | None]:
     """The latest stamp that each side wrote: one that the base lacks."""
     old = set(stamps.base)
-    ours, theirs = (max((stamp for stamp in stamps.of(side) if stamp not in old), default=None) for side in Side)
+    ours, theirs = (
+        max((stamp for stamp in stamps.of(side) if stamp not in old), default=None) for side in Side
+    )
     return ours, theirs
 
 

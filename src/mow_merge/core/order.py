@@ -58,7 +58,9 @@ def _with_both_moves(shared: Three[list[Entry]]) -> list[Entry]:
     return order
 
 
-def interleave(ours: list[Node], theirs: list[Node], previous: Node | None, following: Node | None) -> list[Node]:
+def interleave(
+    ours: list[Node], theirs: list[Node], previous: Node | None, following: Node | None
+) -> list[Node]:
     """Two runs of nodes for one place, each in its own order."""
     merged = []
     o = t = 0

@@ -21,7 +21,9 @@ _NEGATIONS = frozenset(("not", "no", "never", "partially", "partly", "almost", "
 class Progress:
     def __init__(self, policy: FilePolicy) -> None:
         self._policy = policy
-        self._ranks = {_spaced(status): rank for rank, group in enumerate(policy.status_order) for status in group}
+        self._ranks = {
+            _spaced(status): rank for rank, group in enumerate(policy.status_order) for status in group
+        }
 
     def rank(self, status: str) -> int | None:
         return self._ranks.get(_spaced(status).strip())
@@ -79,7 +81,9 @@ class Progress:
     @cached_property
     def _statuses(self) -> re.Pattern[str]:
         longest_first = sorted(self._ranks, key=len, reverse=True)
-        choices = [rf"\b{re.escape(status)}\b" if plain(status) else re.escape(status) for status in longest_first]
+        choices = [
+            rf"\b{re.escape(status)}\b" if plain(status) else re.escape(status) for status in longest_first
+        ]
         return re.compile("|".join(choices) or r"(?!)")
 
 

@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mow_merge.core.policy import Assignment, FilePolicy, Rule, key_matches
-from mow_merge.core.tree import ROOT_KEY, Entry, Kind, Node, sample
+from mow_merge.core.tree import JSON_KINDS, ROOT_KEY, Entry, Kind, Node, Three, children_of, sample
 
 FRONT_MATTER = "(front matter)"
 WHOLE_FILE = "(whole file)"
-
-_JSON = (Kind.OBJECT, Kind.ARRAY, Kind.SCALAR)
 
 
 class Scope(NamedTuple):
@@ -39,17 +37,31 @@ class Scope(NamedTuple):
         keys, given = self.keys, None
         if node.kind is Kind.SECTION:
             keys = () if node.name == FRONT_MATTER else None
-            found = (_section_rule(version, policy) for version in (entry.ours, entry.theirs, entry.base) if version)
+            found = (
+                _section_rule(version, policy)
+                for version in (entry.ours, entry.theirs, entry.base)
+                if version
+            )
             given = next(filter(None, found), None)
-        elif keys is not None or node.kind in _JSON:
+        elif keys is not None or node.kind in JSON_KINDS:
             keys = (*(keys or ()), node.name) if node.name else keys or ()
             given = policy.key_rule(keys) if node.name else None
+        elif self.rule is Rule.LAST_WRITE_WINS and node.kind in (Kind.HEADER, Kind.ROW) and not node.content:
+            given = self.given._replace(rule=Rule.APPEND_UNION)  # rows are records, not a snapshot
         names = (*self.names, *_names(node))
         if node.kind in (Kind.OBJECT, Kind.RECORD) and not (entry.base or node.name or node.key == ROOT_KEY):
             # Two new records with one id may be strangers: a running number, given out twice.
             return Scope(self.given, False, names, keys, (entry,))
         enclosing = self.enclosing if node.kind is Kind.DOCUMENT else (entry, *self.enclosing)
         return Scope(given or self.given, self.newer_wins and not given, names, keys, enclosing, bool(given))
+
+    def is_refined(self, entry: Entry, policy: FilePolicy) -> bool:
+        """Whether something within the entry has another rule."""
+        if not (policy.sections or policy.keys):
+            return False
+        children = (Three(None, child, None) for version in children_of(entry) for child in version)
+        scopes = ((child, self.enter(child, policy)) for child in children)
+        return any(scope.rule is not self.rule or scope.is_refined(child, policy) for child, scope in scopes)
 
     def is_set(self, policy: FilePolicy) -> bool:
         keys = self.keys or ()
@@ -72,9 +84,11 @@ def _with_leads(node: Node | None) -> Iterator[Node]:
 def _names(node: Node) -> list[str]:
     if node.kind is Kind.SECTION:
         return [node.name] if node.name else []
-    if node.kind in _JSON or node.kind is Kind.RECORD:
+    if node.kind in JSON_KINDS or node.kind is Kind.RECORD:
         return [node.name or node.key] if node.name or node.key not in ("", ROOT_KEY) else []
-    if node.kind in (Kind.DOCUMENT, Kind.BOX, Kind.PROSE) or (node.kind is Kind.CELL and not node.key.isdigit()):
+    if node.kind in (Kind.DOCUMENT, Kind.BOX, Kind.PROSE) or (
+        node.kind is Kind.CELL and not node.key.isdigit()
+    ):
         return []
     name = node.name or " ".join(node.value.split())
     return [name if len(name) <= 40 else f"{name[:39]}…"] if name else []

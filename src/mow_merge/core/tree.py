@@ -73,6 +73,9 @@ class Kind(IntEnum):
     RECORD = auto()  # a log's line
 
 
+JSON_KINDS = (Kind.OBJECT, Kind.ARRAY, Kind.SCALAR)
+
+
 class Identity(IntEnum):
     """How far a node's key can be trusted."""
 
@@ -126,6 +129,10 @@ class Node:
         node.__dict__.update(self.__dict__, **changes)
         return node.seal()
 
+    def bare(self) -> Node:
+        """Its own text alone. A JSON container has none to speak of."""
+        return self.replace(children=()) if self.children and self.kind not in JSON_KINDS else self
+
     def follow(self, lead: Node | None) -> None:
         if lead:
             self.lead = lead
@@ -166,6 +173,9 @@ class Clash(Node):
 
     def replace(self, **changes: Any) -> Node:
         return self
+
+    def map(self, function: Callable[[list[Node]], list[Node]]) -> Clash:
+        return Clash(self.versions.map(function), self.where, self.reason)
 
 
 def listed(node: Node | None) -> list[Node]:

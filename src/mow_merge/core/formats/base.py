@@ -14,6 +14,7 @@ class Format:
 
     # Whether each hunk may be cut into smaller ones, with every choice still leaving a valid file.
     splits_hunks = True
+    has_sections = False
 
     def __init__(self, policy: FilePolicy) -> None:
         self.policy = policy
@@ -53,3 +54,7 @@ class Format:
     def tidy(self, container: Node, where: str) -> Node:
         """Fit children that came from two sides to each other. Only their layout may change."""
         return container
+
+    def polish(self, text: str) -> str:
+        """The last step of a clean merge, after the self-check."""
+        return text

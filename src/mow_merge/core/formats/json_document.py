@@ -25,7 +25,9 @@ class Json(Format):
     def harmonise(self, texts: Three[str]) -> Three[str]:
         indents = texts.map(lambda text: found[1] if (found := re.search(r"\n([ \t]+)\S", text)) else "")
         wanted = indents.merged() or indents.ours or indents.theirs
-        return Three(*(_reindented(text, indent, wanted) for text, indent in zip(texts, indents, strict=True)))
+        return Three(
+            *(_reindented(text, indent, wanted) for text, indent in zip(texts, indents, strict=True))
+        )
 
     def read(self, text: str) -> Node:
         root = Node(Kind.DOCUMENT)
@@ -50,7 +52,11 @@ class Json(Format):
         node.children = children = []
         gap, token = next(tokens)
         while token not in "]}":
-            child = self._member(token, tokens, depth) if node.kind is Kind.OBJECT else self._value(token, tokens, depth + 1)
+            child = (
+                self._member(token, tokens, depth)
+                if node.kind is Kind.OBJECT
+                else self._value(token, tokens, depth + 1)
+            )
             child.gaps = ((_LATER if children else None, gap),)
             children.append(child)
             gap, token = next(tokens)

@@ -78,7 +78,8 @@ class JsonLines(Format):
 
     def source(self, nodes: Sequence[Node]) -> str:
         return "\n".join(
-            self.source(node.children) if node.kind is Kind.DOCUMENT else self._json.source([node]) for node in nodes
+            self.source(node.children) if node.kind is Kind.DOCUMENT else self._json.source([node])
+            for node in nodes
         )
 
     def warnings(self, root: Node) -> Iterator[str]:

@@ -13,6 +13,8 @@ from mow_merge.core.tree import Entry, Kind, Node
 
 
 class Markdown(Format):
+    has_sections = True
+
     def read(self, text: str) -> Node:
         return read_markdown(text, self.policy)
 
@@ -20,7 +22,8 @@ class Markdown(Format):
         return write_markdown([root])
 
     def source(self, nodes: Sequence[Node]) -> str:
-        return settled(write_markdown(nodes), lambda hunk: hunk.ours).strip("\n")
+        text = settled(write_markdown(nodes), lambda hunk: hunk.ours).strip("\n")
+        return text if "\n" in text else text.strip()
 
     def warnings(self, root: Node) -> Iterator[str]:
         if any(node.kind is Kind.BLOCK and MARKER.match(node.text) for node in root.walk()):
@@ -37,3 +40,10 @@ class Markdown(Format):
 
     def tidy(self, container: Node, where: str) -> Node:
         return container.replace(children=fit_rows(fit_lists(container.children), where))
+
+    def polish(self, text: str) -> str:
+        if not self.policy.format:
+            return text
+        import mdformat
+
+        return mdformat.text(text, options={"number": True}, extensions={"gfm", "frontmatter"})

@@ -33,7 +33,9 @@ def _parser() -> MarkdownIt:
 def find_blocks(lines: list[str], start: int) -> Blocks:
     blocks = Blocks({}, {}, {})
     markers = _stray_markers(lines)
-    source = "".join("\n" if number < start or number in markers else line for number, line in enumerate(lines))
+    source = "".join(
+        "\n" if number < start or number in markers else line for number, line in enumerate(lines)
+    )
     tokens: list[Token] = []
     _parser().block.parse(source, _parser(), {}, tokens)
     for token in tokens:

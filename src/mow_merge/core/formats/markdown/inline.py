@@ -11,7 +11,9 @@ BULLET = re.compile(r"([ \t]*)([-*+]|\d{1,9}[.)])(?:[ \t]+|$)", re.MULTILINE)
 BOX = re.compile(r"\[[ xX]\](?:[ \t]+|$)", re.MULTILINE)
 
 # `Label: value`, `**Label:** value`, `**Label**: value` or `*Label: value*`, perhaps quoted.
-_FIELD = re.compile(r"[ \t>]*([*_]{0,2})(\w[\w /().&'-]{0,47}?)[*_]{0,2}(?::(?:[*_]{1,2})?(?:\s+|$)|：\**\s*)")
+_FIELD = re.compile(
+    r"[ \t>]*([*_]{0,2})(\w[\w /().&'-]{0,47}?)[*_]{0,2}(?::(?:[*_]{1,2})?(?:\s+|$)|：\**\s*)"
+)
 _ID = re.compile(
     r"[^\w\n]{0,12}_{0,2}(?:"
     r"(?i:phase) +(?P<phase>\d{1,6}(?:\.\d{1,6})*[a-zA-Z]?)(?: +P(?P<nth>\d{1,6}))?"

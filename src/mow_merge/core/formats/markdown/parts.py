@@ -11,6 +11,7 @@ from mow_merge.core.progress import without_numbers
 from mow_merge.core.scope import FRONT_MATTER
 from mow_merge.core.tree import Entry, Identity, Kind, Node, sample
 
+_LINES = {Kind.SECTION, Kind.FIELD, Kind.ITEM, Kind.TEXT, Kind.BLOCK}
 # What GSD appends to a finished phase's line.
 _COMPLETION = r"(?i) +(?:\((?:completed|shipped):? [\d-]+\)|[-–—]+ (?:completed|shipped) [\d-]+)$"
 
@@ -19,7 +20,10 @@ def split(entry: Entry, policy: FilePolicy) -> Entry | None:
     kinds = {node.kind for node in entry if node}
     if kinds == {Kind.ROW}:
         return _split_rows(entry)
-    if kinds & {Kind.ROW, Kind.HEADER, Kind.MAPPING} or len({node.kind is Kind.ITEM for node in entry[1:] if node}) > 1:
+    if (
+        kinds - _LINES
+        or len({node.kind is Kind.ITEM for node in entry[1:] if node}) > 1
+    ):
         return None
     kind = Kind.CELL if _holds_one_value(entry, policy) else Kind.PROSE
     is_labelled = len({node.key for node in entry if node}) == 1
@@ -33,7 +37,11 @@ def join(node: Node, parts: Node, policy: FilePolicy) -> Node:
         joined = table.row_node(table.cells_of(node.text)._replace(cells=cells).text, parts.layout, policy)
     else:
         bullet = node.text[: nodes.body_offset(node.text)] if isinstance(node.layout, nodes.Bullet) else ""
-        joined = reread(node, bullet + "".join(by_key.get(key, "") for key in ("box", "label", "text", "note")) + "\n", policy)
+        joined = reread(
+            node,
+            bullet + "".join(by_key.get(key, "") for key in ("box", "label", "text", "note")) + "\n",
+            policy,
+        )
     return _in_place_of(node, joined)
 
 
@@ -44,7 +52,9 @@ def with_text(node: Node, text: str, policy: FilePolicy) -> Node:
 def reread(node: Node, text: str, policy: FilePolicy) -> Node:
     """A node of the same sort, from other source."""
     if node.layout == FRONT_MATTER:
-        return front_matter.key_node(text) if node.key else node.replace(text=text, value=" ".join(text.split()))
+        return (
+            front_matter.key_node(text) if node.key else node.replace(text=text, value=" ".join(text.split()))
+        )
     match node.kind:
         case Kind.SECTION:
             return nodes.section_node(text, node.depth)
@@ -87,12 +97,15 @@ def _split_line(node: Node, kind: Kind, is_labelled: bool) -> Node:
         text = text[nodes.body_offset(text) :]
         box = found[0] if (found := inline.BOX.match(text)) else ""
         note = found[0] if (found := re.search(_COMPLETION, text[-60:])) else ""
-    if is_labelled and not (box or label) and node.identity is Identity.LABEL and (field := inline.field(text)):
+    if (
+        is_labelled
+        and not (box or label)
+        and node.identity is Identity.LABEL
+        and (field := inline.field(text))
+    ):
         label = text[: field[1]] if field[1] <= len(text) - len(note) else ""
     body = _part(kind, "text", text[len(box + label) : len(text) - len(note)], node.name if label else "")
-    if node.kind is Kind.BLOCK:
-        body = body.replace(value=node.value)
-    elif node.layout == FRONT_MATTER:
+    if node.kind is Kind.BLOCK or node.layout == FRONT_MATTER:
         body = body.replace(value=node.value)
     # The label's spelling is layout: `**Plans**:` and `**Plans:**` say the same.
     parts = [_part(Kind.BOX, "box", box), _part(Kind.CELL, "label", label).replace(value=""), body]
@@ -108,17 +121,32 @@ def _split_rows(entry: Entry) -> Entry | None:
         return None  # ragged, so a cell's position says nothing
     field = sample(entry).name if sample(entry).content else ""
 
+    # Two new rows that share a key yet say different things are two entries.
+    pairs = zip(*(found[0] for found in fitted[1:] if found), strict=True)
+    kinds = [
+        Kind.PROSE if not (entry.base or field) and _are_rival_notes(*pair) else Kind.CELL for pair in pairs
+    ]
+
     def cells(texts: list[str]) -> Node:
         names = [field] * 2 if field else [*columns, *[""] * len(texts)]
-        parts = [_part(Kind.CELL, str(index), text, names[index]) for index, text in enumerate(texts)]
+        parts = [_part(kinds[index], str(index), text, names[index]) for index, text in enumerate(texts)]
         return _container(parts).replace(layout=columns)
 
     return fitted.map(lambda found: cells(found[0]) if found else None)
 
 
+def _are_rival_notes(ours: str, theirs: str) -> bool:
+    texts = {without_numbers(inline.meaning(text)) for text in (ours, theirs)}
+    return len(texts) > 1 and all(text.count(" ") >= 2 for text in texts)
+
+
 def _part(kind: Kind, key: str, text: str, name: str = "") -> Node:
     value = inline.meaning(text)
-    part = Node(kind, text, value.lower() if kind is Kind.BOX else value if plain(value) or not value.isascii() else "")
+    part = Node(
+        kind,
+        text,
+        value.lower() if kind is Kind.BOX else value if plain(value) or not value.isascii() else "",
+    )
     part.key, part.identity, part.name, part.content = key, Identity.ID, name, text.strip()
     part.place = hash(key)
     return part.seal()

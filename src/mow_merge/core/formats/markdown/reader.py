@@ -65,7 +65,9 @@ class _Reader:
         start, lines = self._at, self._lines
         if start in self._blocks.items:
             end = self._blocks.items[start]
-            node = nodes.item_node(self._take(self._blocks.opaque.get(start) or self._paragraph_end(end)), self._policy)
+            node = nodes.item_node(
+                self._take(self._blocks.opaque.get(start) or self._paragraph_end(end)), self._policy
+            )
             node.children = self._children(end, in_item=True)
             return node
         if start in self._blocks.opaque:
@@ -77,7 +79,9 @@ class _Reader:
         if self._is_header(start) and not (in_table and not gap and "---" not in lines[start + 1]):
             return table.header_node(self._take(start + 2))
         if lines[start].lstrip().startswith("|") or (in_table and not gap and "|" in lines[start]):
-            return table.row_node(self._take(start + 1), previous.layout if previous and in_table else (), self._policy)
+            return table.row_node(
+                self._take(start + 1), previous.layout if previous and in_table else (), self._policy
+            )
         return nodes.text_node(self._take(self._paragraph_end(end)), self._policy)
 
     def _paragraph_end(self, end: int) -> int:
@@ -120,11 +124,16 @@ class _Reader:
     def _with_footer(self, section: Node, children: list[Node]) -> list[Node]:
         """A closing "Last updated" note belongs to the file, not to the section that happens to be last."""
         start = len(children)
-        while start and children[start - 1].kind in (Kind.FIELD, Kind.TEXT) and _is_aside(children[start - 1].text):
+        while (
+            start
+            and children[start - 1].kind in (Kind.FIELD, Kind.TEXT)
+            and _is_aside(children[start - 1].text)
+        ):
             start -= 1
         is_ruled = start > 0 and children[start - 1].value == "---"
         is_dated = any(
-            node.name in self._policy.stamps or (is_ruled and node.content[:2].isdigit()) for node in children[start:]
+            node.name in self._policy.stamps or (is_ruled and node.content[:2].isdigit())
+            for node in children[start:]
         )
         start -= is_ruled
         if not is_dated or not (start or section.text):

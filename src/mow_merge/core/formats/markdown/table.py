@@ -44,7 +44,9 @@ def is_header(line: str, following: str) -> bool:
 def header_node(text: str) -> Node:
     line, delimiter = text.split("\n")[:2]
     names = [meaning(cell) for cell in cells_of(line).cells]
-    alignments = "|".join(re.sub(r"-+|\s", "", f"{cell.strip()[:1]}.{cell.strip()[-1:]}") for cell in cells_of(delimiter).cells)
+    alignments = "|".join(
+        re.sub(r"-+|\s", "", f"{cell.strip()[:1]}.{cell.strip()[-1:]}") for cell in cells_of(delimiter).cells
+    )
     node = Node(Kind.HEADER, text, f"{'|'.join(names)}\n{alignments}")
     node.layout = tuple(names)
     node.name = "table header"
@@ -60,7 +62,11 @@ def row_node(text: str, columns: Columns, policy: FilePolicy) -> Node:
     node.is_placeholder = not any(plain(cell) and cell not in policy.placeholders for cell in cells) and all(
         cell.isascii() or cell in "—–" for cell in cells
     )
-    if len(cells) == 2 and (node.name in policy.fields or node.name in policy.stamps) and _is_label(cells, columns):
+    if (
+        len(cells) == 2
+        and (node.name in policy.fields or node.name in policy.stamps)
+        and _is_label(cells, columns)
+    ):
         node.content = cells[1]  # a field, written as a row
         node.key, node.identity = plain(node.name), Identity.ID
     elif not node.is_placeholder:
@@ -91,7 +97,9 @@ def _identify(node: Node, cells: list[str], named: dict[str, str], policy: FileP
         node.key, node.rank = id_.key, id_.rank
         node.title = title_of(id_.rest or named.get("name", ""))
         # With a name or a status it is the phase's own row; else it may be one note among many.
-        is_own = node.title or id_.series != "phase" or any("status" in name or "plans" in name for name in named)
+        is_own = (
+            node.title or id_.series != "phase" or any("status" in name or "plans" in name for name in named)
+        )
         node.identity = Identity.ID if is_own else Identity.LABEL
     else:
         node.key, node.identity = _key(cells[0]), Identity.LABEL

@@ -13,7 +13,9 @@ from mow_merge.core.tree import Clash, Kind, Node, Three
 from mow_merge.errors import Unmergeable
 
 
-def write_markdown(nodes: Sequence[Node], parent: Node | None = None, previous: Node | None = None) -> list[Piece]:
+def write_markdown(
+    nodes: Sequence[Node], parent: Node | None = None, previous: Node | None = None
+) -> list[Piece]:
     pieces: list[Piece] = []
     _write(nodes, parent, previous, pieces)
     return pieces
@@ -87,11 +89,15 @@ def _with_bullet(item: Node, bullet: Bullet) -> Node:
     shift = len(new.expandtabs(4)) - len(marker[0].expandtabs(4))
     first, *rest = split_lines(item.text)
     text = new + first[marker.end() :] + _shifted("".join(rest), shift)
-    return item.replace(text=text, layout=bullet, children=[_indented(child, shift) for child in item.children])
+    return item.replace(
+        text=text, layout=bullet, children=[_indented(child, shift) for child in item.children]
+    )
 
 
 def _indented(node: Node, shift: int) -> Node:
-    return node.replace(text=_shifted(node.text, shift), children=[_indented(child, shift) for child in node.children])
+    return node.replace(
+        text=_shifted(node.text, shift), children=[_indented(child, shift) for child in node.children]
+    )
 
 
 def _shifted(text: str, shift: int) -> str:
@@ -111,7 +117,9 @@ def fit_rows(children: Sequence[Node], where: str) -> list[Node]:
             row = table.cells_of(node.text)
             cells, homeless = table.fitted(row.cells, node.layout, columns)
             if homeless:
-                raise Unmergeable(f"one side removed a column in {where} that the other filled: {homeless[0]}")
+                raise Unmergeable(
+                    f"one side removed a column in {where} that the other filled: {homeless[0]}"
+                )
             node = node.replace(text=row._replace(cells=cells).text, layout=columns)
         elif node.kind not in (Kind.ROW, Kind.CONFLICT):
             columns = ()

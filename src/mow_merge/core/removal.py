@@ -1,0 +1,40 @@
+"""One side edited a node, and the other removed it."""
+
+from __future__ import annotations
+
+from mow_merge.core.clash import Arbiter
+from mow_merge.core.decisions import Verdict
+from mow_merge.core.policy import FilePolicy, Rule
+from mow_merge.core.progress import Progress, without_numbers
+from mow_merge.core.scope import Scope
+from mow_merge.core.tree import JSON_KINDS, Entry, Identity, Kind, Node, Side, sample
+
+
+def decide(entry: Entry, scope: Scope, policy: FilePolicy, progress: Progress, arbiter: Arbiter) -> Verdict:
+    base, edited = entry.base, sample(entry)
+    assert base
+    editor = Side.OURS if entry.ours else Side.THEIRS
+    collects = scope.rule is Rule.APPEND_UNION
+    is_key = scope.keys is not None and bool(edited.name)
+    if not is_key and edited.kind not in (*JSON_KINDS, Kind.RECORD):
+        if edited.identity is Identity.CLAIM:
+            return Verdict(editor.other, "it released the claim")
+        if (collects or policy.progress) and _only_progressed(base, edited, progress):
+            return Verdict(editor.other, "it removed what the other side only recorded progress in")
+    if collects and not is_key:
+        return Verdict(editor, "a rewording outlives a removal")
+    verdict = arbiter.by_rule(edited, scope)
+    return verdict if verdict.side else Verdict(None, f"{editor} changed it and {editor.other} removed it")
+
+
+def _only_progressed(old: Node, new: Node, progress: Progress) -> bool:
+    def wording(root: Node) -> list[str]:
+        # In a field, a figure is a reading that time overtakes. In prose, it may be the point.
+        texts = (without_numbers(node.value) if _is_reading(node) else node.value for node in root.walk())
+        return [word for text in texts for word in progress.wording(text)]
+
+    return wording(old) == wording(new)
+
+
+def _is_reading(node: Node) -> bool:
+    return bool(node.content) and node.content.count(" ") < 3
