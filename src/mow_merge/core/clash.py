@@ -7,19 +7,17 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mow_merge.core.decisions import Action, Verdict
-from mow_merge.core.likeness import words
 from mow_merge.core.markers import split_lines
 from mow_merge.core.names import Names, plain
 from mow_merge.core.newer import Referee
 from mow_merge.core.policy import FilePolicy, Rule
-from mow_merge.core.progress import Progress, later_date, with_merged_total, without_numbers
+from mow_merge.core.progress import Progress, later_date, with_larger_counts, with_merged_total, without_numbers
 from mow_merge.core.scope import Scope
 from mow_merge.core.sequence import merge_sequences
 from mow_merge.core.stamps import parse_stamp
-from mow_merge.core.tree import Entry, Identity, Kind, Node, Side, Three, children_of, sample
+from mow_merge.core.tree import Entry, Kind, Node, Side, Three, children_of, sample
 
 _STATUS_KEYS = Names(["status", "state"])
-_ID_WORDS = {"phase", "plan", "md"}
 
 
 class Settlement(NamedTuple):
@@ -50,7 +48,7 @@ class Arbiter:
         elif entry.ours.kind is Kind.BOX:
             steps = (self._tick,)
         elif entry.ours.kind in (Kind.CELL, Kind.PROSE):
-            steps = (self._rivals, self._stamp, self._stub, self._count, self._set)
+            steps = (self._rivals, self._same_words, self._stamp, self._stub, self._count, self._set)
             steps += (self._by_line, self._extension, self._further)
         for step in steps:
             if settlement := step(case):
@@ -84,6 +82,12 @@ class Arbiter:
             return None
         return Settlement(Verdict(None, f"{' against '.join(sorted(outcomes))} is for a person to decide"))
 
+    def _same_words(self, case: _Case) -> Settlement | None:
+        _, ours, theirs = case.contents.map(lambda text: [word.casefold().strip("()*_,.:;") for word in text.split()])
+        if ours != theirs:
+            return None
+        return _combined(max(case.contents[1:]), "both sides wrote the same words")
+
     def _stamp(self, case: _Case) -> Settlement | None:
         if self._referee.is_stamp(case.node) and all(map(parse_stamp, case.contents[1:])):
             return Settlement(self._referee.newer(case.scope.enclosing))
@@ -105,7 +109,8 @@ class Arbiter:
 
     def _stub(self, case: _Case) -> Settlement | None:
         stubs = case.contents.map(lambda text: not plain(text) or text in self._policy.placeholders)
-        if stubs.base and stubs.ours != stubs.theirs:
+        is_progress_cell = self._policy.progress and case.node.key.isdigit()
+        if (stubs.base or is_progress_cell) and stubs.ours != stubs.theirs:
             return Settlement(
                 Verdict(Side.THEIRS if stubs.ours else Side.OURS, "the other side has only a stub")
             )
@@ -115,16 +120,16 @@ class Arbiter:
         """Counts of finished work only grow, so the larger is right or, at worst, too low."""
         _, ours, theirs = case.contents
         milestones = self._referee.milestones
-        if case.scope.rule is not Rule.APPEND_UNION or milestones.ours != milestones.theirs:
+        is_counter = case.node.name in self._policy.counters
+        if not (is_counter or case.scope.rule is Rule.APPEND_UNION) or milestones.ours != milestones.theirs:
             return None
         if without_numbers(ours) != without_numbers(theirs) or case.node.kind is not Kind.CELL:
             return None
         if side := self._progress.larger_count(case.contents):
             return Settlement(Verdict(side, "its count is larger"), with_merged_total(case.contents, side))
-        numbers = case.contents.map(lambda text: [int(number) for number in re.findall(r"\d{1,9}", text)])
-        if case.node.name in self._policy.counters and len(numbers.ours) == 1:
-            side = Side.OURS if numbers.ours > numbers.theirs else Side.THEIRS
-            return Settlement(Verdict(side, "its count is larger"))
+        if is_counter and (content := with_larger_counts(case.contents)):
+            side = next((side for side in Side if case.contents.of(side) == content), None)
+            return Settlement(Verdict(side, "the larger count stands"), content)
         return None
 
     def _set(self, case: _Case) -> Settlement | None:
@@ -169,39 +174,6 @@ class Arbiter:
         return (
             None if merged is None else _combined(merged, "one side recorded progress, the other reworded it")
         )
-
-
-def rivalry(entry: Entry, scope: Scope) -> str | None:
-    """Why two new nodes with one id are different things, which no rule may fold into one."""
-    base, ours, theirs = entry
-    if base or not (ours and theirs and ours.title and theirs.title) or ours.title == theirs.title:
-        return None
-    if ours.identity is Identity.CLAIM:
-        return "two worktrees claim it"
-    is_entry = ours.kind is Kind.ITEM and scope.rule is not Rule.THREE_WAY
-    shorter, longer = sorted((ours.title, theirs.title), key=len)
-    if ours.key.startswith("phase ") and not is_entry and not longer.startswith(f"{shorter} "):
-        return "the sides gave one number to two different phases"
-    return None
-
-
-def stray_tick(parts: Entry) -> Verdict | None:
-    """One side ticked a task, and the other put a different task in its place."""
-    if not parts.base or parts.base.children[0].kind is not Kind.BOX:
-        return None
-    boxes = children_of(parts).map(lambda nodes: nodes[0].value)
-    texts = children_of(parts).map(
-        lambda nodes: {word for word in words(nodes[2].value) if word.isalpha()} - _ID_WORDS
-    )
-    for side in Side:
-        is_replaced = (
-            len(texts.base) >= 2
-            and "tbd" not in texts.base
-            and 4 * len(texts.base & texts.of(side.other)) < len(texts.base)
-        )
-        if boxes.base == boxes.of(side.other) == "[ ]" != boxes.of(side) and is_replaced:
-            return Verdict(None, f"{side} ticked a task that {side.other} replaced")
-    return None
 
 
 def _combined(content: str, reason: str) -> Settlement:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from mow_merge.core import removal, snapshot
-from mow_merge.core.clash import Arbiter, Settlement, rivalry, stray_tick
+from mow_merge.core.clash import Arbiter, Settlement
+from mow_merge.core.reuse import is_reused, rivalry, stray_tick
 from mow_merge.core.decisions import Action, Ledger, Verdict
 from mow_merge.core.formats.base import Format
 from mow_merge.core.match import match
@@ -69,10 +70,13 @@ class Engine:
             return self._apply(
                 entry, scope, Settlement(Verdict(None, "both sides changed it, and it is manual"))
             )
+        if is_reused(entry, self._progress):
+            self.ledger.explain([entry.base])
+            return self._by_rule(entry._replace(base=None), scope)
         if not (entry.ours and entry.theirs):
             return self._edit_against_removal(entry, scope)
-        if reason := rivalry(entry, scope):
-            return self._apply(entry, scope, Settlement(Verdict(None, reason)))
+        if verdict := rivalry(entry, scope):
+            return self._apply(entry, scope, Settlement(verdict))
         if scope.rule is Rule.LAST_WRITE_WINS and snapshot.is_contested(entry, scope, self.policy):
             return self._last_write_wins(entry, scope)
         if not is_divisible:
@@ -89,27 +93,34 @@ class Engine:
             kept = [self._format.with_content(kept[0], content)]
         self.ledger.explain(entry)
         if digests(entry).of(winner.other) not in (digests(entry).base, digests(entry).of(winner)):
-            lost = listed(entry.of(winner.other)) if action is Action.OVERRODE else []
+            losers = [winner.other] if verdict.side else list(Side)
+            lost = [node for side in losers for node in listed(entry.of(side)) if action is Action.OVERRODE]
             self.ledger.record(scope.where, scope.rule, action, verdict, kept, lost)
         return kept
 
     def _edit_against_removal(self, entry: Entry, scope: Scope) -> list[Node]:
         node = sample(entry)
-        if node.kind is not Kind.SECTION or scope.rule is Rule.THREE_WAY:
-            verdict = removal.decide(entry, scope, self.policy, self._progress, self._arbiter)
-            return self._apply(entry, scope, Settlement(verdict))
+        # Half of an archived phase would pass for a live one.
+        if node.kind is not Kind.SECTION or (scope.rule is Rule.THREE_WAY and (node.rank or not self.policy.progress)):
+            return self._keep_or_remove(entry, scope)
         # The heading stays for the sake of what is new beneath it; the rest stays removed.
         assert entry.base
         emptied = entry.base.replace(children=())
         editor = Side.OURS if entry.ours else Side.THEIRS
         kept = self._by_rule(Three(entry.base, entry.ours or emptied, entry.theirs or emptied), scope)
         if not kept[0].children:
-            self.ledger.explain([node.bare(), emptied])
+            if node.value != emptied.value:
+                return self._keep_or_remove(entry.map(lambda version: version and version.bare()), scope)
+            self.ledger.explain([emptied])
             return []
         verdict = Verdict(editor, "it wrote in a section that the other side removed")
         self.ledger.record(scope.where, scope.rule, Action.OVERRODE, verdict, [node.bare()])
         self.ledger.explain([emptied])
         return kept
+
+    def _keep_or_remove(self, entry: Entry, scope: Scope) -> list[Node]:
+        verdict = removal.decide(entry, scope, self.policy, self._progress, self._arbiter)
+        return self._apply(entry, scope, Settlement(verdict))
 
     def _last_write_wins(self, entry: Entry, scope: Scope) -> list[Node]:
         verdict = self.referee.newer(scope.enclosing)
@@ -152,7 +163,7 @@ class Engine:
         )
 
         def over_children(head: Node) -> Node:
-            return self._format.tidy(head.replace(children=children, tail=_tail(entry)), scope.where)
+            return self._format.tidy(head.replace(children=children, tail=_tail(entry)), scope, self.ledger)
 
         head = heads[0]
         if isinstance(head, Clash):
@@ -167,11 +178,11 @@ class Engine:
             return listed(entry.of(entry.map(lambda node: node and node.text).prevailing() or Side.OURS))
         if side := values.prevailing():
             return listed(entry.of(side))
-        entry = entry.map(lambda node: node and node.bare())
         parts = self._format.split(entry)
+        entry = entry.map(lambda node: node and node.bare())
         if parts is None:
             return self._apply(entry, scope, self._arbiter.settle(entry, scope))
-        if verdict := self._arbiter.later_row(parts, scope) or stray_tick(parts):
+        if verdict := self._arbiter.later_row(parts, scope) or stray_tick(entry, self._progress):
             return self._apply(entry, scope, Settlement(verdict))
         return self._by_part(entry, parts, scope)
 

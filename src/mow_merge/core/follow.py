@@ -11,13 +11,21 @@ from mow_merge.core.engine import Engine
 from mow_merge.core.names import Names, name_matches
 from mow_merge.core.policy import Rule
 from mow_merge.core.scope import FRONT_MATTER, Scope
-from mow_merge.core.tree import Entry, Node, Three, digests, listed
+from mow_merge.core.tree import Entry, Node, Side, Three, digests, listed
 
 
 def follow_owners(documents: Three[Node], engine: Engine) -> Three[Node]:
     if not all(_section(documents, FRONT_MATTER)[1:]):
         return documents
     referee, policy = engine.referee, engine.policy
+    stamps = _section(documents, FRONT_MATTER).map(
+        lambda front: [node.digest for node in front.children if node.name in policy.stamps] if front else []
+    )
+
+    def is_neglected(side: Side | None) -> bool:
+        """A side that wrote its body by hand left keys that are older than the other side's."""
+        return side is not None and stamps.of(side) == stamps.base != stamps.of(side.other)
+
     if referee.milestones.ours != referee.milestones.theirs and all(referee.milestones):
         changer = referee.milestones.prevailing()
         verdict = referee.by_milestone or (
@@ -31,14 +39,12 @@ def follow_owners(documents: Three[Node], engine: Engine) -> Three[Node]:
         scope = Scope.of_file(policy).enter(entry, policy)
         changes = snapshot.changes(entry, scope, policy)
         changer = changes.prevailing()
-        if scope.rule.keeps:
-            owner = scope.rule.keeps
-        elif scope.rule is Rule.LAST_WRITE_WINS and changes.ours != changes.theirs:
+        owner = scope.rule.keeps
+        if scope.rule is Rule.LAST_WRITE_WINS and changes.ours != changes.theirs:
             owner = changer or referee.newer(scope.enclosing).side
-        else:
-            continue
         verdict = Verdict(owner, f"it follows {entry.ours.name}")
-        documents = _hand_over(documents, keys, verdict, engine, always=bool(scope.rule.keeps) or not changer)
+        always = bool(scope.rule.keeps) or not (changer or is_neglected(owner))
+        documents = _hand_over(documents, keys, verdict, engine, always=always)
     return documents
 
 

@@ -13,6 +13,9 @@ from mow_merge.core.tree import Entry, Identity, Kind, Node, Three
 # JSON has no free text, so an element that changed is another element unless its id says otherwise.
 _REWORDABLE = (Kind.SECTION, Kind.FIELD, Kind.ITEM, Kind.HEADER, Kind.ROW, Kind.TEXT, Kind.BLOCK)
 
+# Two new tasks that agree this far are one. If the rest clashes, the rule decides.
+_TASK_START = 44
+
 Trait = Callable[[Node], Hashable]
 
 
@@ -161,7 +164,7 @@ def _may_be_reworded(old: Node, new: Node) -> bool:
 
 
 def _stands_for(old: Node, new: Node) -> bool:
-    if old.kind is Kind.HEADER or old.key == new.key:
+    if old.kind is Kind.HEADER or old.key.removesuffix(":") == new.key.removesuffix(":"):
         return True
     if old.kind is Kind.FIELD or old.depth != new.depth or (old.rank and new.rank):
         return False
@@ -229,10 +232,15 @@ class _Additions:
                     traits = [(lead, same, self._known_as(previous))]
                 elif node.kind is not Kind.SECTION:
                     traits.append((group, same, "anywhere"))
+                elif everywhere[node.key] == 1 and node.children:  # at another level, on one side
+                    traits.append((node.key, *(child.digest for child in node.children)))
+                if node.value.startswith(("[ ] ", "[x] ")):
+                    traits.append((group, node.value[4:_TASK_START], "ticked or not"))
                 if node.key and keys[node.lead, node.key] == 1 and self._is_single(node):
                     traits.append((lead, node.key))
                     if everywhere[node.key] == 1 and (node.rank or node.kind is not Kind.SECTION):
-                        traits.append((None if node.rank else group, node.key, "anywhere"))
+                        columns = node.layout if node.kind is Kind.ROW else None
+                        traits.append((None if node.rank else group, node.key, columns, "anywhere"))
                 yield node, traits
             previous = node
 

@@ -14,7 +14,7 @@ from mow_merge.core.stamps import Span, is_ambiguous, parse_stamp
 from mow_merge.core.tree import Entry, Kind, Node, Side, Three
 
 _MILESTONE = Names(["milestone", "current milestone"])
-_PHASE = Names(["phase", "current phase"])
+PHASE = Names(["phase", "current phase"])
 _PLAN = Names(["plan", "current plan"])
 # A row's own date. Anywhere else, a field of this name is as likely to be a deadline.
 _DATE_COLUMN = Names(["date"])
@@ -104,7 +104,7 @@ class Referee:
 
     @cached_property
     def _by_position(self) -> Verdict | None:
-        for label, names in (("phase", _PHASE), ("plan", _PLAN)):
+        for label, names in (("phase", PHASE), ("plan", _PLAN)):
             _, ours, theirs = self._first(names).map(
                 lambda text: _version(text.rpartition("-")[2] if re.match(r"\d+-\d+\b", text) else text)
             )

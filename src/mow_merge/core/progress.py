@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from functools import cached_property
 
 from mow_merge.core.likeness import words
@@ -12,7 +13,7 @@ from mow_merge.core.sequence import merge_sequences
 from mow_merge.core.tree import Side, Three
 
 # Finished out of total, but not a part of a date or a path.
-FRACTION = r"(?<![\w/.-])(\d{1,6}) ?/ ?(\d{1,6}|\?|TBD|tbd)(?![\w/])"
+FRACTION = r"(?<![\w/.-])(\d{1,6}) ?/ ?(\d{1,6}|\?|TBD|tbd|N|n)(?![\w/])"
 _DATE = r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d[\d:.]*[Zz]?)?"
 _COUNTS = rf"^\[[ x]\]|{FRACTION}|\b\d+(?= plans?\b)|\bplans?\b|\btbd\b|\d+%"
 _NEGATIONS = frozenset(("not", "no", "never", "partially", "partly", "almost", "nearly"))
@@ -44,6 +45,7 @@ class Progress:
             side = Side.OURS if fractions.ours else Side.THEIRS
         if side is None and self.is_finished(texts.ours) and self.is_finished(texts.theirs):
             side = later_date(texts)
+        side = side or self._more_definite(texts)
         wordings = texts.map(self.wording)
         if side is None or wordings.of(side.other) not in (wordings.base, wordings.of(side)):
             return None
@@ -60,9 +62,20 @@ class Progress:
     @staticmethod
     def larger_count(texts: Three[str]) -> Side | None:
         _, ours, theirs = texts.map(lambda text: re.search(FRACTION, text))
-        if not (ours and theirs) or int(ours[1]) == int(theirs[1]):
+        if not (ours and theirs):
             return None
-        return Side.OURS if int(ours[1]) > int(theirs[1]) else Side.THEIRS
+        # With as many finished, the side that knows of more work to do is ahead.
+        own, other = ([int(number) if number.isdigit() else -1 for number in found.groups()] for found in (ours, theirs))
+        return None if own == other else Side.OURS if own > other else Side.THEIRS
+
+    def _more_definite(self, texts: Three[str]) -> Side | None:
+        """Of two reports of the same progress, the one that gives every figure of the other's, and more."""
+        _, ours, theirs = texts.map(self._rank_within)
+        if ours is not None and theirs is not None and ours != theirs:
+            return None
+        figures = texts.map(lambda text: Counter(re.findall(r"\d+", text)))
+        sides = [side for side in Side if figures.of(side) >= figures.of(side.other)]
+        return max(sides, key=lambda side: (len(texts.of(side)), texts.of(side)), default=None)
 
     def _higher_status(self, texts: Three[str]) -> Side | None:
         _, ours, theirs = texts.map(self._rank_within)
@@ -99,6 +112,15 @@ def with_merged_total(texts: Three[str], side: Side) -> str:
     if base and own and other and own[2] == base[2] and other[2].isdigit() and int(other[2]) >= int(own[1]):
         return text[: own.start(2)] + other[2] + text[own.end(2) :]
     return text
+
+
+def with_larger_counts(texts: Three[str]) -> str | None:
+    """For texts that differ in whole numbers alone: each number by the three-way rule, else the larger."""
+    base, ours, theirs = texts.map(lambda text: re.split(r"(?<![\w.-])(\d{1,9})(?![\w%-]|\.\d)", text))
+    if ours[::2] != theirs[::2]:
+        return None
+    parts = (Three(*part) for part in zip(base if base[::2] == ours[::2] else [""] * len(ours), ours, theirs, strict=True))
+    return "".join(part.of(side) if (side := part.prevailing()) else max(part[1:], key=int) for part in parts)
 
 
 def without_numbers(text: str) -> str:

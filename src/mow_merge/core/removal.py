@@ -19,7 +19,7 @@ def decide(entry: Entry, scope: Scope, policy: FilePolicy, progress: Progress, a
     if not is_key and edited.kind not in (*JSON_KINDS, Kind.RECORD):
         if edited.identity is Identity.CLAIM:
             return Verdict(editor.other, "it released the claim")
-        if (collects or policy.progress) and _only_progressed(base, edited, progress):
+        if (collects or policy.progress) and _only_progressed(base, edited, policy, progress):
             return Verdict(editor.other, "it removed what the other side only recorded progress in")
     if collects and not is_key:
         return Verdict(editor, "a rewording outlives a removal")
@@ -27,13 +27,17 @@ def decide(entry: Entry, scope: Scope, policy: FilePolicy, progress: Progress, a
     return verdict if verdict.side else Verdict(None, f"{editor} changed it and {editor.other} removed it")
 
 
-def _only_progressed(old: Node, new: Node, progress: Progress) -> bool:
+def _only_progressed(old: Node, new: Node, policy: FilePolicy, progress: Progress) -> bool:
     def wording(root: Node) -> list[str]:
-        # In a field, a figure is a reading that time overtakes. In prose, it may be the point.
-        texts = (without_numbers(node.value) if _is_reading(node) else node.value for node in root.walk())
+        nodes = (node for node in root.walk() if node.name not in policy.stamps)
+        # In a short field, a figure is a reading that time overtakes. In prose, it may be the point.
+        texts = (without_numbers(node.value) if _is_reading(node) else node.value for node in nodes)
         return [word for text in texts for word in progress.wording(text)]
 
-    return wording(old) == wording(new)
+    def symbols(root: Node) -> set[str]:
+        return {symbol for node in root.walk() for symbol in "<>=+" if symbol in node.value}
+
+    return wording(old) == wording(new) and symbols(old) == symbols(new)
 
 
 def _is_reading(node: Node) -> bool:

@@ -37,12 +37,7 @@ class Scope(NamedTuple):
         keys, given = self.keys, None
         if node.kind is Kind.SECTION:
             keys = () if node.name == FRONT_MATTER else None
-            found = (
-                _section_rule(version, policy)
-                for version in (entry.ours, entry.theirs, entry.base)
-                if version
-            )
-            given = next(filter(None, found), None)
+            given = _section_rule(entry.base or node, policy)  # a renamed section keeps its rule
         elif keys is not None or node.kind in JSON_KINDS:
             keys = (*(keys or ()), node.name) if node.name else keys or ()
             given = policy.key_rule(keys) if node.name else None

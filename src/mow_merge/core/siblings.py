@@ -10,7 +10,7 @@ from mow_merge.core.likeness import ALIKE, text_likeness
 from mow_merge.core.order import arrange, interleave
 from mow_merge.core.policy import FilePolicy, Rule
 from mow_merge.core.scope import Scope
-from mow_merge.core.tree import Clash, Entry, Identity, Kind, Node, Side, Three, children_of, listed, sample
+from mow_merge.core.tree import Clash, Entry, Identity, Kind, Node, Side, Three, children_of, sample
 
 _PROSE = (Kind.TEXT, Kind.BLOCK)
 
@@ -121,20 +121,13 @@ class Siblings:
                 lead_entry = self._entry_of.get(lead)
                 if lead_entry is None or lead_entry.of(side.other):
                     break
-                if self._scope.rule is Rule.THREE_WAY and lead_entry.base:
-                    self._dispute(entry, side)
-                    self._dispute(lead_entry, side)
-                elif not self._merged[lead_entry]:
+                if not self._merged[lead_entry]:
                     self._merged[lead_entry] = [lead.bare()]
                     verdict = Verdict(side, "it added beneath a heading that the other side removed")
                     self._ledger.record(
                         self._scope.where, self._scope.rule, Action.OVERRODE, verdict, [lead.bare()]
                     )
                 entry = lead_entry
-
-    def _dispute(self, entry: Entry, side: Side) -> None:
-        reason = f"{side} wrote beneath a heading that {side.other} removed"
-        self._merged[entry] = [Clash(entry.map(listed), self._scope.where, reason)]
 
     def _without_placeholders(self, nodes: list[Node]) -> list[Node]:
         if not any(node.is_placeholder for node in nodes):

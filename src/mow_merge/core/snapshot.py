@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mow_merge.core.newer import PHASE
 from mow_merge.core.policy import FilePolicy
 from mow_merge.core.scope import Scope
 from mow_merge.core.tree import JSON_KINDS, Entry, Kind, Node, Side, Three, children_of, digests, sample
@@ -27,7 +28,13 @@ def changes(entry: Entry, scope: Scope, policy: FilePolicy) -> Three[object]:
     """A fingerprint of each version's block."""
     if sample(entry).kind in JSON_KINDS and not scope.is_refined(entry, policy):
         return Three(*digests(entry))
-    return blocks(entry, scope, policy).map(lambda block: [node.digest for node in block])
+    found = blocks(entry, scope, policy)
+    if any(node.name in PHASE for node in found.base):
+        # A quick task on an old branch only re-stamps the position. That must not move it back.
+        unstamped = found.map(lambda block: [node.digest for node in block if node.name not in policy.stamps])
+        if (unstamped.ours == unstamped.base) != (unstamped.theirs == unstamped.base):
+            return Three(*unstamped)
+    return found.map(lambda block: [node.digest for node in block])
 
 
 def is_contested(entry: Entry, scope: Scope, policy: FilePolicy) -> bool:

@@ -19,6 +19,7 @@ def verify(documents: Three[Node], intended: Node, result: Node, ledger: Ledger,
         _misread(intended, result),
         _miscounted(documents, result, ledger.explained),
         _doubled(documents, result, ledger.doubled_keys, policy),
+        _repeated(documents, result),
         _unbalanced(documents, result),
     )
     for problem in (problem for found in problems for problem in found):
@@ -114,6 +115,17 @@ def _ids(node: Node, policy: FilePolicy, place: Hashable = None) -> Iterator[tup
             yield place, child.kind, child.key
         if child.children:
             yield from _ids(child, policy, (place, child.place, child.key or child.digest))
+
+
+def _repeated(documents: Three[Node], result: Node) -> Iterator[str]:
+    """Both sides wrote one list under different labels. Neither list would be whole without its lines."""
+    for section in result.children:
+        sentences = Counter(node.digest for node in section.children if node.kind is Kind.ITEM and node.value.count(" ") >= 4)
+        twice = {digest for digest, count in sentences.items() if count > 1}
+        if len(twice) > 1:
+            sides = [Counter(node.digest for node in root.walk()) for root in documents[1:]]
+            if sum(all(side[digest] == 1 for side in sides) for digest in twice) > 1:
+                yield f"a list in {_quoted(section.name)} would stand twice"
 
 
 def _unbalanced(documents: Three[Node], result: Node) -> Iterator[str]:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from mow_merge.core.markers import Piece, line_merge, settled
 from mow_merge.core.policy import FilePolicy
+from mow_merge.core.scope import Scope
+from mow_merge.core.decisions import Ledger
 from mow_merge.core.tree import Clash, Entry, Kind, Node, Three
 
 
@@ -51,7 +53,7 @@ class Format:
         """A part or a scalar, with another value."""
         raise NotImplementedError
 
-    def tidy(self, container: Node, where: str) -> Node:
+    def tidy(self, container: Node, scope: Scope, ledger: Ledger) -> Node:
         """Fit children that came from two sides to each other. Only their layout may change."""
         return container
 

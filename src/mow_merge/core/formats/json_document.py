@@ -10,6 +10,8 @@ from typing import Any
 
 from mow_merge.core.formats.base import Format
 from mow_merge.core.markers import Piece, settled
+from mow_merge.core.scope import Scope
+from mow_merge.core.decisions import Ledger
 from mow_merge.core.tree import MAX_NESTING, ROOT_KEY, Clash, Identity, Kind, Node, Three
 from mow_merge.errors import Unmergeable
 
@@ -102,7 +104,7 @@ class Json(Format):
     def source(self, nodes: Sequence[Node]) -> str:
         return ",\n".join(_text([node]).strip() for node in nodes)
 
-    def tidy(self, container: Node, where: str) -> Node:
+    def tidy(self, container: Node, scope: Scope, ledger: Ledger) -> Node:
         """The closing bracket goes where the elements call for, whichever side it came from."""
         if container.kind is Kind.DOCUMENT:
             return container

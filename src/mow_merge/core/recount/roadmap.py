@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 from mow_merge.core.names import Names, plain
 from mow_merge.core.progress import FRACTION
@@ -22,18 +22,17 @@ def ticked_plans(root: Node) -> Iterator[Figure]:
     for _, node in places(root):
         if is_task(node) and node.key.startswith("plan "):
             ticks[node.key.removeprefix("plan ").partition("-")[0]][node.key] = is_ticked(node)
-    counts = {phase: (sum(plans.values()), len(plans)) for phase, plans in ticks.items()}
-    return plan_counts(root, counts, "the phase's checkboxes")
+    return plan_counts(root, lambda phase: (sum(ticks[phase].values()), len(ticks[phase])), "the phase's checkboxes")
 
 
-def plan_counts(root: Node, counts: Mapping[str, tuple[int, int]], source: str) -> Iterator[Figure]:
+def plan_counts(root: Node, count: Callable[[str], tuple[int, int] | None], source: str) -> Iterator[Figure]:
     """Each `N/M` and `M plans` of a phase, given the finished and total plans by phase number."""
     for section, node in places(root):
         owner = section if plain(node.name) == "plans" else node
         phase = owner.key.removeprefix("phase ")
-        if not (owner.rank and owner.rank[0] == "phase" and phase in counts):
+        if not (owner.rank and owner.rank[0] == "phase" and (counts := count(phase))):
             continue
-        done, total = counts[phase]
+        done, total = counts
         key, place = (phase, node.kind), (section, node)
         if node.kind is Kind.ROW:
             found = re.search(rf"\| *{FRACTION}(?: plans?)? *\|", node.text)

@@ -16,11 +16,11 @@ _FIELD = re.compile(
 )
 _ID = re.compile(
     r"[^\w\n]{0,12}_{0,2}(?:"
-    r"(?i:phase) +(?P<phase>\d{1,6}(?:\.\d{1,6})*[a-zA-Z]?)(?: +P(?P<nth>\d{1,6}))?"
+    r"(?i:phase) +(?P<phase>\d{1,6}(?:\.\d{1,6})*[a-zA-Z]?)(?:(?:-[\w-]{1,80})? +P(?P<nth>\d{1,6}))?"
     r"|(?i:plan +)?(?P<plan>\d{1,3}(?:\.\d{1,6})*[a-zA-Z]?-\d{1,3}[a-z]?)(?:-[\w-]*PLAN(?:\.md)?)?"
     r"|(?P<series>[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*)-(?P<serial>\d{1,6}(?:\.\d{1,6})*[a-z]?)"
     r"|v(?P<version>\d{1,6}(?:\.\d{1,6})+)"
-    r")(?![^\W_]|-\w)[*_`\]]*(?P<separator> *(?:[:：(]|[-–—]+ |$))?"
+    r")(?![^\W_]|-\w|\.\d)[*_`\]]*(?P<separator> *(?:[:：(]|[-–—]+ |$))?"
 )
 
 
@@ -75,9 +75,27 @@ def field(text: str) -> tuple[str, int] | None:
 
 
 def meaning(text: str) -> str:
-    """The text without what formatters change: spacing, wrapping, escapes, the emphasis mark."""
+    """The text without what formatters change: spacing, wrapping, escapes, dashes, the emphasis mark."""
     if "\\" in text:
         text = re.sub(r"\\([^\w\s]|_)", r"\1", text)
     if "_" in text:
         text = re.sub(r"(?<!\w)__?(?=\S)|(?<=[^\s_])__?(?!\w)", lambda found: "*" * len(found[0]), text)
+    if "--" in text or not text.isascii():
+        text = re.sub(r"(?<!\S)(?:--|[–—])(?!\S)", "-", text)
     return " ".join(text.split())
+
+
+def is_aside(text: str) -> bool:
+    """Whether it is all in italics."""
+    text = text.strip()
+    return len(text) > 2 and text[0] == text[-1] and text[0] in "*_" and text[1] not in "*_ "
+
+
+def starts_anew(previous: str, line: str) -> bool:
+    """Whether a line is a statement of its own, though no blank line parts it from the text above."""
+    if is_aside(line) and not line[0].isspace():
+        return True
+    if previous.count("\n") > 1:
+        return False
+    is_sentence = previous.rstrip().endswith(".") and not (BULLET.match(previous) or field(previous))
+    return is_aside(previous) or (is_sentence and line[0].isupper())

@@ -87,5 +87,6 @@ def block_node(text: str) -> Node:
 def _label(node: Node, text: str) -> bool:
     if found := inline.field(text):
         node.name, node.content = found[0], inline.meaning(text[found[1] :])
-        node.key, node.identity = plain(node.name), Identity.LABEL
+        # "Plans:" above a list is not the field "Plans: 3".
+        node.key, node.identity = plain(node.name) + ("" if node.content else ":"), Identity.LABEL
     return bool(found)

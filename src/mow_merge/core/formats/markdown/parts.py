@@ -57,7 +57,8 @@ def reread(node: Node, text: str, policy: FilePolicy) -> Node:
         )
     match node.kind:
         case Kind.SECTION:
-            return nodes.section_node(text, node.depth)
+            hashes = re.match(r" *(#*)", text)
+            return nodes.section_node(text, len(hashes[1]) if hashes and hashes[1] else 2 - ("\n=" in text))
         case Kind.ITEM:
             return nodes.item_node(text, policy).replace(layout=node.layout)
         case Kind.ROW:
@@ -79,12 +80,18 @@ def with_content(part: Node, content: str) -> Node:
 def _holds_one_value(entry: Entry, policy: FilePolicy) -> bool:
     """Whether one side's version may replace the other's, or it is free text that must be kept."""
     node = sample(entry)
-    if node.kind is Kind.SECTION or all(version.kind is Kind.FIELD for version in entry if version):
+    if node.kind is Kind.SECTION:
+        # A heading with nothing beneath it is a remark. Any other must stay one.
+        wordings = {without_numbers(version.name) for version in entry[1:] if version}
+        return node.depth == 1 or len(wordings) == 1 or any(version and version.children for version in entry[1:])
+    if all(version.kind is Kind.FIELD for version in entry if version):
         return True
     if any(version and not (version.content and version.key == node.key) for version in entry):
         return False
     contents = [version.content for version in entry if version]
-    is_figure = len(set(map(without_numbers, contents))) == 1 or all(text.count(" ") < 3 for text in contents)
+    is_figure = len(set(map(without_numbers, contents))) == 1 or all(
+        text.count(" ") < 3 or text[0].isdigit() for text in contents
+    )
     return is_figure or node.name in policy.fields or node.name in policy.stamps
 
 
@@ -105,7 +112,7 @@ def _split_line(node: Node, kind: Kind, is_labelled: bool) -> Node:
     ):
         label = text[: field[1]] if field[1] <= len(text) - len(note) else ""
     body = _part(kind, "text", text[len(box + label) : len(text) - len(note)], node.name if label else "")
-    if node.kind is Kind.BLOCK or node.layout == FRONT_MATTER:
+    if node.kind in (Kind.BLOCK, Kind.SECTION) or node.layout == FRONT_MATTER:
         body = body.replace(value=node.value)
     # The label's spelling is layout: `**Plans**:` and `**Plans:**` say the same.
     parts = [_part(Kind.BOX, "box", box), _part(Kind.CELL, "label", label).replace(value=""), body]
@@ -113,9 +120,10 @@ def _split_line(node: Node, kind: Kind, is_labelled: bool) -> Node:
 
 
 def _split_rows(entry: Entry) -> Entry | None:
-    columns = entry.map(lambda row: row.layout if row else None).merged()
-    fitted = entry.map(lambda row: row and table.fitted(table.cells_of(row.text).cells, row.layout, columns))
-    if any(found and found[1] and found[1] != (fitted.base and fitted.base[1]) for found in fitted[1:]):
+    columns: table.Columns = entry.map(lambda row: row.layout if row else ()).merged()
+    fitted = entry.map(lambda row: table.fitted(table.cells_of(row.text).cells, row.layout, columns) if row else None)
+    homeless = fitted.map(lambda found: [cell.strip() for cell in found[1]] if found else [])
+    if any(cells and cells != homeless.base for cells in homeless[1:]):
         return None  # one side edited a column that the other removed
     if len({len(found[0]) for found in fitted if found}) > 1:
         return None  # ragged, so a cell's position says nothing

@@ -13,7 +13,8 @@ from mow_merge.core.markers import split_lines
 from mow_merge.core.policy import FilePolicy
 from mow_merge.core.tree import Identity, Kind, Node
 
-FOOTER = "(footer)"
+_FOOTER = "(footer)"
+_TITLE = "(title)"
 _TOP = "(top)"
 
 
@@ -44,6 +45,9 @@ class _Reader:
                 section = _untitled(_TOP)
             section.gaps = ((Kind.SECTION if sections else None, gap),)
             sections += self._with_footer(section, self._children(len(self._lines), in_item=False))
+        titles = [section for section in sections if section.depth == 1]
+        if len(titles) == 1:
+            titles[0].key, titles[0].identity, titles[0].rank, titles[0].title = _TITLE, Identity.ID, None, ""
         root = Node(Kind.DOCUMENT)
         root.children, root.tail = sections, self._take(len(self._lines))
         return root.seal()
@@ -93,14 +97,14 @@ class _Reader:
                 return number
             if line.lstrip().startswith("|") or self._is_header(number) or self._starts_field(line, is_item):
                 return number
-            if _is_aside(self._lines[number - 1]) and number - 1 == self._at:
+            if inline.starts_anew("".join(self._lines[self._at : min(number, self._at + 2)]), line):
                 return number
         return end
 
     def _starts_field(self, line: str, in_item: bool) -> bool:
         found = inline.field(line)
         if found is None:
-            return _is_aside(line) and not line[0].isspace()
+            return False
         # Wrapped prose may happen to start with "word: ", but seldom with a capital or in bold.
         first = line.lstrip(" \t>")[0]
         is_marked = first in "*_" or found[0] in self._policy.fields or found[0] in self._policy.stamps
@@ -127,7 +131,7 @@ class _Reader:
         while (
             start
             and children[start - 1].kind in (Kind.FIELD, Kind.TEXT)
-            and _is_aside(children[start - 1].text)
+            and inline.is_aside(children[start - 1].text)
         ):
             start -= 1
         is_ruled = start > 0 and children[start - 1].value == "---"
@@ -139,7 +143,7 @@ class _Reader:
         if not is_dated or not (start or section.text):
             section.children = children
             return [section.seal()]
-        footer = _untitled(FOOTER)
+        footer = _untitled(_FOOTER)
         section.children, footer.children = children[:start], children[start:]
         footer.gaps = ((Kind.SECTION, children[start].gaps[0][1]),)
         children[start].gaps = ((None, ""),)
@@ -163,12 +167,6 @@ def _untitled(name: str) -> Node:
     node.name = node.key = name
     node.identity = Identity.ID
     return node
-
-
-def _is_aside(text: str) -> bool:
-    """Whether it is all in italics."""
-    text = text.strip()
-    return len(text) > 2 and text[0] == text[-1] and text[0] in "*_" and text[1] not in "*_ "
 
 
 def _link(node: Node, previous: Node | None, gap: str) -> None:

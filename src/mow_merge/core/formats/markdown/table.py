@@ -127,4 +127,4 @@ def fitted(cells: list[str], old: Columns, new: Columns) -> tuple[list[str], lis
     renamed = dict(zip(gone, added, strict=True)) if len(gone) == len(added) else {}
     by_name = {renamed.get(name, name): cell for name, cell in zip(old_names, cells, strict=True)}
     placed = [by_name.pop(name, " ") for name in new_names]
-    return placed, [cell.strip() for cell in by_name.values() if plain(cell)]
+    return placed, [cell for cell in by_name.values() if plain(cell)]

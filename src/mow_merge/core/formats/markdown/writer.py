@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from mow_merge.core.formats.markdown import table
+from mow_merge.core.formats.markdown import inline
 from mow_merge.core.formats.markdown.nodes import Bullet
 from mow_merge.core.markers import Piece, settled, split_lines
 from mow_merge.core.scope import FRONT_MATTER
 from mow_merge.core.tree import Clash, Kind, Node, Three
-from mow_merge.errors import Unmergeable
 
 
 def write_markdown(
@@ -39,6 +38,8 @@ def _write(nodes: Sequence[Node], parent: Node | None, previous: Node | None, pi
 def _gap(node: Node, parent: Node | None, previous: Node | None) -> str:
     """The blank lines before a node: its own, if it has followed such a node before."""
     gap = node.gap_after(previous)
+    if gap == "" and previous and _would_run_on(previous, node):
+        return "\n"
     if gap is not None:
         return gap
     if parent is None or node.layout == FRONT_MATTER or (previous is None and not parent.text):
@@ -49,6 +50,12 @@ def _gap(node: Node, parent: Node | None, previous: Node | None) -> str:
         return previous.gap_after(node) or ""
     continues_table = node.kind is Kind.ROW and previous.kind in (Kind.HEADER, Kind.ROW)
     return "" if continues_table or node.kind is previous.kind is Kind.FIELD else "\n"
+
+
+def _would_run_on(previous: Node, node: Node) -> bool:
+    if node.kind is not Kind.TEXT or previous.kind not in (Kind.TEXT, Kind.FIELD) or node.layout == FRONT_MATTER:
+        return False
+    return not (node.text.lstrip().startswith("|") or inline.starts_anew(previous.text, split_lines(node.text)[0]))
 
 
 def fit_lists(children: Sequence[Node]) -> list[Node]:
@@ -104,24 +111,3 @@ def _shifted(text: str, shift: int) -> str:
     if not shift:
         return text
     return re.sub(r"(?m)^[ \t]+(?=\S)", lambda found: " " * (len(found[0].expandtabs(4)) + shift), text)
-
-
-def fit_rows(children: Sequence[Node], where: str) -> list[Node]:
-    """Move each row's cells under their headers, where the other side changed the columns."""
-    fitted = []
-    columns: table.Columns = ()
-    for node in children:
-        if node.kind is Kind.HEADER:
-            columns = node.layout
-        elif node.kind is Kind.ROW and columns and node.layout != columns:
-            row = table.cells_of(node.text)
-            cells, homeless = table.fitted(row.cells, node.layout, columns)
-            if homeless:
-                raise Unmergeable(
-                    f"one side removed a column in {where} that the other filled: {homeless[0]}"
-                )
-            node = node.replace(text=row._replace(cells=cells).text, layout=columns)
-        elif node.kind not in (Kind.ROW, Kind.CONFLICT):
-            columns = ()
-        fitted.append(node)
-    return fitted
