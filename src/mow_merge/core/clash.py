@@ -11,7 +11,13 @@ from mow_merge.core.markers import split_lines
 from mow_merge.core.names import Names, plain
 from mow_merge.core.newer import Referee
 from mow_merge.core.policy import FilePolicy, Rule
-from mow_merge.core.progress import Progress, later_date, with_larger_counts, with_merged_total, without_numbers
+from mow_merge.core.progress import (
+    Progress,
+    later_date,
+    with_larger_counts,
+    with_merged_total,
+    without_numbers,
+)
 from mow_merge.core.scope import Scope
 from mow_merge.core.sequence import merge_sequences
 from mow_merge.core.stamps import parse_stamp
@@ -83,7 +89,9 @@ class Arbiter:
         return Settlement(Verdict(None, f"{' against '.join(sorted(outcomes))} is for a person to decide"))
 
     def _same_words(self, case: _Case) -> Settlement | None:
-        _, ours, theirs = case.contents.map(lambda text: [word.casefold().strip("()*_,.:;") for word in text.split()])
+        _, ours, theirs = case.contents.map(
+            lambda text: [word.casefold().strip("()*_,.:;") for word in text.split()]
+        )
         if ours != theirs:
             return None
         return _combined(max(case.contents[1:]), "both sides wrote the same words")

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import zip_longest
 
 from mow_merge.core import removal, snapshot
 from mow_merge.core.clash import Arbiter, Settlement
-from mow_merge.core.reuse import is_reused, rivalry, stray_tick
 from mow_merge.core.decisions import Action, Ledger, Verdict
 from mow_merge.core.formats.base import Format
 from mow_merge.core.match import match
 from mow_merge.core.newer import Referee
 from mow_merge.core.policy import Rule
 from mow_merge.core.progress import Progress
+from mow_merge.core.reuse import is_reused, rivalry, stray_tick
 from mow_merge.core.scope import Scope
 from mow_merge.core.siblings import Siblings, is_single
 from mow_merge.core.tree import (
@@ -101,7 +102,9 @@ class Engine:
     def _edit_against_removal(self, entry: Entry, scope: Scope) -> list[Node]:
         node = sample(entry)
         # Half of an archived phase would pass for a live one.
-        if node.kind is not Kind.SECTION or (scope.rule is Rule.THREE_WAY and (node.rank or not self.policy.progress)):
+        if node.kind is not Kind.SECTION or (
+            scope.rule is Rule.THREE_WAY and (node.rank or not self.policy.progress)
+        ):
             return self._keep_or_remove(entry, scope)
         # The heading stays for the sake of what is new beneath it; the rest stays removed.
         assert entry.base
@@ -191,7 +194,7 @@ class Engine:
         assert entry.theirs
         start = len(self.ledger.decisions)
         base, ours, theirs = children_of(parts)
-        triples = zip(base or [None] * len(ours), ours, theirs, strict=True)
+        triples = zip_longest(base, ours, theirs)
         merged = [node for triple in triples for node in self.merge(Three(*triple), scope)]
         self.ledger.explain(entry)
 

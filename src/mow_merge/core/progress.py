@@ -65,7 +65,9 @@ class Progress:
         if not (ours and theirs):
             return None
         # With as many finished, the side that knows of more work to do is ahead.
-        own, other = ([int(number) if number.isdigit() else -1 for number in found.groups()] for found in (ours, theirs))
+        own, other = (
+            [int(number) if number.isdigit() else -1 for number in found.groups()] for found in (ours, theirs)
+        )
         return None if own == other else Side.OURS if own > other else Side.THEIRS
 
     def _more_definite(self, texts: Three[str]) -> Side | None:
@@ -119,7 +121,10 @@ def with_larger_counts(texts: Three[str]) -> str | None:
     base, ours, theirs = texts.map(lambda text: re.split(r"(?<![\w.-])(\d{1,9})(?![\w%-]|\.\d)", text))
     if ours[::2] != theirs[::2]:
         return None
-    parts = (Three(*part) for part in zip(base if base[::2] == ours[::2] else [""] * len(ours), ours, theirs, strict=True))
+    parts = (
+        Three(*part)
+        for part in zip(base if base[::2] == ours[::2] else [""] * len(ours), ours, theirs, strict=True)
+    )
     return "".join(part.of(side) if (side := part.prevailing()) else max(part[1:], key=int) for part in parts)
 
 

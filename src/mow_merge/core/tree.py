@@ -183,7 +183,7 @@ def listed(node: Node | None) -> list[Node]:
 
 
 def digests(entry: Entry) -> Three[int | None]:
-    return entry.map(lambda node: node and node.digest)
+    return entry.map(lambda node: node.digest if node else None)
 
 
 def sample(entry: Entry) -> Node:

@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from mow_merge.core.decisions import Ledger
 from mow_merge.core.policy import FilePolicy
-from mow_merge.core.tree import Identity, Kind, Node, Three
+from mow_merge.core.tree import Identity, Kind, Node, T, Three
 from mow_merge.errors import Unmergeable
 
 
@@ -49,30 +49,25 @@ def _miscounted(documents: Three[Node], result: Node, explained: set[str]) -> It
     suspects = {
         value: problem
         for value in {**overall.ours, **overall.theirs, **found}
-        if value not in explained
-        and (problem := _fault(*(counts[value] for counts in overall), found[value]))
+        if value not in explained and (problem := _fault(value, *overall, found))
     }
     if suspects:
         placed = [
             Counter(pair for pair in _placed(root) if pair[1] in suspects) for root in (*documents, result)
         ]
         for pair in {**placed[1], **placed[2], **placed[3]}:
-            if _fault(*(counts[pair] for counts in placed)):
+            if _fault(pair, *placed):
                 yield f"{_quoted(pair[1])} would be {suspects[pair[1]]}"
 
 
-def _fault(base: int, ours: int, theirs: int, result: int) -> str | None:
+def _fault(item: T, *counters: Counter[T]) -> str | None:
+    base, ours, theirs, result = (counts[item] for counts in counters)
     if base == ours == theirs == result:
         return None
     separate = max(ours + theirs - base, 0)
     # Where both sides added it, or both removed it, they may or may not have meant the same one.
-    shared = (
-        max(ours, theirs)
-        if min(ours, theirs) > base
-        else min(ours, theirs)
-        if max(ours, theirs) < base
-        else separate
-    )
+    fewer, more = sorted((ours, theirs))
+    shared = more if fewer > base else fewer if more < base else separate
     if result < min(separate, shared):
         return "lost"
     if result > max(separate, shared):
@@ -120,7 +115,9 @@ def _ids(node: Node, policy: FilePolicy, place: Hashable = None) -> Iterator[tup
 def _repeated(documents: Three[Node], result: Node) -> Iterator[str]:
     """Both sides wrote one list under different labels. Neither list would be whole without its lines."""
     for section in result.children:
-        sentences = Counter(node.digest for node in section.children if node.kind is Kind.ITEM and node.value.count(" ") >= 4)
+        sentences = Counter(
+            node.digest for node in section.children if node.kind is Kind.ITEM and node.value.count(" ") >= 4
+        )
         twice = {digest for digest, count in sentences.items() if count > 1}
         if len(twice) > 1:
             sides = [Counter(node.digest for node in root.walk()) for root in documents[1:]]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from mow_merge.core.decisions import Ledger
 from mow_merge.core.markers import Piece, line_merge, settled
 from mow_merge.core.policy import FilePolicy
 from mow_merge.core.scope import Scope
-from mow_merge.core.decisions import Ledger
 from mow_merge.core.tree import Clash, Entry, Kind, Node, Three
 
 

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from mow_merge.core.decisions import Ledger
 from mow_merge.core.formats.base import Format
 from mow_merge.core.markers import Piece, settled
 from mow_merge.core.scope import Scope
-from mow_merge.core.decisions import Ledger
 from mow_merge.core.tree import MAX_NESTING, ROOT_KEY, Clash, Identity, Kind, Node, Three
 from mow_merge.errors import Unmergeable
 
@@ -51,7 +51,8 @@ class Json(Format):
         if depth > MAX_NESTING:
             raise Unmergeable(_TOO_DEEP)
         node = Node(Kind.OBJECT if token == "{" else Kind.ARRAY, token, token)
-        node.children = children = []
+        children: list[Node] = []
+        node.children = children
         gap, token = next(tokens)
         while token not in "]}":
             child = (

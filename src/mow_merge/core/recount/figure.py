@@ -58,7 +58,7 @@ def corrected(figures: Iterable[Figure], policy: FilePolicy) -> dict[Node, Node]
 
 def rewritten(nodes: Iterable[Node], replaced: dict[Node, Node]) -> list[Node]:
     """The nodes with some replaced, at any depth. A conflict whose sides now agree is over."""
-    result = []
+    result: list[Node] = []
     for node in nodes:
         if isinstance(node, Clash):
             clash = node.map(lambda version: rewritten(version, replaced))

@@ -22,7 +22,9 @@ def ticked_plans(root: Node) -> Iterator[Figure]:
     for _, node in places(root):
         if is_task(node) and node.key.startswith("plan "):
             ticks[node.key.removeprefix("plan ").partition("-")[0]][node.key] = is_ticked(node)
-    return plan_counts(root, lambda phase: (sum(ticks[phase].values()), len(ticks[phase])), "the phase's checkboxes")
+    return plan_counts(
+        root, lambda phase: (sum(ticks[phase].values()), len(ticks[phase])), "the phase's checkboxes"
+    )
 
 
 def plan_counts(root: Node, count: Callable[[str], tuple[int, int] | None], source: str) -> Iterator[Figure]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from mow_merge.core.decisions import Ledger
 from mow_merge.core.formats.base import Format
 from mow_merge.core.formats.markdown import parts
+from mow_merge.core.formats.markdown.columns import fit_rows
 from mow_merge.core.formats.markdown.reader import read_markdown
 from mow_merge.core.formats.markdown.writer import fit_lists, write_markdown
-from mow_merge.core.formats.markdown.columns import fit_rows
-from mow_merge.core.scope import Scope
-from mow_merge.core.decisions import Ledger
 from mow_merge.core.markers import MARKER, Piece, settled
+from mow_merge.core.scope import Scope
 from mow_merge.core.tree import Entry, Kind, Node
 
 
@@ -42,7 +42,9 @@ class Markdown(Format):
         return parts.with_content(node, content)
 
     def tidy(self, container: Node, scope: Scope, ledger: Ledger) -> Node:
-        return container.replace(children=list(fit_rows(fit_lists(container.children), scope, self.policy, ledger)))
+        return container.replace(
+            children=list(fit_rows(fit_lists(container.children), scope, self.policy, ledger))
+        )
 
     def polish(self, text: str) -> str:
         if not self.policy.format:

@@ -20,10 +20,7 @@ def split(entry: Entry, policy: FilePolicy) -> Entry | None:
     kinds = {node.kind for node in entry if node}
     if kinds == {Kind.ROW}:
         return _split_rows(entry)
-    if (
-        kinds - _LINES
-        or len({node.kind is Kind.ITEM for node in entry[1:] if node}) > 1
-    ):
+    if kinds - _LINES or len({node.kind is Kind.ITEM for node in entry[1:] if node}) > 1:
         return None
     kind = Kind.CELL if _holds_one_value(entry, policy) else Kind.PROSE
     is_labelled = len({node.key for node in entry if node}) == 1
@@ -83,7 +80,11 @@ def _holds_one_value(entry: Entry, policy: FilePolicy) -> bool:
     if node.kind is Kind.SECTION:
         # A heading with nothing beneath it is a remark. Any other must stay one.
         wordings = {without_numbers(version.name) for version in entry[1:] if version}
-        return node.depth == 1 or len(wordings) == 1 or any(version and version.children for version in entry[1:])
+        return (
+            node.depth == 1
+            or len(wordings) == 1
+            or any(version and version.children for version in entry[1:])
+        )
     if all(version.kind is Kind.FIELD for version in entry if version):
         return True
     if any(version and not (version.content and version.key == node.key) for version in entry):
@@ -121,7 +122,9 @@ def _split_line(node: Node, kind: Kind, is_labelled: bool) -> Node:
 
 def _split_rows(entry: Entry) -> Entry | None:
     columns: table.Columns = entry.map(lambda row: row.layout if row else ()).merged()
-    fitted = entry.map(lambda row: table.fitted(table.cells_of(row.text).cells, row.layout, columns) if row else None)
+    fitted = entry.map(
+        lambda row: table.fitted(table.cells_of(row.text).cells, row.layout, columns) if row else None
+    )
     homeless = fitted.map(lambda found: [cell.strip() for cell in found[1]] if found else [])
     if any(cells and cells != homeless.base for cells in homeless[1:]):
         return None  # one side edited a column that the other removed

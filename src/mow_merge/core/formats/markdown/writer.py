@@ -53,9 +53,15 @@ def _gap(node: Node, parent: Node | None, previous: Node | None) -> str:
 
 
 def _would_run_on(previous: Node, node: Node) -> bool:
-    if node.kind is not Kind.TEXT or previous.kind not in (Kind.TEXT, Kind.FIELD) or node.layout == FRONT_MATTER:
+    if (
+        node.kind is not Kind.TEXT
+        or previous.kind not in (Kind.TEXT, Kind.FIELD)
+        or node.layout == FRONT_MATTER
+    ):
         return False
-    return not (node.text.lstrip().startswith("|") or inline.starts_anew(previous.text, split_lines(node.text)[0]))
+    return not (
+        node.text.lstrip().startswith("|") or inline.starts_anew(previous.text, split_lines(node.text)[0])
+    )
 
 
 def fit_lists(children: Sequence[Node]) -> list[Node]:
