@@ -11,3 +11,12 @@ class ConfigError(MowMergeError):
 
 class Unmergeable(MowMergeError):
     """The versions cannot be merged by structure, or the result failed its self-check."""
+
+
+def explained(error: BaseException) -> str:
+    """Any failure, in one line."""
+    if isinstance(error, MowMergeError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"a bug in mow-merge, please report it: {error!r}"

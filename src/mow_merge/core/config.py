@@ -16,6 +16,14 @@ from mow_merge.errors import ConfigError
 CONFIG_NAME = ".mow-merge.toml"
 BUILT_IN = "built-in"
 
+_STATE_FILES = (
+    *(f"**/.planning/**/*.{extension}" for extension in ("md", "json", "jsonl", "ndjson")),
+    "**/.planning/**/milestone.lock",
+    "**/.planning/**/active-workstream",
+    "**/.jit/**/*.json",
+    "**/.jit/**/*.jsonl",
+)
+
 Choice = TypeVar("Choice", bound=StrEnum)
 
 
@@ -30,8 +38,12 @@ class Policy:
 
     @property
     def patterns(self) -> list[str]:
-        """The file patterns that the config names."""
-        return [layer.pattern for layer in self._own if layer.pattern]
+        """The gitattributes patterns of the state files: the built-in ones, then the config's."""
+        return list(dict.fromkeys([*_STATE_FILES, *(layer.pattern for layer in self._own if layer.pattern)]))
+
+    def covers(self, path: str) -> bool:
+        """Whether this path, from the repository's root, is a state file."""
+        return any(path_matches(pattern, path) for pattern in self.patterns)
 
     def _for_file(self, path: str) -> FilePolicy:
         policy = FilePolicy()
@@ -143,6 +155,12 @@ def _flag(value: Any, key: _Key) -> bool:
     return value
 
 
+def _number(value: Any, key: _Key) -> int:
+    if type(value) is not int or value < 0:
+        raise key.error(f"expected a whole number, found {value!r}")
+    return value
+
+
 def _strings(value: Any, key: _Key) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(item, str) and item.strip() for item in value):
         raise key.error(f'expected a list of names, like ["a", "b"], found {value!r}')
@@ -175,6 +193,7 @@ _READERS: dict[str, Callable[[Any, _Key], Any]] = {
     "newer-wins": _flag,
     "progress": _flag,
     "splice": _flag,
+    "max-lines": _number,
     "stamps": _strings,
     "fields": _strings,
     "counters": _strings,

@@ -100,14 +100,14 @@ def marked(pieces: Iterable[Piece], style: Style, *, split: bool = False) -> str
     """The text with markers around each hunk. Hunks must be whole lines."""
 
     def text(hunk: Hunk) -> str:
-        before, hunk, after = _trimmed(hunk)
+        before, hunk, after = trimmed(hunk)
         parts = [hunk] if style.name == "diff3" else narrowed(hunk, split=split and style.name == "merge")
-        return before + settled(parts, lambda part: _marked_hunk(part, style)) + after
+        return before + settled(parts, lambda part: marked_hunk(part, style)) + after
 
     return settled(pieces, text)
 
 
-def _trimmed(hunk: Hunk) -> tuple[str, Hunk, str]:
+def trimmed(hunk: Hunk) -> tuple[str, Hunk, str]:
     """The lines that all three versions start with, the rest, and the lines that all end with."""
 
     def shared(versions: Iterable[Iterable[str]]) -> int:
@@ -120,7 +120,7 @@ def _trimmed(hunk: Hunk) -> tuple[str, Hunk, str]:
     return "".join(lines.ours[:start]), middle, "".join(lines.ours[len(lines.ours) - end :])
 
 
-def _marked_hunk(hunk: Hunk, style: Style) -> str:
+def marked_hunk(hunk: Hunk, style: Style) -> str:
     base, ours, theirs = hunk.map(lambda text: text if text.endswith("\n") or not text else f"{text}\n")
     ancestor = f"{'|' * style.size} base\n{base}" if style.name in ("diff3", "zdiff3") else ""
     return f"{'<' * style.size} ours\n{ours}{ancestor}{'=' * style.size}\n{theirs}{'>' * style.size} theirs\n"
@@ -128,6 +128,24 @@ def _marked_hunk(hunk: Hunk, style: Style) -> str:
 
 def settled(pieces: Iterable[Piece], pick: Callable[[Hunk], str]) -> str:
     return "".join(piece if isinstance(piece, str) else pick(piece) for piece in pieces)
+
+
+class Marker(NamedTuple):
+    line: int
+    may_be_example: bool  # it is in a code block, as are all the others
+
+
+def first_marker(text: str) -> Marker | None:
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+        return None
+    first, is_fenced = None, False
+    for number, line in enumerate(split_lines(text.removeprefix("\ufeff")), 1):
+        is_fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if MARKER.match(line):
+            if not is_fenced:
+                return Marker(number, False)
+            first = first or Marker(number, True)
+    return first
 
 
 def unmarked(text: str) -> Three[str] | None:

@@ -10,11 +10,11 @@ from mow_merge.core.engine import Engine
 from mow_merge.core.envelope import Envelope, opened
 from mow_merge.core.formats import format_for
 from mow_merge.core.formats.base import Format
-from mow_merge.core.markers import Hunk, Piece, Style, marked, settled, whole_lines
+from mow_merge.core.markers import Hunk, Piece, Style, marked, settled, trimmed, whole_lines
 from mow_merge.core.newer import Referee
-from mow_merge.core.policy import FilePolicy
+from mow_merge.core.policy import FilePolicy, Rule
 from mow_merge.core.scope import WHOLE_FILE, Scope
-from mow_merge.core.tree import Clash, Node, Three, clashes
+from mow_merge.core.tree import Clash, Node, Side, Three, clashes
 from mow_merge.core.verify import verify
 from mow_merge.errors import Unmergeable
 
@@ -28,16 +28,30 @@ class Outcome(NamedTuple):
     envelope: Envelope
     splits_hunks: bool
 
+    @property
+    def is_notable(self) -> bool:
+        return any(decision.is_notable for decision in self.decisions)
+
+    def chosen(self, choose: Callable[[Hunk], Side | None]) -> Outcome:
+        """With each hunk settled for the side chosen, if one is. What loses goes on record."""
+        pieces, decisions, conflicts = [], list(self.decisions), list(self.conflicts)
+        for piece in self.pieces:
+            if not isinstance(piece, str) and (side := choose(shown := trimmed(piece)[1])):
+                own = [one for one in conflicts if _is_within(one, piece)]
+                conflicts = [one for one in conflicts if one not in own]
+                where, texts = own[0].where if own else WHOLE_FILE, (shown.of(side), shown.of(side.other))
+                decisions.append(Decision(where, Rule.MANUAL, Action.OVERRODE, "it was chosen", side, *texts))
+                piece = piece.of(side)
+            pieces.append(piece)
+        is_settled = all(isinstance(piece, str) for piece in pieces)
+        conflicts = [] if is_settled else conflicts or self.conflicts
+        return self._replace(pieces=pieces, decisions=decisions, conflicts=conflicts)
+
     def marked(self, style: Style) -> str:
         """The merged text, with markers around any conflicts."""
-        text = marked(self.pieces, style, split=self.splits_hunks)
         ends_in_hunk = bool(self.pieces) and not isinstance(self.pieces[-1], str)
-        return (self.envelope._replace(has_final_newline=True) if ends_in_hunk else self.envelope).around(
-            text
-        )
-
-    def settled(self, pick: Callable[[Hunk], str]) -> str:
-        return self.envelope.around(settled(self.pieces, pick))
+        envelope = self.envelope._replace(has_final_newline=True) if ends_in_hunk else self.envelope
+        return envelope.around(marked(self.pieces, style, split=self.splits_hunks))
 
 
 def merge_texts(texts: Three[str], path: str, policy: FilePolicy) -> Outcome:
@@ -62,9 +76,19 @@ def merge_texts(texts: Three[str], path: str, policy: FilePolicy) -> Outcome:
     return Outcome(pieces, ledger.decisions, conflicts, Envelope.merged(texts), format.splits_hunks)
 
 
+def refused(texts: Three[str], reason: str) -> Outcome:
+    """The outcome for versions that cannot be merged by structure: all that differs is one conflict."""
+    conflict = Conflict(WHOLE_FILE, reason, *texts)
+    return Outcome([texts.map(opened)], [], [conflict], Envelope.merged(texts), splits_hunks=True)
+
+
 def refuse_oversized(name: str, size: int) -> None:
     if size > MAX_SIZE:
         raise Unmergeable(f"{name} is larger than {MAX_SIZE >> 20} MB")
+
+
+def _is_within(conflict: Conflict, hunk: Hunk) -> bool:
+    return conflict.ours in hunk.ours and conflict.theirs in hunk.theirs
 
 
 def _refuse_unreadable(name: str, text: str, base: str) -> None:

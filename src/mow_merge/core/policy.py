@@ -64,6 +64,7 @@ class FilePolicy(NamedTuple):
     newer_wins: bool = False
     progress: bool = False
     splice: bool = True
+    max_lines: int = 0
     stamps: Names = Names()
     fields: Names = Names()
     counters: Names = Names()

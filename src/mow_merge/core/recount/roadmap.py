@@ -76,13 +76,8 @@ def aggregate(root: Node) -> Iterator[Figure]:
         elif plain(node.name) == "status" and (
             status := re.search(r"(?i)(complete|failed|executing)\s*$", node.text)
         ):
-            actual = (
-                "complete"
-                if statuses["complete"] == len(rows)
-                else "failed"
-                if statuses["failed"]
-                else "executing"
-            )
+            unfinished = "failed" if statuses["failed"] else "executing"
+            actual = "complete" if statuses["complete"] == len(rows) else unfinished
             yield Figure.at(status, 1, "status", (section, node), actual, "the plans' rows")
 
 

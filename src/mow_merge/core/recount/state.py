@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from mow_merge.core.names import plain
 from mow_merge.core.progress import FRACTION
@@ -12,6 +12,7 @@ from mow_merge.core.scope import FRONT_MATTER
 from mow_merge.core.tree import Kind, Node, Three
 
 Counts = Mapping[str, int]
+Formula = Callable[[Counts], int | None]
 
 _NUMBER = r":[*_\"' ]*(\d{1,6})\b"
 _BAR = r"([█▓]*)(░*)(\]?`? *)(?<![\d.])(\d{1,3})%"
@@ -38,16 +39,13 @@ def finished_plans(base: Node) -> Finder:
 def percent(documents: Three[Node]) -> Finder:
     """The percentage follows its counts, by the formula that the sides themselves used."""
     sides = [counts for counts in map(front_counts, documents[1:]) if "percent" in counts]
-    explained = {
-        formula: sum(formula(counts) == counts["percent"] for counts in sides) for formula in _FORMULAS
-    }
-    formula = max(explained, key=explained.__getitem__)
+    formula = explaining_formula(sides)
 
     def find(root: Node) -> Iterator[Figure]:
         counts = front_counts(root)
         same = [side["percent"] for side in sides if {**side, "percent": 0} == {**counts, "percent": 0}]
         if counts.get("percent") not in same:
-            actual = same[0] if same else formula(counts) if explained[formula] else None
+            actual = same[0] if same else formula(counts) if formula else None
             yield from front_figures(root, {} if actual is None else {"percent": actual}, "its counts")
 
     return find
@@ -82,23 +80,32 @@ def front_figures(root: Node, counts: Counts, source: str) -> Iterator[Figure]:
             yield Figure.at(found, 1, node.key, (section, node), counts[node.key], source)
 
 
+def explaining_formula(sides: Sequence[Counts]) -> Formula | None:
+    """The formula that gives the most of these percentages, if any gives one."""
+
+    def hits(formula: Formula) -> int:
+        return sum("percent" in counts and formula(counts) == counts["percent"] for counts in sides)
+
+    best = max(FORMULAS, key=hits)
+    return best if hits(best) else None
+
+
 def lowest_share(counts: Counts) -> int | None:
     """GSD's percentage: of the plans or of the phases, whichever is lower."""
-    return min(
-        (share for unit in ("plans", "phases") if (share := _share(counts, unit)) is not None), default=None
-    )
+    shares = (share(counts, "plans"), share(counts, "phases"))
+    return min((one for one in shares if one is not None), default=None)
 
 
-def _share(counts: Counts, unit: str) -> int | None:
+def share(counts: Counts, unit: str) -> int | None:
     done, total = counts.get(f"completed_{unit}"), counts.get(f"total_{unit}")
     # Halves round up, as in JavaScript.
     return min((200 * done + total) // (2 * total), 100) if done is not None and total else None
 
 
-_FORMULAS: tuple[Callable[[Counts], int | None], ...] = (
+FORMULAS: tuple[Formula, ...] = (
     lowest_share,
-    lambda counts: _share(counts, "plans"),
-    lambda counts: _share(counts, "phases"),
+    lambda counts: share(counts, "plans"),
+    lambda counts: share(counts, "phases"),
 )
 
 

@@ -1,0 +1,58 @@
+"""`mow-merge audit`"""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+import click
+from rich.console import Console
+from rich.progress import track
+
+from mow_merge.commands.messages import counted
+from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.git.config_file import read_policy
+from mow_merge.git.repository import Repository
+
+
+@click.command(short_help="List what past merges dropped.")
+@json_option
+def audit(wants_json: bool) -> int:
+    """Replay this branch's merge commits, and list what they dropped that is still missing.
+
+    It needs no install, and changes nothing. A rebase or a squash leaves no merge commit to replay.
+
+    \b
+    Example:
+      mow-merge audit
+    """
+    from mow_merge.git.audit import Audit  # pygit2 is too slow to import for a mere --help
+
+    repository = Repository.around()
+    run = Audit(repository.root, read_policy(repository.root))
+    errors = Console(stderr=True)
+    for commit in track(
+        run.merges, "Replaying merges", console=errors, transient=True, disable=not errors.is_terminal
+    ):
+        run.replay(commit)
+    if wants_json:
+        show_json(
+            commits=run.commits,
+            merges=len(run.merges),
+            conflicts=run.conflicts,
+            settled=run.settled,
+            losses=run.losses,
+        )
+        return int(bool(run.losses))
+    for (id_, date, subject), of_commit in groupby(
+        run.losses, lambda loss: (loss.commit, loss.date, loss.subject)
+    ):
+        show((id_[:10], "yellow"), (f"  {date}  ", "dim"), subject, hang=2)
+        for (path, where), losses in groupby(of_commit, lambda loss: (loss.path, loss.where)):
+            show((path, "bold"), f": {where}", indent=2)
+            for loss in losses:
+                show(loss.text, wraps=False)  # flush left, to be pasted back
+        show()
+    show(f"Read {counted(run.commits, 'commit')}, with {counted(len(run.merges), 'merge')}.")
+    show(f"Conflicts in state files: {run.conflicts:,}. mow-merge would have settled {run.settled:,}.")
+    show(f"Dropped and still missing: {counted(len(run.losses), 'item')}.")
+    return int(bool(run.losses))

@@ -1,0 +1,93 @@
+"""What git calls. Start-up is most of its cost, so whatever only some merges need is imported late."""
+
+from __future__ import annotations
+
+import os
+
+from mow_merge.commands.messages import counted, say
+from mow_merge.core.config import policy_for
+from mow_merge.core.decisions import Action, Decision
+from mow_merge.core.markers import Style
+from mow_merge.core.merge import Outcome, merge_texts, refuse_oversized
+from mow_merge.core.tree import Side, Three
+from mow_merge.errors import Unmergeable, explained
+from mow_merge.files import read_text, write_atomically
+from mow_merge.git.config_file import current_root, read_policy
+
+_MOST_LINES = 10
+
+
+def drive(base: str, ours: str, theirs: str, marker_size: int, path: str) -> int:
+    files = Three(base, ours, theirs)
+    try:
+        try:
+            return _merge(files, marker_size, path)
+        except Exception as error:  # whatever went wrong, ours must not be left alone and unmarked
+            cause = explained(error)
+        _fall_back(files, marker_size)
+    except (OSError, MemoryError) as error:
+        say(path, explained(error))
+        return 2
+    say(path, f"{cause}; left as a conflict, merged by line")
+    return 1
+
+
+def _merge(files: Three[str], marker_size: int, path: str) -> int:
+    for name, file in zip(files._fields, files, strict=True):
+        refuse_oversized(name, os.path.getsize(file))
+    texts = files.map(read_text)
+    outcome = merge_texts(texts, path, policy_for(read_policy(current_root()), path))
+    text = outcome.marked(_style(marker_size) if outcome.conflicts else Style())
+    log_id = _record(outcome, texts, text, path) if outcome.is_notable else None
+    _report(outcome, path, log_id)
+    write_atomically(files.ours, text)
+    return int(bool(outcome.conflicts))
+
+
+def _style(marker_size: int) -> Style:
+    from mow_merge.git.run import conflict_style
+
+    return Style(marker_size, conflict_style())
+
+
+def _record(outcome: Outcome, texts: Three[str], text: str, path: str) -> str | None:
+    from mow_merge.git.merge_log import MergeLog
+    from mow_merge.git.repository import Repository
+    from mow_merge.git.simulation import is_simulation
+
+    repository = Repository.find()
+    if repository is None:
+        return None
+    if is_simulation(repository):
+        # Worktrunk deletes a branch whose simulated merge changes nothing.
+        if text == texts.ours and any(map(_overrides_theirs, outcome.decisions)):
+            raise Unmergeable("this simulated merge would pass for a no-op, though it overrides theirs")
+        return None
+    try:
+        return MergeLog(repository).save(path, texts, outcome.decisions, outcome.conflicts)
+    except OSError as error:
+        raise Unmergeable(f"the merge log cannot be saved ({explained(error)})") from None
+
+
+def _overrides_theirs(decision: Decision) -> bool:
+    return decision.action is Action.OVERRODE and decision.winner is not Side.THEIRS
+
+
+def _report(outcome: Outcome, path: str, log_id: str | None) -> None:
+    lines = [f"conflict in {conflict.where}: {conflict.reason}" for conflict in outcome.conflicts]
+    lines += [
+        f"warning: {one.where}: {one.reason}" for one in outcome.decisions if one.action is Action.WARNED
+    ]
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more"]
+    overridden = sum(decision.action is Action.OVERRODE for decision in outcome.decisions)
+    if overridden and log_id:
+        lines.append(f"{counted(overridden, 'value')} overridden; see `mow-merge log {log_id}`")
+    for line in lines:
+        say(path, line)
+
+
+def _fall_back(files: Three[str], marker_size: int) -> None:
+    from mow_merge.git.line_merge import marked_line_merge
+
+    write_atomically(files.ours, marked_line_merge(files, marker_size))

@@ -1,0 +1,24 @@
+"""Plain lines for stderr. The driver uses these, so they need no library."""
+
+from __future__ import annotations
+
+import re
+import sys
+
+# Control codes, direction overrides, and bytes that were not UTF-8.
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def printable(text: str) -> str:
+    """A file's text must not be able to steer the terminal."""
+    if text.isprintable():
+        return text
+    return re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def say(*parts: str) -> None:
+    print(printable(": ".join(("mow-merge", *parts))).replace("\n", " "), file=sys.stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

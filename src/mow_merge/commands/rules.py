@@ -1,0 +1,61 @@
+"""`mow-merge rules`"""
+
+from __future__ import annotations
+
+import os
+
+import click
+from rich.text import Text
+
+from mow_merge.commands.messages import printable
+from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.core.config import BUILT_IN, CONFIG_NAME, policy_for
+from mow_merge.core.envelope import opened
+from mow_merge.core.formats import format_for
+from mow_merge.core.outline import Ruling, outline, unmatched
+from mow_merge.errors import MowMergeError, Unmergeable
+from mow_merge.files import read_text
+from mow_merge.git.config_file import read_policy
+from mow_merge.git.repository import Repository
+
+_NAME_WIDTH = 32
+
+
+@click.command(short_help="Show each section's rule, and its source.")
+@click.argument("path", type=click.Path())
+@json_option
+def rules(path: str, wants_json: bool) -> None:
+    """Show the rule of each section or key of a file, and where that rule comes from.
+
+    \b
+    Example:
+      mow-merge rules .planning/STATE.md
+    """
+    text, repository = read_text(path), Repository.find()
+    path = repository.relative(path) if repository else os.path.relpath(path)
+    policy = read_policy(repository.root if repository else ".")
+    file_policy = policy_for(policy, path)
+    try:
+        root = format_for(path, file_policy).read(opened(text))
+    except Unmergeable as error:
+        raise MowMergeError(f"{path} {error}") from None
+    warnings = [
+        f'"{name}" in {CONFIG_NAME} matches nothing in this file' for name in unmatched(root, file_policy)
+    ]
+    if not policy.covers(path):
+        warnings.append(f"this is no state file, so git merges it by line; name it in {CONFIG_NAME}")
+    rulings = outline(root, file_policy)
+    if wants_json:
+        show_json(path=path, rules=rulings, warnings=warnings)
+        return
+    for ruling in rulings:
+        _show_ruling(ruling)
+    for warning in warnings:
+        show(("warning: ", "yellow"), warning)
+
+
+def _show_ruling(ruling: Ruling) -> None:
+    name = Text("  " * ruling.depth + printable(ruling.where))
+    name.truncate(_NAME_WIDTH, overflow="ellipsis", pad=True)
+    source = (f'{ruling.source} "{ruling.pattern}"', "dim" if ruling.source == BUILT_IN else "yellow")
+    show(name.plain, (f" {ruling.rule:<16}", "cyan"), source, wraps=False)

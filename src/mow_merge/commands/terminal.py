@@ -1,0 +1,83 @@
+"""Output for people, through rich, and for programs, as JSON."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.text import Text
+
+from mow_merge.commands.messages import counted, printable
+from mow_merge.core.decisions import Action, Conflict, Decision
+from mow_merge.git.merge_log import as_json
+
+Part = str | tuple[str, str]  # text, or text and style
+
+json_option = click.option("--json", "wants_json", is_flag=True, help="Print JSON, for programs.")
+
+_BRIEF_LINES = 4
+
+
+@cache
+def console() -> Console:
+    return Console(soft_wrap=True)
+
+
+def show(*parts: Part, indent: int = 0, hang: int = 0, wraps: bool = True) -> None:
+    """One paragraph. As a Text it is never read as markup, and in a pipe it is never wrapped."""
+    text = Text()
+    for part in parts:
+        content, style = (part, "") if isinstance(part, str) else part
+        text.append(printable(content), style)
+    is_wrapped = wraps and console().is_terminal
+    width = max(console().width - indent - hang, 20)
+    for number, line in enumerate(
+        text.wrap(console(), width) if is_wrapped else text.split(allow_blank=True)
+    ):
+        if is_wrapped:
+            line.rstrip()
+        console().print(Text(" " * (indent + hang * bool(number))) + line)
+
+
+def show_json(**fields: Any) -> None:
+    click.echo(json.dumps({name: as_json(value) for name, value in fields.items()}, indent=2))
+
+
+def show_decisions(decisions: Sequence[Decision], conflicts: Sequence[Conflict], *, in_full: bool) -> None:
+    """In brief, this leaves out what won, and merges that nobody lost by."""
+    for decision in decisions:
+        if in_full or decision.is_notable:
+            show((decision.where, "bold"), (f" ({decision.rule})", "dim"), indent=2)
+            show(_verdict(decision), decision.reason, indent=4)
+            if in_full or decision.action is Action.RECOUNTED:
+                show_excerpt("kept", decision.kept, "green", in_full=in_full)
+            show_excerpt("lost", decision.lost, "red", in_full=in_full)
+    for conflict in conflicts:
+        show((conflict.where, "bold"), indent=2)
+        show(("conflict: ", "bold red"), conflict.reason, indent=4)
+        show_excerpt("ours", conflict.ours, "cyan", in_full=False)
+        show_excerpt("theirs", conflict.theirs, "magenta", in_full=False)
+
+
+def show_excerpt(label: str, text: str, style: str, *, in_full: bool) -> None:
+    lines = text.removesuffix("\n").split("\n") if text else []
+    shown = lines if in_full or len(lines) <= _BRIEF_LINES + 1 else lines[:_BRIEF_LINES]
+    for number, line in enumerate(shown):
+        show(
+            (f"{'' if number else label:>6} | ", "dim"),
+            (line.removesuffix("\r"), style),
+            indent=2,
+            wraps=False,
+        )
+    if len(shown) < len(lines):
+        show((f"{'':>6} | and {counted(len(lines) - len(shown), 'more line')}", "dim"), indent=2)
+
+
+def _verdict(decision: Decision) -> Part:
+    if decision.action is Action.WARNED:
+        return "warning: ", "yellow"
+    return f"{decision.winner} won: " if decision.winner else f"{decision.action}: "

@@ -1,0 +1,1 @@
+"""Everything that talks to git or keeps files in its directory."""

@@ -1,0 +1,71 @@
+"""Where a repository keeps things."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from mow_merge.errors import MowMergeError
+from mow_merge.files import StrPath
+from mow_merge.git.run import GitError, ask_git, git
+
+
+class Repository(NamedTuple):
+    """Paths are absolute strings, since the driver cannot afford to import pathlib."""
+
+    root: str  # of this worktree; in a bare repository, the git directory
+    common_dir: str
+    index_file: str
+    is_bare: bool
+
+    @classmethod
+    def around(cls, folder: StrPath = ".") -> Repository:
+        """Raises GitError outside a repository."""
+        query = ("--path-format=absolute", "--git-common-dir", "--git-path", "index", "--show-cdup")
+        common_dir, index, *up = git("rev-parse", *query, cwd=folder).split("\n")[:-1]
+        root = os.path.realpath(os.path.join(folder, up[0])) if up else common_dir
+        return cls(root, common_dir, index, is_bare=not up)
+
+    @classmethod
+    def find(cls) -> Repository | None:
+        try:
+            return cls.around()
+        except GitError:
+            return None
+
+    @classmethod
+    def worktree(cls) -> Repository:
+        repository = cls.around()
+        if repository.is_bare:
+            raise MowMergeError("this needs a worktree; run it inside one")
+        return repository
+
+    @property
+    def own_dir(self) -> str:
+        """For the merge log, backups and the install's receipt. All worktrees share it."""
+        return os.path.join(self.common_dir, "mow-merge")
+
+    def git(self, *args: StrPath, stdin: str = "") -> str:
+        """Paths among the arguments are names, not patterns."""
+        return git("--literal-pathspecs", *args, cwd=self.root, stdin=stdin)
+
+    def records(self, command: str, *args: StrPath, stdin: str = "") -> list[str]:
+        """The NUL-separated output of a command."""
+        return self.git(command, "-z", *args, stdin=stdin).split("\0")[:-1]
+
+    def ask(self, *args: StrPath) -> str | None:
+        return ask_git(*args, cwd=self.root)
+
+    def commit_of(self, name: str) -> str | None:
+        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+    def blob(self, id_: str | None) -> str:
+        return self.git("cat-file", "blob", id_) if id_ else ""
+
+    def relative(self, path: str) -> str:
+        """A path as the user typed it, from the root."""
+        folder, name = os.path.split(os.path.abspath(path))
+        relative = os.path.relpath(os.path.join(os.path.realpath(folder), name), self.root)
+        if relative.split(os.sep)[0] == os.pardir:
+            raise MowMergeError(f"{path} is outside this repository")
+        return relative

@@ -1,0 +1,63 @@
+"""The state files in a worktree and its index."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import mkdtemp
+
+from mow_merge.core.config import Policy
+from mow_merge.files import read_text
+from mow_merge.git.merge_log import MAX_AGE
+from mow_merge.git.repository import Repository
+
+_STATE_FOLDER = re.compile(r"(?:.*?/)??\.(?:planning|jit)(?=/)")
+
+
+def state_texts(repository: Repository, policy: Policy) -> dict[str, str]:
+    """With the ignored files of a tracked state folder, since GSD counts those too."""
+    root = Path(repository.root)
+    paths = set(repository.records("ls-files", "--cached", "--others", "--exclude-standard"))
+    for folder in {found[0] for path in paths if (found := _STATE_FOLDER.match(path))}:
+        paths.update(file.relative_to(root).as_posix() for file in (root / folder).rglob("*"))
+    files = {path: root / path for path in sorted(paths) if policy.covers(path)}
+    return {path: read_text(file) for path, file in files.items() if file.is_file() and not file.is_symlink()}
+
+
+def staged_texts(repository: Repository, policy: Policy) -> dict[str, str]:
+    paths = repository.records("diff", "--cached", "--name-only", "--no-renames", "--diff-filter=AM")
+    return {path: repository.blob(f":0:{path}") for path in paths if policy.covers(path)}
+
+
+def changed_paths(repository: Repository) -> dict[str, str]:
+    """Each path that differs from HEAD, with git's two status letters: the index's, then the worktree's."""
+    status = repository.git(
+        "--no-optional-locks", "status", "-z", "--porcelain", "--no-renames", "--untracked-files=all"
+    )
+    return {record[3:]: record[:2] for record in status.split("\0")[:-1]}
+
+
+def attribute(repository: Repository, name: str, paths: Iterable[str]) -> dict[str, str]:
+    fields = repository.records("check-attr", "--stdin", name, stdin="".join(f"{path}\0" for path in paths))
+    return dict(zip(fields[::3], fields[2::3], strict=True))
+
+
+def checked_out(repository: Repository, path: str, text: str) -> str:
+    """A blob's text as git would write it to the worktree, with its line ends and filters."""
+    blob = repository.git("hash-object", "-w", "--no-filters", "--stdin", stdin=text).strip()
+    return repository.git("cat-file", "--filters", f"--path={path}", blob)
+
+
+def back_up(repository: Repository, path: str) -> str:
+    """Copy a worktree's file into the git directory, where it lives as long as the merge log."""
+    backups = Path(repository.own_dir, "backups")
+    backups.mkdir(parents=True, exist_ok=True)
+    for old in backups.iterdir():
+        if time.time() - old.stat().st_mtime > MAX_AGE:
+            shutil.rmtree(old, ignore_errors=True)
+    folder = mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=backups)
+    return shutil.copyfile(os.path.join(repository.root, path), os.path.join(folder, os.path.basename(path)))

@@ -1,0 +1,1 @@
+"""Register mow-merge in a repository, and take it out again."""

@@ -1,0 +1,48 @@
+"""The driver's entries in git config."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+SECTION = "merge.mow"
+DRIVER = f"{SECTION}.driver"
+PROGRAM = f"{SECTION}.program"  # for the hooks, which may be shared and so cannot hold a path
+
+# A driver that fails without a trace leaves ours alone in the work tree, looking merged. So a missing
+# program (126, 127) gives way to the next, and a dead one to git's own merge, reported as a conflict.
+_LINE = """
+status=0;
+for program in {program} mow-merge; do
+    command -v "$program" >/dev/null || continue;
+    "$program" driver %O %A %B %L %P;
+    case $? in
+        0) exit 0;;
+        126|127) continue;;
+        1) grep -q '<\\{{%L\\}} ours' %A && exit 1;;
+    esac;
+    status=1; break;
+done;
+echo 'mow-merge: the program is gone or failed, so git merged by line; run `mow-merge doctor`' >&2;
+git merge-file -L ours -L base -L theirs --marker-size=%L %A %O %B && exit $status;
+exit 1
+"""
+
+
+def own_program() -> str:
+    """The script, rather than `python -m`, which would import from the repository being merged."""
+    started_as = Path(sys.argv[0])
+    if started_as.name == "mow-merge":
+        return str(started_as.absolute())
+    return shutil.which("mow-merge", path=Path(sys.executable).parent) or "mow-merge"
+
+
+def driver_line(program: str) -> str:
+    return " ".join(_LINE.split()).format(program=shlex.quote(program).replace("%", "%%"))
+
+
+def settings(program: str) -> dict[str, str]:
+    # The driver comes first: git refuses to merge while the section has only other keys.
+    return {DRIVER: driver_line(program), f"{SECTION}.name": "mow-merge", PROGRAM: program}

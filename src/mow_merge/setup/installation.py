@@ -1,0 +1,123 @@
+"""Make the edits and the git config, and undo them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from mow_merge.files import read_if_present, write_atomically
+from mow_merge.git.repository import Repository
+from mow_merge.setup.attributes import attribute_files
+from mow_merge.setup.driver_config import SECTION, settings
+from mow_merge.setup.edit import Edit, aside, without_block
+from mow_merge.setup.hooks import HOOKS, SHEBANG, hook_file
+from mow_merge.setup.receipt import Receipt, receipt_file
+from mow_merge.setup.worktrunk import WT_CONFIG, without_hook
+
+
+def install(repository: Repository, program: str, edits: Sequence[Edit], *, dry_run: bool) -> list[Path]:
+    """The files that change, git's config among them."""
+    receipt, present, wanted = Receipt.load(repository), _config(repository), settings(program)
+    # Every text is worked out first, so that a bad file stops the install before it changes anything.
+    planned = [(edit, *_texts(edit)) for edit in edits]
+    changes = [(edit, old, new) for edit, old, new in planned if old != new or _lacks_mode(edit)]
+    is_configured = wanted.items() <= present.items()
+    if not dry_run:
+        if receipt.config is None:
+            receipt.config = {} if wanted.keys() <= present.keys() else present
+        for edit, old, new in changes:
+            _note(receipt, edit.path, old, new)
+        receipt.save(repository)
+        if not is_configured:
+            _set_config(repository, wanted)
+        for edit, _, new in changes:
+            _write(edit, new)
+    return [_config_file(repository)] * (not is_configured) + [edit.path for edit, _, _ in changes]
+
+
+def uninstall(repository: Repository) -> list[Path]:
+    receipt, changed = Receipt.load(repository), []
+    originals = {
+        path: _original(receipt, path) for path in _candidates(repository, receipt) if path.is_file()
+    }
+    if _config(repository) != (receipt.config or {}):
+        repository.ask("config", "--local", "--remove-section", SECTION)
+        _set_config(repository, receipt.config or {})
+        changed.append(_config_file(repository))
+    for path, original in originals.items():
+        if original != read_if_present(path):
+            _restore(path, original)
+            changed.append(path)
+    receipt_file(repository).unlink(missing_ok=True)
+    for folder in [*sorted(receipt.folders, reverse=True), repository.own_dir]:
+        with suppress(OSError):  # it holds other things by now
+            os.rmdir(folder)
+    return changed
+
+
+def _texts(edit: Edit) -> tuple[str | None, str]:
+    old = None if edit.sets_aside else read_if_present(edit.path)
+    return old, edit.apply(old or "")
+
+
+def _lacks_mode(edit: Edit) -> bool:
+    return edit.is_executable and not os.access(edit.path, os.X_OK)
+
+
+def _note(receipt: Receipt, path: Path, old: str | None, new: str) -> None:
+    is_repeat = old is not None and str(path) in receipt.files
+    receipt.files[str(path)] = (_original(receipt, path) if is_repeat else old, new)
+    receipt.folders += (str(folder) for folder in path.parents if not folder.exists())
+
+
+def _write(edit: Edit, text: str) -> None:
+    edit.path.parent.mkdir(parents=True, exist_ok=True)
+    if edit.sets_aside:
+        edit.path.rename(aside(edit.path))
+    write_atomically(edit.path, text)
+    if _lacks_mode(edit):
+        edit.path.chmod(0o755)
+
+
+def _candidates(repository: Repository, receipt: Receipt) -> Iterator[Path]:
+    yield from map(Path, receipt.files)
+    # Without a receipt, or where another tool has moved a hook, the marks show what is ours.
+    yield from (hook_file(repository, name) for name in HOOKS)
+    if receipt.config is None:
+        yield from (*attribute_files(repository), Path(repository.root, WT_CONFIG))
+
+
+def _original(receipt: Receipt, path: Path) -> str | None:
+    """The file as it was before the install; if it has been edited since, the file less our part."""
+    text = read_if_present(path) or ""
+    before, after = receipt.files.get(str(path), (None, None))
+    if text == after:
+        return before
+    rest = without_hook(text) if path.match(WT_CONFIG) else without_block(text)
+    return None if rest != text and rest.strip() in ("", SHEBANG.strip()) else rest
+
+
+def _restore(path: Path, original: str | None) -> None:
+    if original is not None:
+        write_atomically(path, original)
+        return
+    path.unlink()
+    if os.path.lexists(aside(path)):
+        aside(path).rename(path)
+
+
+def _config(repository: Repository) -> dict[str, str]:
+    found = repository.ask("config", "--local", "-z", "--get-regexp", f"^{re.escape(SECTION)}\\.") or ""
+    return {key: value for key, _, value in (entry.partition("\n") for entry in found.split("\0")) if key}
+
+
+def _set_config(repository: Repository, values: dict[str, str]) -> None:
+    for key, value in values.items():
+        repository.git("config", "--local", "--replace-all", key, value)
+
+
+def _config_file(repository: Repository) -> Path:
+    return Path(repository.common_dir, "config")
