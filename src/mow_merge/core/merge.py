@@ -70,7 +70,12 @@ def merge_texts(texts: Three[str], path: str, policy: FilePolicy) -> Outcome:
     if not conflicts:
         text = settled(pieces, lambda hunk: hunk.ours)
         verify(documents, root, _reader(format)("the result", text), ledger, policy)
-        pieces = [format.polish(text)]
+        polished = format.polish(text)
+        if polished is None:
+            ledger.note(
+                WHOLE_FILE, policy.rule.rule, Action.WARNED, "formatting would lose text, so it is left out"
+            )
+        pieces = [polished or text]
     for where, problem in _warnings(root, engine, format):
         ledger.note(where, policy.rule.rule, Action.WARNED, problem)
     return Outcome(pieces, ledger.decisions, conflicts, Envelope.merged(texts), format.splits_hunks)

@@ -94,7 +94,7 @@ def _hooks(repository: Repository) -> Diagnosis:
     if not missing:
         return Diagnosis("hooks", Status.OK, "they are in place")
     receipt = Receipt.load(repository)
-    were_declined = receipt.config is not None and not any(Path(path).stem in HOOKS for path in receipt.files)
+    were_declined = receipt.config is not None and not any(path.stem in HOOKS for path in receipt.files)
     return Diagnosis(
         "hooks", Status.NOTE if were_declined else Status.FAULT, f"missing: {', '.join(missing)}", _INSTALL
     )

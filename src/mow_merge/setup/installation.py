@@ -68,9 +68,9 @@ def _lacks_mode(edit: Edit) -> bool:
 
 
 def _note(receipt: Receipt, path: Path, old: str | None, new: str) -> None:
-    is_repeat = old is not None and str(path) in receipt.files
-    receipt.files[str(path)] = (_original(receipt, path) if is_repeat else old, new)
-    receipt.folders += (str(folder) for folder in path.parents if not folder.exists())
+    is_repeat = old is not None and path in receipt.files
+    receipt.files[path] = (_original(receipt, path) if is_repeat else old, new)
+    receipt.folders += (folder for folder in path.parents if not folder.exists())
 
 
 def _write(edit: Edit, text: str) -> None:
@@ -83,17 +83,19 @@ def _write(edit: Edit, text: str) -> None:
 
 
 def _candidates(repository: Repository, receipt: Receipt) -> Iterator[Path]:
-    yield from map(Path, receipt.files)
+    yield from receipt.files
     # Without a receipt, or where another tool has moved a hook, the marks show what is ours.
     yield from (hook_file(repository, name) for name in HOOKS)
-    if receipt.config is None:
-        yield from (*attribute_files(repository), Path(repository.root, WT_CONFIG))
+    # What the install wrote in one worktree may have been merged into this one.
+    for path in (*attribute_files(repository), Path(repository.root, WT_CONFIG)):
+        if receipt.config is None or any(written.name == path.name for written in receipt.files):
+            yield path
 
 
 def _original(receipt: Receipt, path: Path) -> str | None:
     """The file as it was before the install; if it has been edited since, the file less our part."""
     text = read_if_present(path) or ""
-    before, after = receipt.files.get(str(path), (None, None))
+    before, after = receipt.files.get(path, (None, None))
     if text == after:
         return before
     rest = without_hook(text) if path.match(WT_CONFIG) else without_block(text)

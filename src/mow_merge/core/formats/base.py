@@ -57,6 +57,6 @@ class Format:
         """Fit children that came from two sides to each other. Only their layout may change."""
         return container
 
-    def polish(self, text: str) -> str:
-        """The last step of a clean merge, after the self-check."""
+    def polish(self, text: str) -> str | None:
+        """The last step of a clean merge, after the self-check. None if it would lose something."""
         return text

@@ -46,9 +46,9 @@ class Markdown(Format):
             children=list(fit_rows(fit_lists(container.children), scope, self.policy, ledger))
         )
 
-    def polish(self, text: str) -> str:
+    def polish(self, text: str) -> str | None:
         if not self.policy.format:
             return text
-        import mdformat
+        from mow_merge.core.formats.markdown.formatter import formatted
 
-        return mdformat.text(text, options={"number": True}, extensions={"gfm", "frontmatter"})
+        return formatted(text)

@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.repo import PROJECT, STATE, Repo, isolated_environment
+
+_COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", max_examples=150, derandomize=True, **_COMMON)
+settings.register_profile("long", max_examples=10_000, **_COMMON)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    environment = isolated_environment(tmp_path / "home")
+    for name in list(os.environ):
+        if not name.startswith(("PYTEST", "COVERAGE")):
+            monkeypatch.delenv(name)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def empty(_isolated, git_repo):
+    """A repository with no commit."""
+    return Repo(Path(git_repo.workspace).resolve())
+
+
+@pytest.fixture
+def plain(empty):
+    """A repository with a STATE.md, but without mow-merge."""
+    empty.commit({STATE: (PROJECT / "fixtures/state/two-plans-of-one-wave/base.md").read_text()})
+    return empty
+
+
+@pytest.fixture
+def repo(plain):
+    plain.mow("install")
+    plain.commit(message="Install mow-merge")
+    return plain
+
+
+@pytest.fixture
+def outside(tmp_path):
+    """A folder that is in no repository."""
+    (tmp_path / "outside").mkdir()
+    return Repo(tmp_path / "outside")

@@ -1,0 +1,1 @@
+"""What the tests, the soak and the benchmark share."""

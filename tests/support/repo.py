@@ -1,0 +1,120 @@
+"""Real git repositories, driven as a user would drive them."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).parents[2]
+PROGRAM = Path(sys.executable).with_name("mow-merge")
+STATE = ".planning/STATE.md"
+
+_GIT_CONFIG = """\
+[user]
+    name = Test
+    email = test@example.invalid
+[init]
+    defaultBranch = main
+[core]
+    editor = true
+[gc]
+    auto = 0
+"""
+
+
+def isolated_environment(home):
+    """Nothing of the user's: no git config, no colour settings, and no mow-merge on PATH."""
+    home.mkdir(parents=True, exist_ok=True)
+    (home / ".gitconfig").write_text(_GIT_CONFIG)
+    folders = [one for one in os.environ["PATH"].split(os.pathsep) if not Path(one, "mow-merge").exists()]
+    return {
+        "HOME": str(home),
+        "PATH": os.pathsep.join(folders),
+        "LC_ALL": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CEILING_DIRECTORIES": str(home.parent),
+    }
+
+
+def edited(text, *replacements):
+    for old, new in replacements:
+        assert old in text, old
+        text = text.replace(old, new)
+    return text
+
+
+class Repo:
+    """A worktree."""
+
+    def __init__(self, path, env=None):
+        self.path = Path(path)
+        self.env = env
+
+    def run(self, *command, status=0, cwd=".", stdin="", env=None):
+        """Fails unless the command exits with `status`; None accepts any."""
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=self.path / cwd,
+            env={**(self.env or os.environ), **(env or {})},
+            input=stdin,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        assert status in (None, done.returncode), f"{command}: {done.returncode}\n{done.stdout}{done.stderr}"
+        return done
+
+    def git(self, *args, **options):
+        return self.run("git", *args, **options).stdout.strip()
+
+    def mow(self, *args, **options):
+        done = self.run(PROGRAM, *args, **options)
+        assert "Traceback" not in done.stderr
+        assert "a bug in mow-merge" not in done.stderr
+        return done
+
+    def mow_json(self, *args, **options):
+        return json.loads(self.mow(*args, "--json", **options).stdout)
+
+    def read(self, path=STATE):
+        return (self.path / path).read_bytes().decode()
+
+    def write(self, path, text, mode=None):
+        file = self.path / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+        if mode:
+            file.chmod(mode)
+
+    def commit(self, files=None, message="Work"):
+        """A file's new content is a text, a list of replacements, or None to delete it."""
+        for path, change in (files or {}).items():
+            if change is None:
+                (self.path / path).unlink()
+            else:
+                self.write(path, edited(self.read(path), *change) if isinstance(change, list) else change)
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "--no-verify", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def diverge(self, ours, theirs):
+        """Commit `theirs` on the branch `feature`, and `ours` on main."""
+        self.git("switch", "-C", "feature")
+        self.commit(theirs, "Their work")
+        self.git("switch", "main")
+        self.commit(ours, "Our work")
+
+    def add_worktree(self, path, *args):
+        self.git("worktree", "add", path, *args)
+        return Repo(path, self.env)
+
+    def snapshot(self):
+        """Every file's content and mode, and every folder, but for git's own bookkeeping."""
+        skipped = (".git/objects", ".git/logs", ".git/index")
+        paths = {str(path.relative_to(self.path)): path for path in self.path.rglob("*")}
+        return {
+            name: (path.lstat().st_mode, path.is_file() and path.read_bytes())
+            for name, path in paths.items()
+            if not name.startswith(skipped)
+        }

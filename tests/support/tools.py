@@ -1,0 +1,20 @@
+"""Real components that only some tests need. `.ci/install-tools` fetches them."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+CACHE = Path(os.environ.get("MOW_MERGE_TOOLS") or Path.home() / ".cache/mow-merge-ci")
+WT = CACHE / "wt/bin/wt"
+GSD = CACHE / "gsd/node_modules/@opengsd/gsd-core/gsd-core/bin/gsd-tools.cjs"
+HUSKY = CACHE / "gsd/node_modules/.bin/husky"
+PRETTIER = CACHE / "gsd/node_modules/.bin/prettier"
+CURRENT_GIT = CACHE / "git/bin/git"
+NODE = shutil.which("node")
+
+
+def needs(tool):
+    is_there = tool.exists() and (NODE or "node_modules" not in tool.parts)
+    return pytest.mark.skipif(not is_there, reason=f"{tool.name} is not installed; run .ci/install-tools")

@@ -1,0 +1,131 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from support.edits import OURS, THEIRS, assert_merged
+from support.repo import STATE
+
+CONFIG = ".planning/config.json"
+
+
+@pytest.fixture
+def stopped(plain):
+    """Plain git has stopped on STATE.md, which mow-merge can settle."""
+    plain.diverge({STATE: OURS}, {STATE: THEIRS})
+    plain.git("merge", "feature", status=1)
+    return plain
+
+
+@pytest.fixture
+def clashed(plain):
+    """Git has stopped on two true clashes, among changes that merge."""
+
+    def settings(**values):
+        return {CONFIG: json.dumps({"mode": "a", "x": 0, "y": 0, "z": 0, "depth": 1} | values, indent=2)}
+
+    plain.commit(settings())
+    plain.diverge(settings(mode="ours", x=1, depth=2), settings(mode="theirs", z=1, depth=3))
+    plain.git("merge", "feature", status=1)
+    return plain
+
+
+def test_it_merges_the_stages_and_stages_the_result(stopped):
+    stopped.mow("resolve", cwd=".planning")
+    assert_merged(stopped.git("show", f":{STATE}"))
+    assert stopped.git("status", "--porcelain") == f"M  {STATE}"
+    assert "Writing CSV" in stopped.mow("log").stdout
+
+
+def test_a_dry_run_changes_nothing(stopped):
+    before = stopped.snapshot()
+    assert "would be resolved" in stopped.mow("resolve", "--dry-run").stdout
+    assert stopped.snapshot() == before
+    assert stopped.git("ls-files", "--unmerged")
+
+
+def test_edits_by_hand_are_backed_up(stopped):
+    stopped.write(STATE, "An hour of careful work\n")
+    [file] = stopped.mow_json("resolve")["files"]
+    assert Path(file["backup"]).read_text() == "An hour of careful work\n"
+
+
+def test_a_true_clash_stays_and_the_rest_is_merged(clashed):
+    [file] = clashed.mow_json("resolve", status=1)["files"]
+    assert [conflict["where"] for conflict in file["conflicts"]] == ["mode", "depth"]
+    assert '>>>>>>> theirs\n  "x": 1,\n  "y": 0,\n  "z": 1,\n<<<<<<< ours' in clashed.read(CONFIG)
+    assert clashed.git("ls-files", "--unmerged")
+
+
+@pytest.mark.parametrize(("side", "depth", "other"), [("ours", 2, "theirs"), ("theirs", 3, "ours")])
+def test_a_side_settles_only_the_clashes(clashed, side, depth, other):
+    clashed.mow("resolve", f"--{side}")
+    assert json.loads(clashed.git("show", f":{CONFIG}")) == {
+        "mode": side,
+        "x": 1,
+        "y": 0,
+        "z": 1,
+        "depth": depth,
+    }
+    first = clashed.mow_json("log")["merges"][0]["decisions"][0]
+    assert (first["where"], first["lost"].strip()) == ("mode", f'"mode": "{other}",')
+
+
+def test_interactive_asks_for_each_clash(clashed):
+    clashed.mow("resolve", "--interactive", stdin="t\ns\n", status=1)
+    assert clashed.read(CONFIG).count("<<<<<<<") == 1
+    clashed.mow("resolve", "--interactive", stdin="t\no\n")
+    assert json.loads(clashed.read(CONFIG)) == {"mode": "theirs", "x": 1, "y": 0, "z": 1, "depth": 2}
+
+
+def test_an_interrupted_question_changes_nothing(clashed):
+    before = clashed.read(CONFIG)
+    clashed.mow("resolve", "--interactive", stdin="t\n", status=1)
+    assert clashed.read(CONFIG) == before
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+def test_committed_markers_are_merged_from_the_file(stopped, style):
+    stopped.git("checkout", f"--conflict={style}", STATE)
+    stopped.commit()
+    done = stopped.mow("resolve")
+    assert_merged(stopped.git("show", f":{STATE}"))
+    assert ("hold no base" in done.stdout) == (style == "merge")
+
+
+def test_markers_that_do_not_pair_up_are_left(plain):
+    plain.commit({STATE: "<<<<<<< ours\n- a\n"})
+    assert "do not pair up" in plain.mow("resolve", status=1).stdout
+    assert plain.read() == "<<<<<<< ours\n- a\n"
+
+
+def test_an_example_in_a_code_block_is_no_conflict(plain):
+    plain.commit({".planning/NOTES.md": "```\n<<<<<<< a\n- a\n=======\n- b\n>>>>>>> b\n```\n"})
+    assert "Nothing to resolve" in plain.mow("resolve").stdout
+
+
+def test_line_ends_follow_the_checkout(plain):
+    plain.diverge({STATE: OURS}, {STATE: THEIRS})
+    plain.git("config", "core.autocrlf", "true")
+    plain.git("merge", "feature", status=1)
+    plain.mow("resolve")
+    assert plain.read().count("\r\n") == plain.read().count("\n")
+    assert plain.git("ls-files", "--eol", STATE).startswith("i/lf")
+
+
+def test_other_files_and_deletions_are_left_to_the_user(plain):
+    plain.commit({"code.py": "0\n"})
+    plain.diverge({STATE: None, "code.py": "1\n"}, {STATE: THEIRS, "code.py": "2\n"})
+    plain.git("merge", "feature", status=1)
+    before = plain.snapshot()
+    assert "deleted or moved in ours" in plain.mow("resolve", "--ours", status=1).stdout
+    assert plain.snapshot() == before
+
+
+def test_nothing_to_resolve_is_one_line(plain):
+    assert plain.mow("resolve").stdout == "Nothing to resolve: no state file is in conflict.\n"
+
+
+@pytest.mark.parametrize("args", [["gone.md"], ["/etc"], ["--ours", "--theirs"]])
+def test_a_bad_request_is_one_line_and_exit_2(stopped, args):
+    assert len(stopped.mow("resolve", *args, status=2).stderr.splitlines()) == 1
