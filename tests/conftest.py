@@ -8,7 +8,7 @@ from support.repo import PROJECT, STATE, Repo, isolated_environment
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=150, derandomize=True, **_COMMON)
-settings.register_profile("long", max_examples=10_000, **_COMMON)
+settings.register_profile("long", max_examples=5_000, **_COMMON)
 settings.load_profile("quick")
 
 

@@ -51,6 +51,8 @@ class Arbiter:
         steps: Sequence[Callable[[_Case], Settlement | None]] = ()
         if entry.ours.kind is entry.theirs.kind is Kind.SCALAR:
             steps = (self._identity, self._rivals, self._stamp, self._status, self._by_line)
+        elif entry.ours.kind is Kind.BLOCK:
+            steps = (self._by_line,)
         elif entry.ours.kind is Kind.BOX:
             steps = (self._tick,)
         elif entry.ours.kind in (Kind.CELL, Kind.PROSE):

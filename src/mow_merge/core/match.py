@@ -25,10 +25,23 @@ def match(versions: Three[Sequence[Node]], is_single: Callable[[Node], bool]) ->
     `is_single` says whether two new nodes with that node's key are one node.
     """
     in_ours, in_theirs = pair(versions.base, versions.ours), pair(versions.base, versions.theirs)
+    in_ours, in_theirs = (
+        _without_shared_additions(in_ours, versions.theirs, in_theirs),
+        _without_shared_additions(in_theirs, versions.ours, in_ours),
+    )
     entries = [Three[Node | None](node, in_ours.get(node), in_theirs.get(node)) for node in versions.base]
     entry_of = {node: entry for entry in entries for node in entry if node}
     _Additions(versions, entry_of, is_single).match()
     return entry_of
+
+
+def _without_shared_additions(
+    pairs: dict[Node, Node], others: Sequence[Node], other_pairs: dict[Node, Node]
+) -> dict[Node, Node]:
+    """A seeming edit that the other side has as a new node is one addition, made by both."""
+    paired = set(other_pairs.values())
+    added = {node.digest for node in others if node not in paired and not node.key}
+    return {old: new for old, new in pairs.items() if new.digest not in added or new.digest == old.digest}
 
 
 def pair(old: Sequence[Node], new: Sequence[Node]) -> dict[Node, Node]:

@@ -67,6 +67,8 @@ def merge_texts(texts: Three[str], path: str, policy: FilePolicy) -> Outcome:
         Conflict(clash.where, clash.reason, *clash.versions.map(format.source)) for clash in clashes([root])
     ]
     pieces = whole_lines(format.write(root))
+    if conflicts and all(isinstance(piece, str) for piece in pieces):
+        raise Unmergeable(conflicts[0].reason)  # a conflict must show in the text
     if not conflicts:
         text = settled(pieces, lambda hunk: hunk.ours)
         verify(documents, root, _reader(format)("the result", text), ledger, policy)

@@ -24,7 +24,11 @@ def decide(entry: Entry, scope: Scope, policy: FilePolicy, progress: Progress, a
     if collects and not is_key:
         return Verdict(editor, "a rewording outlives a removal")
     verdict = arbiter.by_rule(edited, scope)
-    return verdict if verdict.side else Verdict(None, f"{editor} changed it and {editor.other} removed it")
+    # Whoever won a collection, either its new members would be lost or its old ones would return.
+    is_collection = is_key and bool(edited.children) and scope.rule is Rule.THREE_WAY
+    if verdict.side and not is_collection:
+        return verdict
+    return Verdict(None, f"{editor} changed it and {editor.other} removed it")
 
 
 def _only_progressed(old: Node, new: Node, policy: FilePolicy, progress: Progress) -> bool:

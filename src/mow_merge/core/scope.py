@@ -81,9 +81,9 @@ def _names(node: Node) -> list[str]:
         return [node.name] if node.name else []
     if node.kind in JSON_KINDS or node.kind is Kind.RECORD:
         return [node.name or node.key] if node.name or node.key not in ("", ROOT_KEY) else []
-    if node.kind in (Kind.DOCUMENT, Kind.BOX, Kind.PROSE) or (
-        node.kind is Kind.CELL and not node.key.isdigit()
-    ):
+    is_whole_file = node.kind is Kind.DOCUMENT or (node.kind is Kind.BLOCK and node.content)
+    is_part = node.kind in (Kind.BOX, Kind.PROSE) or (node.kind is Kind.CELL and not node.key.isdigit())
+    if is_whole_file or is_part:
         return []
     name = node.name or " ".join(node.value.split())
     return [name if len(name) <= 40 else f"{name[:39]}…"] if name else []

@@ -52,9 +52,9 @@ def uninstall(repository: Repository) -> list[Path]:
             _restore(path, original)
             changed.append(path)
     receipt_file(repository).unlink(missing_ok=True)
-    for folder in [*sorted(receipt.folders, reverse=True), repository.own_dir]:
+    for folder in [*sorted(receipt.folders, reverse=True), Path(repository.own_dir)]:
         with suppress(OSError):  # it holds other things by now
-            os.rmdir(folder)
+            folder.rmdir()
     return changed
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mow_merge.core.formats.base import Format
-from mow_merge.core.policy import FilePolicy
+from mow_merge.core.policy import FilePolicy, Rule
 
 
 def format_for(path: str, policy: FilePolicy) -> Format:
@@ -21,4 +21,8 @@ def format_for(path: str, policy: FilePolicy) -> Format:
         from mow_merge.core.formats.json_lines import JsonLines
 
         return JsonLines(policy)
+    if policy.rule.rule is Rule.APPEND_UNION:
+        from mow_merge.core.formats.json_lines import PlainLines
+
+        return PlainLines(policy)
     return Format(policy)

@@ -27,7 +27,7 @@ class Format:
 
     def read(self, text: str) -> Node:
         """Raises Unmergeable if the text is not of this format."""
-        return Node(Kind.BLOCK, text, text).seal()
+        return self.with_content(Node(Kind.BLOCK), text)
 
     def write(self, root: Node) -> list[Piece]:
         if isinstance(root, Clash):
@@ -51,7 +51,7 @@ class Format:
 
     def with_content(self, node: Node, content: str) -> Node:
         """A part or a scalar, with another value."""
-        raise NotImplementedError
+        return node.replace(text=content, value=content, content=content)
 
     def tidy(self, container: Node, scope: Scope, ledger: Ledger) -> Node:
         """Fit children that came from two sides to each other. Only their layout may change."""

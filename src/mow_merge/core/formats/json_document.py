@@ -32,7 +32,7 @@ class Json(Format):
         )
 
     def read(self, text: str) -> Node:
-        root = Node(Kind.DOCUMENT)
+        root = Node(Kind.DOCUMENT, text)
         if text.strip():
             parse(text)
             tokens = (found.groups("") for found in _TOKEN.finditer(text))

@@ -99,6 +99,13 @@ class JsonLines(Format):
         return self._json.with_content(node, content)
 
 
+class PlainLines(JsonLines):
+    """A log of no known format. Every line is what a JSON log calls torn, and none is a fault."""
+
+    def warnings(self, root: Node) -> Iterator[str]:
+        return iter(())
+
+
 def _lines(nodes: Sequence[Node]) -> str:
     return "".join(
         _lines(node.children) if node.kind is Kind.DOCUMENT else f"{node.gap_after(None) or ''}{node.text}\n"

@@ -37,7 +37,7 @@ def plan_counts(root: Node, count: Callable[[str], tuple[int, int] | None], sour
         done, total = counts
         key, place = (phase, node.kind), (section, node)
         if node.kind is Kind.ROW:
-            found = re.search(rf"\| *{FRACTION}(?: plans?)? *\|", node.text)
+            found = re.search(rf"\|\s*{FRACTION}(?: plans?)?\s*\|", node.text)
         else:
             found = re.search(FRACTION + ("" if owner is section else " plans?"), node.text)
         if found:
@@ -60,7 +60,7 @@ def coverage(root: Node) -> Iterator[Figure]:
     )
     for section, node in places(root):
         count = next((count for names, count in counts if node.name in names), None) if node.content else None
-        if count is not None and (found := re.search(r":[*_ ]*(\d{1,6})\b(?:/(\d{1,6}))?", node.text)):
+        if count is not None and (found := re.search(r":[*_ \t]*(\d{1,6})\b(?:/(\d{1,6}))?", node.text)):
             yield Figure.at(found, 1, node.key, (section, node), count, "the requirements listed")
             if found[2]:
                 yield Figure.at(found, 2, node.key, (section, node), len(tasks), "the requirements listed")

@@ -14,7 +14,7 @@ from mow_merge.core.tree import Kind, Node, Three
 Counts = Mapping[str, int]
 Formula = Callable[[Counts], int | None]
 
-_NUMBER = r":[*_\"' ]*(\d{1,6})\b"
+_NUMBER = r":[*_\"' \t]*(\d{1,6})\b"
 _BAR = r"([█▓]*)(░*)(\]?`? *)(?<![\d.])(\d{1,3})%"
 
 

@@ -1,0 +1,127 @@
+"""Made-up files to merge. Each function gives a path and its base, ours and theirs."""
+
+import json
+import random
+import uuid
+from datetime import UTC, datetime, timedelta
+
+_WORDS = [
+    start + end
+    for start in ("ex", "re", "pre", "in", "de", "con", "sub", "trans")
+    for end in (
+        "port",
+        "duce",
+        "form",
+        "scribe",
+        "tract",
+        "fer",
+        "mit",
+        "pose",
+        "vert",
+        "ject",
+        "tain",
+        "sist",
+    )
+]
+
+_STATE = """\
+---
+milestone: v1.1
+status: executing
+last_updated: "2026-03-02T{hour}:00:00.000Z"
+progress:
+  total_plans: 100000
+  completed_plans: {done}
+---
+
+# Project State
+
+## Current Position
+
+Phase: 4 of 9 (Exports)
+Status: Executing plan {hour}
+Last activity: 2026-03-02
+
+## Performance Metrics
+
+| Plan | Duration |
+|------|----------|
+{rows}
+## Decisions
+
+{decisions}
+## Session Continuity
+
+Last session: 2026-03-02T{hour}:00:00.000Z
+Stopped at: Completed plan {hour}
+"""
+
+
+def state(size):
+    """A tenth of the decisions are reworded, half on each side. Both sides also finish a plan."""
+    chance = random.Random(size)
+    count = (size - len(_STATE)) // 99
+    decisions = [f"- [Phase {n % 9 + 1:02}]: {' '.join(chance.choices(_WORDS, k=10))}" for n in range(count)]
+    rows = [f"| Phase 03 P{n:02} | {n % 50}min |" for n in range(count // 3)]
+
+    def version(side):
+        own = [f"{line} on review" if side and n % 20 == side else line for n, line in enumerate(decisions)]
+        new_row, new_decision = f"| Phase 04 P{side:02} | 5min |", f"- [Phase 04]: Side {side} decided this"
+        return _STATE.format(
+            hour=10 + side,
+            done=len(rows) + bool(side),
+            rows=_lines(rows + [new_row] * bool(side)),
+            decisions=_lines(own + [new_decision] * bool(side)),
+        )
+
+    return ".planning/STATE.md", *map(version, range(3))
+
+
+def issue():
+    """Each side changes a field and the stamp, so the merge is also logged."""
+    base = {
+        "id": "7c1e",
+        "title": "Export as CSV",
+        "description": "One file for each year.\n" * 20,
+        "state": "ready",
+        "priority": "normal",
+        "assignee": None,
+        "dependencies": ["a1", "a2"],
+        "gates_required": ["tests"],
+        "gates_status": {},
+        "labels": ["type:task", "review"],
+        "created_at": "2026-02-17T09:00:00.000000001Z",
+        "updated_at": "2026-02-17T10:00:00.000000001Z",
+    }
+    ours = base | {"priority": "high", "updated_at": "2026-02-17T11:00:00.000000001Z"}
+    theirs = base | {"state": "in_progress", "updated_at": "2026-02-17T12:00:00.000000001Z"}
+    return ".jit/issues/7c1e.json", *(json.dumps(version, indent=2) for version in (base, ours, theirs))
+
+
+def events(size):
+    """Each side appends a twentieth, and their times interleave."""
+    chance, count = random.Random(size), size // 172
+
+    def event(second):
+        id_, issue_id = (str(uuid.UUID(int=chance.getrandbits(128))) for _ in range(2))
+        time = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=second)
+        record = {
+            "type": "issue_state_changed",
+            "id": id_,
+            "issue_id": issue_id,
+            "timestamp": time.isoformat(),
+        }
+        return json.dumps(record, separators=(",", ":"))
+
+    base = _lines(map(event, range(count)))
+    sides = (_lines(map(event, range(count + side, count + count // 10, 2))) for side in range(2))
+    return ".jit/events.jsonl", base, *(base + side for side in sides)
+
+
+def oversized():
+    path, base, ours, theirs = events(1_000_000)
+    return path, base, ours, theirs * 33
+
+
+def _lines(lines):
+    return "".join(f"{line}\n" for line in lines)

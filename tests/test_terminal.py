@@ -1,0 +1,90 @@
+"""What people see, in a real terminal."""
+
+import os
+import pty
+import re
+import subprocess
+import termios
+from contextlib import suppress
+
+import pytest
+
+from support.edits import THEIRS, position
+from support.repo import PROGRAM, PROJECT, STATE
+
+HOSTILE = "[bold]:smile:[/bold] \x1b[2J\x1b]0;title\x07"
+COMMANDS = [
+    "demo",
+    "audit",
+    "install",
+    "uninstall",
+    "doctor",
+    "preview",
+    "resolve",
+    "log",
+    "check",
+    "rules",
+    "driver",
+    "completion",
+]
+
+
+def in_terminal(repo, *args, **env):
+    controller, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    output = b""
+    with subprocess.Popen(
+        [PROGRAM, *args], cwd=repo.path, env={**os.environ, "TERM": "xterm", **env}, **streams
+    ):
+        os.close(terminal)
+        with suppress(OSError):  # Linux ends a terminal's output with an error
+            while chunk := os.read(controller, 4096):
+                output += chunk
+    os.close(controller)
+    return output.decode()
+
+
+@pytest.fixture
+def merged(repo):
+    repo.diverge({STATE: position("10:00", HOSTILE)}, {STATE: THEIRS})
+    repo.git("merge", "feature")
+    return repo
+
+
+def test_colour_is_for_terminals_that_want_it(merged):
+    assert "\x1b[31m" in in_terminal(merged, "log")
+    assert not re.search(r"\x1b\[[\d;]*3\dm", in_terminal(merged, "log", NO_COLOR="1"))
+    assert "\x1b" not in merged.mow("log").stdout
+
+
+def test_a_files_text_is_never_markup_or_an_escape_code(merged):
+    assert r"[bold]:smile:[/bold] \x1b[2J\x1b]0;title\x07" in in_terminal(merged, "log")
+
+
+@pytest.mark.parametrize("args", [["log"], ["rules", STATE], ["doctor"], ["demo"], ["--help"]])
+def test_output_fits_80_columns(merged, args):
+    lines = re.sub(r"\x1b\[[\d;]*m", "", in_terminal(merged, *args)).splitlines()
+    assert 40 < max(map(len, lines)) <= 80
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_an_example(outside, command):
+    assert f"mow-merge {command}" in outside.mow(command, "--help").stdout.partition("Example")[2]
+
+
+def test_the_readme_shows_what_the_demo_prints(outside):
+    printed = {line.strip() for line in outside.mow("demo").stdout.splitlines()}
+    story = (PROJECT / "README.md").read_text().partition("## Before and after")[2].partition("\n## Use")[0]
+    shown = [line.strip() for block in story.split("```")[1::2] for line in block.splitlines()[1:]]
+    assert len(shown) > 20
+    assert [line for line in shown if line not in printed and " UTC " not in line] == []
+    assert os.listdir(outside.path) == []
+
+
+def test_bash_completes_commands_and_branches(merged):
+    script = """eval "$(mow-merge completion bash)"
+        try() { COMP_WORDS=(mow-merge "$@") COMP_CWORD=$#; _mow_merge_completion mow-merge; }
+        try prev; try preview fea; echo "${COMPREPLY[@]}" """
+    done = merged.run("bash", "-c", script, env={"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"})
+    assert done.stdout.split() == ["preview", "feature"]
