@@ -51,7 +51,7 @@ def scale(runs):
 def refusal(_runs):
     path = prepare((workloads.oversized,))
     seconds, megabytes, status = measure(MOW_MERGE.format(path=path), memory_cap=512 * 2**20)
-    print(f"A 33 MB side under a 512 MB cap: exit {status} after {seconds:.2f} s, {megabytes:.0f} MB\n")
+    print(f"Past the limit, capped at 512 MB: exit {status} after {seconds:.2f} s, {megabytes:.0f} MB\n")
 
 
 def compare(title, workload, yardstick, runs):
@@ -112,6 +112,7 @@ def main():
     with TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.update(HOME=folder, GIT_CONFIG_NOSYSTEM="1")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         subprocess.run(["git", "init", "--quiet"], check=True)
         Path(".git/index.lock").touch()  # as in a real merge, which also writes the merge log
         for name in arguments.parts:

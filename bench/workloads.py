@@ -120,7 +120,7 @@ def events(size):
 
 def oversized():
     path, base, ours, theirs = events(1_000_000)
-    return path, base, ours, theirs * 33
+    return path, base, ours, theirs * 40
 
 
 def _lines(lines):

@@ -125,10 +125,8 @@ def hook(event, args):
     if event == {event!r} and {part!r} in str(args):
         os.kill(os.getpid(), 9)
 sys.addaudithook(hook)
-try:
-    main()
-finally:
-    os.kill(os.getpid(), 9)
+os._exit = lambda status: os.kill(os.getpid(), 9)
+main()
 """
 
 

@@ -1,17 +1,23 @@
 """The `mow-merge` program."""
 
+import gc
+import os
 import sys
 
 
 def main() -> None:
-    # A rebase starts the driver once per commit and file, so git's call skips click.
+    # A rebase starts the driver once per commit and file, so git's call skips click. It also skips
+    # collecting garbage and tearing down: nearly all that a merge builds lives until its end.
     match sys.argv[1:]:
         case ["driver", base, ours, theirs, marker_size, path] if marker_size.isdecimal() and int(
             marker_size
         ):
+            gc.disable()
             from mow_merge.commands.driver import drive
 
-            sys.exit(drive(base, ours, theirs, int(marker_size), path))
+            status = drive(base, ours, theirs, int(marker_size), path)
+            sys.stderr.flush()
+            os._exit(status)
     from mow_merge.commands.cli import cli
 
     cli(prog_name="mow-merge")

@@ -19,4 +19,6 @@ def explained(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, MemoryError):
+        return "there is not enough memory"
     return f"a bug in mow-merge, please report it: {error!r}"

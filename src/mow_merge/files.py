@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
 
 StrPath = str | os.PathLike[str]
 
@@ -30,12 +32,18 @@ def read_if_present(path: StrPath) -> str | None:
 
 
 def write_atomically(path: StrPath, text: str) -> None:
+    with replacing(path) as file:
+        file.write(encoded(text))
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """A reader, or a kill, finds the old content or the new, never a part. Mode and symlink stay."""
     target = os.path.realpath(path)
     temporary = f"{target}.{os.getpid()}.tmp"
     try:
         with open(temporary, "wb") as file:
-            file.write(encoded(text))
+            yield file
         with suppress(FileNotFoundError):
             os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
         os.replace(temporary, target)

@@ -24,11 +24,13 @@ def drive(base: str, ours: str, theirs: str, marker_size: int, path: str) -> int
             return _merge(files, marker_size, path)
         except Exception as error:  # whatever went wrong, ours must not be left alone and unmarked
             cause = explained(error)
-        _fall_back(files, marker_size)
-    except (OSError, MemoryError) as error:
+        from mow_merge.git.line_merge import leave_conflict
+
+        leave_conflict(files, marker_size)
+    except OSError as error:
         say(path, explained(error))
         return 2
-    say(path, f"{cause}; left as a conflict, merged by line")
+    say(path, f"{cause}; left as an ordinary conflict")
     return 1
 
 
@@ -85,9 +87,3 @@ def _report(outcome: Outcome, path: str, log_id: str | None) -> None:
         lines.append(f"{counted(overridden, 'value')} overridden; see `mow-merge log {log_id}`")
     for line in lines:
         say(path, line)
-
-
-def _fall_back(files: Three[str], marker_size: int) -> None:
-    from mow_merge.git.line_merge import marked_line_merge
-
-    write_atomically(files.ours, marked_line_merge(files, marker_size))

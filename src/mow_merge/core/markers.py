@@ -102,7 +102,7 @@ def marked(pieces: Iterable[Piece], style: Style, *, split: bool = False) -> str
     def text(hunk: Hunk) -> str:
         before, hunk, after = trimmed(hunk)
         parts = [hunk] if style.name == "diff3" else narrowed(hunk, split=split and style.name == "merge")
-        return before + settled(parts, lambda part: marked_hunk(part, style)) + after
+        return before + settled(parts, lambda part: _marked_hunk(part, style)) + after
 
     return settled(pieces, text)
 
@@ -120,7 +120,7 @@ def trimmed(hunk: Hunk) -> tuple[str, Hunk, str]:
     return "".join(lines.ours[:start]), middle, "".join(lines.ours[len(lines.ours) - end :])
 
 
-def marked_hunk(hunk: Hunk, style: Style) -> str:
+def _marked_hunk(hunk: Hunk, style: Style) -> str:
     base, ours, theirs = hunk.map(lambda text: text if text.endswith("\n") or not text else f"{text}\n")
     ancestor = f"{'|' * style.size} base\n{base}" if style.name in ("diff3", "zdiff3") else ""
     return f"{'<' * style.size} ours\n{ours}{ancestor}{'=' * style.size}\n{theirs}{'>' * style.size} theirs\n"

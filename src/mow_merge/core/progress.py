@@ -15,7 +15,7 @@ from mow_merge.core.tree import Side, Three
 # Finished out of total, but not a part of a date or a path.
 FRACTION = r"(?<![\w/.-])(\d{1,6}) ?/ ?(\d{1,6}|\?|TBD|tbd|N|n)(?![\w/])"
 _DATE = r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d[\d:.]*[Zz]?)?"
-_COUNTS = rf"^\[[ x]\]|{FRACTION}|\b\d+(?= plans?\b)|\bplans?\b|\btbd\b|\d+%"
+_COUNTS = rf"^\[[ x]\]|{FRACTION}|\b\d+(?= plans?\b)|\bplans?\b|\btbd\b|(?<!\d)\d+%"
 _NEGATIONS = frozenset(("not", "no", "never", "partially", "partly", "almost", "nearly"))
 
 

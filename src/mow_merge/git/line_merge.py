@@ -6,38 +6,60 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
-from mow_merge.core.markers import Style, marked_hunk
+from mow_merge.core.merge import MAX_SIZE
 from mow_merge.core.tree import Three
-from mow_merge.files import decoded, read_text, write_atomically
+from mow_merge.files import decoded, encoded, read_text, replacing, write_atomically
 from mow_merge.git.run import run_git
 
 _MOST_CONFLICTS = 127  # any other status is a failure, as on binary content
 
 
 def merges_by_line(texts: Three[str]) -> bool:
-    with as_files(texts) as files:
+    with _as_files(texts) as files:
         return _merge_file(files, 7)[0] == 0
 
 
-def marked_line_merge(files: Three[str], marker_size: int) -> str:
-    """The line merge of three files, always with markers.
+def leave_conflict(files: Three[str], marker_size: int) -> None:
+    """Replace ours with the line merge of three files, always with markers."""
+    fits = all(os.path.getsize(file) <= MAX_SIZE for file in files)
+    text = _marked_line_merge(files, marker_size) if fits else None
+    with replacing(files.ours) as result:
+        if text is not None:
+            result.write(encoded(text))
+            return
+        # Binary or huge: both sides whole, streamed.
+        for marker, side in ((b"<" * marker_size + b" ours", files.ours), (b"=" * marker_size, files.theirs)):
+            result.write(marker + b"\n")
+            _copy_lines(side, result)
+        result.write(b">" * marker_size + b" theirs\n")
 
-    A conflicted file without any looks finished, and gets staged unread. So where the lines merge
-    cleanly, the markers go around what that merge would change in ours.
+
+def _marked_line_merge(files: Three[str], marker_size: int) -> str | None:
+    """A conflicted file without markers looks finished, and gets staged unread.
+
+    So where the lines merge cleanly, markers go around what that merge would change in ours.
     """
     conflicts, text = _merge_file(files, marker_size)
     if conflicts == 0:
         ours = read_text(files.ours)
-        with as_files(Three("", ours, read_text(files.theirs) if text == ours else text)) as versions:
+        with _as_files(Three("", ours, read_text(files.theirs) if text == ours else text)) as versions:
             conflicts, text = _merge_file(versions, marker_size, "-c", "merge.conflictStyle=merge")
-    if 0 < conflicts <= _MOST_CONFLICTS:
-        return text
-    return marked_hunk(Three("", read_text(files.ours), read_text(files.theirs)), Style(marker_size))
+    return text if 0 < conflicts <= _MOST_CONFLICTS else None
+
+
+def _copy_lines(path: str, target: BinaryIO) -> None:
+    last = b"\n"
+    with open(path, "rb") as source:
+        while chunk := source.read(2**20):
+            target.write(chunk)
+            last = chunk[-1:]
+    target.write(b"" if last == b"\n" else b"\n")
 
 
 @contextmanager
-def as_files(texts: Three[str]) -> Iterator[Three[str]]:
+def _as_files(texts: Three[str]) -> Iterator[Three[str]]:
     with TemporaryDirectory(prefix="mow-merge-") as folder:
         files = Three(*(os.path.join(folder, name) for name in texts._fields))
         for file, text in zip(files, texts, strict=True):

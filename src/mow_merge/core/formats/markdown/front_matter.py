@@ -7,7 +7,7 @@ import re
 from mow_merge.core.scope import FRONT_MATTER
 from mow_merge.core.tree import MAX_NESTING, Identity, Kind, Node
 
-_KEY = re.compile(r"[ \t]*([^\s:#-][^:\n]*?)[ \t]*:(?:[ \t]+|$)", re.MULTILINE)
+_KEY = re.compile(r"[ \t]*([^\s:#-](?:[^:\n]*[^:\s])?)[ \t]*:(?:[ \t]+|$)", re.MULTILINE)
 
 
 def read_front_matter(lines: list[str]) -> tuple[Node | None, int]:
