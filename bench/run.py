@@ -1,6 +1,6 @@
 """Time whole driver processes inside a repository, beside any peers that are on PATH.
 
-    .venv/bin/python bench/run.py [--runs 31] [start-up] [scale] [refusal]
+    .venv/bin/python bench/run.py [--runs 31] [start-up] [scale] [refusal] [audit]
 
 Commands take turns within each round, so a noisy machine slows them alike. Times are medians.
 """
@@ -18,12 +18,12 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import history
 import workloads
 
 PYTHON = shlex.quote(sys.executable)
-MOW_MERGE = (
-    f"{shlex.quote(str(Path(sys.executable).with_name('mow-merge')))} driver base ours theirs 7 {{path}}"
-)
+PROGRAM = shlex.quote(str(Path(sys.executable).with_name("mow-merge")))
+MOW_MERGE = f"{PROGRAM} driver base ours theirs 7 {{path}}"
 PEERS = {
     "git": "git merge-file ours base theirs",
     "union": "git merge-file --union ours base theirs",
@@ -52,6 +52,12 @@ def refusal(_runs):
     path = prepare((workloads.oversized,))
     seconds, megabytes, status = measure(MOW_MERGE.format(path=path), memory_cap=512 * 2**20)
     print(f"Past the limit, capped at 512 MB: exit {status} after {seconds:.2f} s, {megabytes:.0f} MB\n")
+
+
+def audit(_runs):
+    history.build(10_000, merge_every=100)
+    seconds, _, status = measure(f"{PROGRAM} audit")
+    print(f"audit of 10,000 commits, one in 100 a lossy merge: exit {status} after {seconds:.1f} s")
 
 
 def compare(title, workload, yardstick, runs):
@@ -93,7 +99,8 @@ def measure(command, memory_cap=None):
         if memory_cap:
             resource.setrlimit(resource.RLIMIT_AS, (memory_cap, memory_cap))
 
-    shutil.copy("ours.saved", "ours")
+    if os.path.exists("ours.saved"):
+        shutil.copy("ours.saved", "ours")
     start = time.perf_counter()
     process = subprocess.Popen(
         shlex.split(command), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, preexec_fn=limit
@@ -104,7 +111,7 @@ def measure(command, memory_cap=None):
 
 
 def main():
-    parts = {"start-up": start_up, "scale": scale, "refusal": refusal}
+    parts = {"start-up": start_up, "scale": scale, "refusal": refusal, "audit": audit}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts), help="default: all")
     parser.add_argument("--runs", type=int, default=31)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from mow_merge.core.envelope import opened
@@ -12,10 +13,12 @@ from mow_merge.core.likeness import features, overlap
 from mow_merge.core.policy import FilePolicy, Rule
 from mow_merge.core.recount.roadmap import is_task, is_ticked
 from mow_merge.core.scope import FRONT_MATTER, Scope
-from mow_merge.core.tree import Identity, Kind, Node, Side, Three
+from mow_merge.core.strangers import why_strangers
+from mow_merge.core.tree import JSON_KINDS, Identity, Kind, Node, Side, Three
 
 # Higher than the merge's own bar: two decisions of one phase share many words, yet are two.
 _REWORDED = 0.7
+_WORDED = (Kind.ITEM, Kind.ROW, Kind.TEXT, Kind.FIELD)
 
 
 class LossKind(StrEnum):
@@ -36,54 +39,52 @@ class Loss(NamedTuple):
 
 
 class Contents:
-    """What one version of a file holds, for asking whether it has a record in any wording."""
+    """What one version of a file holds, for asking whether it has a record."""
 
     def __init__(self, text: str, path: str, policy: FilePolicy) -> None:
         """Raises Unmergeable."""
         self.root = format_for(path, policy).read(opened(text))
-        nodes = [node for node in self.root.walk() if node.kind is not Kind.SECTION]
-        self.digests = {node.digest for node in self.root.walk()}
-        self.unticked = {node.key for node in nodes if is_task(node) and not is_ticked(node)}
-        self._values = {node.value for node in nodes if node.kind in (Kind.ITEM, Kind.ROW)}
-        self._ids = {(node.kind, node.key) for node in nodes if _has_id(node)}
-        self._prose = [node for node in nodes if node.kind in (Kind.ITEM, Kind.ROW, Kind.TEXT, Kind.FIELD)]
-        self._words: dict[Node, set[Hashable]] = {}
+        self._nodes = list(self.root.walk())
+        self.digests = {node.digest for node in self._nodes}
+        self.unticked = {node.key for node in self._nodes if is_task(node) and not is_ticked(node)}
+        self._known = set(map(_identity, self._nodes))
 
     def has_same(self, node: Node) -> bool:
-        return node.digest in self.digests or node.value in self._values or (node.kind, node.key) in self._ids
+        return _identity(node) in self._known
 
-    def has(self, node: Node, unlike: Contents | None = None) -> bool:
-        """Nodes that `unlike` has too are other records, however alike they look."""
+    def has(self, node: Node, origin: Contents) -> bool:
+        """In any wording. What the node's own version has too is another record, however alike."""
         if self.has_same(node):
             return True
-        if _has_id(node) or node.kind not in (Kind.ITEM, Kind.ROW):
+        if node.identity is Identity.ID or node.kind not in _WORDED:
             return False
         wanted = set(features(node))
-        others = (other for other in self._prose if not (unlike and unlike.has_same(other)))
-        return any(overlap(wanted, self._words_of(other)) >= _REWORDED for other in others)
+        others = (self._wordings[other] for other in self._wordings.keys() - origin._known)
+        return any(overlap(wanted, words) >= _REWORDED for words in others)
 
-    def _words_of(self, node: Node) -> set[Hashable]:
-        return self._words.get(node) or self._words.setdefault(node, set(features(node)))
+    @cached_property
+    def _wordings(self) -> dict[Hashable, set[Hashable]]:
+        return {_identity(node): set(features(node)) for node in self._nodes if node.kind in _WORDED}
 
 
 def dropped(
     versions: Three[Contents], later: Sequence[Contents], path: str, policy: FilePolicy
 ) -> Iterator[tuple[Node, Loss]]:
     """The sides' new records and ticks that none of the later versions has."""
-    source = format_for(path, policy).source
-    seen: set[int] = set()
+    format, seen = format_for(path, policy), set[int]()
+    if format.has_sections and why_strangers(versions.map(lambda version: version.root), policy):
+        return  # of two documents at one path, only one can stay
     for side in Side:
         own = versions.of(side)
         for node, scope in _new_records(own.root, Scope.of_file(policy), versions.base, policy):
             if is_task(node) and is_ticked(node) and all(node.key in one.unticked for one in later):
-                kind, text = LossKind.TICK, source([node.bare()])
-                is_lost = node.key in versions.base.unticked
+                kind, shown, is_lost = LossKind.TICK, node.bare(), node.key in versions.base.unticked
             else:
-                kind, text = _KINDS.get(node.kind, LossKind.RECORD), source([node])
-                is_lost = not any(one.has(node, unlike=own) for one in (*later, versions.base))
+                kind, shown = _KINDS.get(node.kind, LossKind.RECORD), node
+                is_lost = not any(one.has(node, own) for one in (*later, versions.base))
             if is_lost and node.digest not in seen:
-                seen.update(inner.digest for inner in node.walk())
-                yield node, Loss(scope.where, kind, side, text)
+                seen.update(inner.digest for inner in shown.walk())
+                yield node, Loss(scope.where, kind, side, format.source([shown]))
 
 
 def _new_records(
@@ -101,6 +102,7 @@ def _new_records(
         yield from _new_records(node, inner, base, policy)
 
 
-def _has_id(node: Node) -> bool:
-    """A JSON member's name is none: every object of its kind has it."""
-    return node.identity is Identity.ID and not (node.kind in (Kind.OBJECT, Kind.SCALAR) and node.name)
+def _identity(node: Node) -> Hashable:
+    if node.identity is Identity.ID:
+        return node.kind, node.key
+    return node.digest if node.kind in JSON_KINDS else node.value
