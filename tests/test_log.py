@@ -38,7 +38,7 @@ def test_json_holds_the_losing_values(merged):
 
 def test_one_merge_in_full_with_its_inputs(merged):
     id_ = merged.mow_json("log")["merges"][0]["id"]
-    assert "kept | Status: Writing PDF" in merged.mow("log", id_[:5], "--inputs", "out").stdout
+    assert "kept: Status: Writing PDF" in merged.mow("log", id_[:5], "--inputs", "out").stdout
     for name, commit in {"base": "HEAD~2", "ours": "HEAD^1", "theirs": "HEAD^2"}.items():
         assert merged.read(f"out/{name}.md").strip() == merged.git("show", f"{commit}:{STATE}")
     assert "exists already" in merged.mow("log", id_, "--inputs", "out", status=2).stderr

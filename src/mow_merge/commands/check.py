@@ -147,5 +147,7 @@ def _show_reports(reports: Sequence[Report], commit_id: str | None, is_hook: boo
         show(f"Committed the repairs as {commit_id[:10]}.")
     if fixable := sum(one.fixable and not one.fixed for one in reports):
         show(f"`mow-merge check --fix` repairs {counted(fixable, 'finding')}.")
+    if any(one.code == "markers" and one.severity is Severity.DAMAGE for one in reports):
+        show("Edit the marked lines, or run `mow-merge resolve`.")
     if not reports and not is_hook:
         show("The state files are sound.")

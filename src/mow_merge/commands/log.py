@@ -46,7 +46,7 @@ def log(id_: str | None, limit: int, folder: Path | None, wants_json: bool) -> N
     if folder and not id_:
         raise MowMergeError("--inputs needs the ID of a merge")
     merge_log, written = MergeLog(Repository.around()), []
-    if id_:
+    if id_ is not None:
         entry, inputs = merge_log.open(id_)
         entries = [entry]
         written = _write_inputs(inputs, Path(entry.path).suffix, folder) if folder else []

@@ -67,14 +67,10 @@ def show_excerpt(label: str, text: str, style: str, *, in_full: bool) -> None:
     lines = text.removesuffix("\n").split("\n") if text else []
     shown = lines if in_full or len(lines) <= _BRIEF_LINES + 1 else lines[:_BRIEF_LINES]
     for number, line in enumerate(shown):
-        show(
-            (f"{'' if number else label:>6} | ", "dim"),
-            (line.removesuffix("\r"), style),
-            indent=2,
-            wraps=False,
-        )
+        gutter = "" if number else f"{label}: "
+        show((f"{gutter:>10}", "dim"), (line.removesuffix("\r"), style), wraps=False)
     if len(shown) < len(lines):
-        show((f"{'':>6} | and {counted(len(lines) - len(shown), 'more line')}", "dim"), indent=2)
+        show((f"and {counted(len(lines) - len(shown), 'more line')}", "dim"), indent=10)
 
 
 def _verdict(decision: Decision) -> Part:

@@ -1,0 +1,39 @@
+"""What an earlier release stored still opens. Never edit the samples; add a folder for a new version."""
+
+import json
+import shutil
+
+import pytest
+
+from support.edits import OURS, THEIRS, assert_merged
+from support.repo import PROGRAM, PROJECT, STATE
+
+pytestmark = pytest.mark.parametrize(
+    "stored", sorted((PROJECT / "tests/stored").iterdir()), ids=lambda path: path.name
+)
+
+
+def test_a_log_entry_opens_whole(plain, stored):
+    [file] = stored.glob("*.jsonl")
+    plain.write(f".git/mow-merge/log/{file.name}", file.read_bytes())
+    written, inputs = map(json.loads, file.read_text().splitlines())
+    [entry] = plain.mow_json("log", written["id"], "--inputs", "out")["merges"]
+    assert entry | {"version": written["version"]} == written
+    assert {name: plain.read(f"out/{name}.md") for name in inputs} == inputs
+
+
+def test_an_install_still_merges_and_uninstalls(plain, stored, monkeypatch):
+    monkeypatch.setenv("PATH", str(PROGRAM.parent), prepend=":")
+    plain.git("config", "merge.mow.driver", (stored / "driver-line").read_text().strip())
+    plain.git("config", "merge.mow.program", "/example/bin/mow-merge")
+    for name, (_, after) in json.loads((stored / "install.json").read_text())["files"].items():
+        plain.write(f".git/{name}", after, 0o755)
+    (plain.path / ".git/mow-merge").mkdir()
+    shutil.copy(stored / "install.json", plain.path / ".git/mow-merge")
+    plain.commit()
+    plain.diverge({STATE: OURS}, {STATE: THEIRS})
+    assert "Current Position: theirs won" in plain.run("git", "merge", "feature").stderr
+    assert_merged(plain.read())
+    plain.mow("uninstall")
+    assert plain.read(".gitattributes") == "*.png binary"
+    assert not (plain.path / ".git/hooks/pre-commit").exists()
