@@ -33,12 +33,13 @@ def assert_marked_with_both(text):
     [
         (STATE, "", "theirs is empty"),
         (STATE, "# State\n".encode("utf-16"), "binary or UTF-16"),
+        (STATE, "# State\r\rText\r", "CR alone"),
         (ISSUE, '{"id": "1", "ti', "theirs is not valid JSON"),
         (ISSUE, '{"a": 1, "a": 2}', "duplicate key"),
         (ISSUE, "[" * 200 + "]" * 200, "nested more than 100"),
         (ISSUE, "[" * 100_000, "nested more than 100"),
     ],
-    ids=["emptied", "utf-16", "half-written", "duplicate key", "deep", "very deep"],
+    ids=["emptied", "utf-16", "cr", "half-written", "duplicate key", "deep", "very deep"],
 )
 def test_bad_input_is_a_conflict_with_its_cause(repo, path, theirs, cause):
     repo.commit({ISSUE: '{"id": "1"}\n'})

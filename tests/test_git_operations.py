@@ -6,7 +6,7 @@ import pytest
 
 from support.edits import OURS, THEIRS, assert_merged, decision, position
 from support.repo import STATE, Repo, edited
-from support.tools import CURRENT_GIT, needs
+from support.tools import CURRENT_GIT, needs, needs_git
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_from_a_subfolder_of_a_linked_worktree_with_awkward_names(plain, tmp_pat
     assert linked.mow_json("log", cwd=".planning")["merges"][0]["path"] == path
 
 
-@pytest.mark.parametrize("style", ["merge", "diff3", "zdiff3"])
+@pytest.mark.parametrize("style", ["merge", "diff3", pytest.param("zdiff3", marks=needs_git(2, 35))])
 def test_a_conflict_is_small_and_in_the_users_style(repo, style):
     repo.git("config", "merge.conflictStyle", style)
     attributes = f"{repo.read('.gitattributes')}*.md conflict-marker-size=9\n"

@@ -1,14 +1,14 @@
 """`git merge-tree` runs drivers too, and Worktrunk deletes a branch whose simulated merge changes nothing."""
 
-import subprocess
+import os
 
 import pytest
 
 from support.edits import OURS, THEIRS, assert_merged, position
 from support.repo import STATE
+from support.tools import needs_git
 
-_USAGE = subprocess.run(["git", "merge-tree", "-h"], capture_output=True, text=True)
-pytestmark = pytest.mark.skipif("write-tree" not in _USAGE.stdout + _USAGE.stderr, reason="needs git 2.38")
+pytestmark = needs_git(2, 38)
 
 
 def test_a_simulation_merges_and_records_nothing(repo):
@@ -20,7 +20,7 @@ def test_a_simulation_merges_and_records_nothing(repo):
 
 @pytest.mark.parametrize("is_locked", [False, True], ids=["alone", "beside a command that holds the index"])
 def test_an_overridden_branch_does_not_pass_for_a_merged_one(repo, is_locked):
-    if is_locked and not repo.path.joinpath("/proc/self").exists():
+    if is_locked and not os.path.exists("/proc/self"):
         pytest.skip("needs /proc")
     repo.diverge({STATE: position("11:00", "Verifying")}, {STATE: position("10:00", "Blocked")})
     if is_locked:

@@ -7,26 +7,14 @@ import subprocess
 import termios
 from contextlib import suppress
 
+import click
 import pytest
 
+from mow_merge.commands.cli import cli
 from support.edits import THEIRS, position
 from support.repo import PROGRAM, PROJECT, STATE
 
 HOSTILE = "[bold]:smile:[/bold] \x1b[2J\x1b]0;title\x07"
-COMMANDS = [
-    "demo",
-    "audit",
-    "install",
-    "uninstall",
-    "doctor",
-    "preview",
-    "resolve",
-    "log",
-    "check",
-    "rules",
-    "driver",
-    "completion",
-]
 
 
 def in_terminal(repo, *args, **env):
@@ -68,7 +56,7 @@ def test_output_fits_80_columns(merged, args):
     assert 40 < max(map(len, lines)) <= 80
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", cli.list_commands(click.Context(cli)))
 def test_help_has_an_example(outside, command):
     assert f"mow-merge {command}" in outside.mow(command, "--help").stdout.partition("Example")[2]
 

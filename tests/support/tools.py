@@ -1,7 +1,9 @@
 """Real components that only some tests need. `.ci/install-tools` fetches them."""
 
 import os
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -18,3 +20,10 @@ NODE = shutil.which("node")
 def needs(tool):
     is_there = tool.exists() and (NODE or "node_modules" not in tool.parts)
     return pytest.mark.skipif(not is_there, reason=f"{tool.name} is not installed; run .ci/install-tools")
+
+
+def needs_git(major, minor):
+    version = re.findall(r"\d+", subprocess.check_output(["git", "--version"], text=True))
+    return pytest.mark.skipif(
+        tuple(map(int, version[:2])) < (major, minor), reason=f"needs git {major}.{minor}"
+    )

@@ -102,6 +102,8 @@ def _refuse_unreadable(name: str, text: str, base: str) -> None:
     refuse_oversized(name, len(text))
     if "\0" in text:
         raise Unmergeable(f"{name} is binary or UTF-16; only UTF-8 text is merged")
+    if "\n" not in text and "\r" in text.strip():
+        raise Unmergeable(f"{name} ends its lines with CR alone; save it with LF or CRLF")
     if _is_blank(text) and not _is_blank(base):
         raise Unmergeable(f"{name} is empty, and the base was not")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from mow_merge.core.likeness import words
@@ -81,7 +82,7 @@ def meaning(text: str) -> str:
     if "_" in text:
         text = re.sub(r"(?<!\w)__?(?=\S)|(?<=[^\s_])__?(?!\w)", lambda found: "*" * len(found[0]), text)
     if "--" in text or not text.isascii():
-        text = re.sub(r"(?<!\S)(?:--|[–—])(?!\S)", "-", text)
+        text = re.sub(r"(?<!\S)(?:--|[–—])(?!\S)", "-", unicodedata.normalize("NFC", text))
     return " ".join(text.split())
 
 
