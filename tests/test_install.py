@@ -92,6 +92,11 @@ def test_uninstall_finds_what_another_worktree_installed_and_landed(plain, tmp_p
     assert not (plain.path / ".gitattributes").exists()
 
 
+def test_the_files_that_git_hands_a_driver_are_ignored(repo):
+    repo.write(".merge_file_a1B2c3", "mid-merge")
+    assert repo.git("status", "--porcelain") == ""
+
+
 def test_it_takes_over_from_the_lines_of_jit(plain):
     plain.commit({".gitattributes": JIT_LINES, ".jit/events.jsonl": '{"id":"1"}\n{"id":"2"}\n'})
     plain.mow("install")

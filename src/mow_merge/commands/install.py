@@ -12,9 +12,9 @@ from mow_merge.commands.terminal import json_option, show, show_json
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.repository import Repository
 from mow_merge.setup import installation
-from mow_merge.setup.attributes import attribute_edits
 from mow_merge.setup.driver_config import own_program
 from mow_merge.setup.hooks import HOOKS, Untouchable, hook_edit, hook_file
+from mow_merge.setup.patterns import pattern_edits
 from mow_merge.setup.worktrunk import worktrunk_edit
 
 _APPROVAL = (
@@ -39,7 +39,7 @@ def install(worktrunk: bool, no_hooks: bool, dry_run: bool, wants_json: bool) ->
       mow-merge install --worktrunk
     """
     repository = Repository.worktree()
-    edits, notes = attribute_edits(repository, read_policy(repository.root)), []
+    edits, notes = pattern_edits(repository, read_policy(repository.root)), []
     for name in () if no_hooks else HOOKS:
         try:
             edits.append(hook_edit(hook_file(repository, name)))

@@ -221,6 +221,9 @@ class Engine:
         versions = Three(
             listed(entry.base), [joined(entry.ours, Side.OURS)], [joined(entry.theirs, Side.THEIRS)]
         )
+        if not entry.base:  # they may be strangers, so neither takes on the other's parts
+            del self.ledger.decisions[start:]
+            versions = entry.map(listed)
         return [Clash(versions, conflicts[0].where, conflicts[0].reason)]
 
 

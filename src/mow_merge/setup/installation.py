@@ -10,10 +10,10 @@ from pathlib import Path
 
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.repository import Repository
-from mow_merge.setup.attributes import attribute_files
 from mow_merge.setup.driver_config import SECTION, settings
 from mow_merge.setup.edit import Edit, aside, without_block
 from mow_merge.setup.hooks import HOOKS, SHEBANG, hook_file
+from mow_merge.setup.patterns import pattern_files
 from mow_merge.setup.receipt import Receipt, receipt_file
 from mow_merge.setup.worktrunk import WT_CONFIG, without_hook
 
@@ -87,7 +87,7 @@ def _candidates(repository: Repository, receipt: Receipt) -> Iterator[Path]:
     # Without a receipt, or where another tool has moved a hook, the marks show what is ours.
     yield from (hook_file(repository, name) for name in HOOKS)
     # What the install wrote in one worktree may have been merged into this one.
-    for path in (*attribute_files(repository), Path(repository.root, WT_CONFIG)):
+    for path in (*pattern_files(repository), Path(repository.root, WT_CONFIG)):
         if receipt.config is None or any(written.name == path.name for written in receipt.files):
             yield path
 
