@@ -97,6 +97,13 @@ def test_the_files_that_git_hands_a_driver_are_ignored(repo):
     assert repo.git("status", "--porcelain") == ""
 
 
+def test_a_linked_attributes_file_is_not_written_through(plain):
+    plain.write("other", "mine\n")
+    (plain.path / ".gitattributes").symlink_to("other")
+    assert "is a symlink" in plain.mow("install", status=2).stderr
+    assert plain.read("other") == "mine\n"
+
+
 def test_it_takes_over_from_the_lines_of_jit(plain):
     plain.commit({".gitattributes": JIT_LINES, ".jit/events.jsonl": '{"id":"1"}\n{"id":"2"}\n'})
     plain.mow("install")

@@ -93,6 +93,12 @@ def test_committed_markers_are_merged_from_the_file(stopped, style):
     assert ("hold no base" in done.stdout) == (style == "merge")
 
 
+def test_json_is_merged_from_markers_that_hold_no_base(plain):
+    plain.commit({CONFIG: '{\n  "a": 0,\n<<<<<<< x\n  "b": 1\n=======\n  "c": 2\n>>>>>>> y\n}\n'})
+    plain.mow("resolve")
+    assert plain.read(CONFIG) == '{\n  "a": 0,\n  "b": 1,\n  "c": 2\n}\n'
+
+
 def test_markers_that_do_not_pair_up_are_left(plain):
     plain.commit({STATE: "<<<<<<< ours\n- a\n"})
     assert "do not pair up" in plain.mow("resolve", status=1).stdout

@@ -20,11 +20,13 @@ from mow_merge.files import write_atomically
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.merge_log import LogEntry, MergeLog
 from mow_merge.git.repository import Repository
-from mow_merge.git.worktree import changed_paths, staged_texts, state_texts
+from mow_merge.git.worktree import changed_paths, commit_only, staged_texts, state_texts, unchanged
 
 _COMMIT_MESSAGE = "chore: repair derived state after a merge"
 _HOOK_LINES = 5
-_RECENT_MERGES = 200
+_LEFT_OUT = "its changes are being left out of this commit"
+_MIXED = "it has other changes, so its repair is not committed"
+_STYLES = {"fixed": "green", Severity.WARNING: "yellow", Severity.DAMAGE: "red"}
 
 
 class Report(NamedTuple):
@@ -32,8 +34,8 @@ class Report(NamedTuple):
     severity: Severity
     code: str
     message: str
-    fixable: bool
-    fixed: bool
+    fixable: bool = False
+    fixed: bool = False
 
 
 @click.command(short_help="Find what a file-by-file merge cannot see.")
@@ -56,26 +58,16 @@ def check(fix: bool, commit: bool, staged: bool, after_merge: bool, wants_json: 
         raise MowMergeError("--staged repairs nothing; leave out --fix and --commit")
     repository = Repository.worktree()
     policy = read_policy(repository.root)
-    merges = _latest_merges(repository) if after_merge else []
-    findings = (
-        _staged_findings(repository, policy)
-        if staged
-        else list(find_all(Project(state_texts(repository, policy), policy)))
-    )
+    merges = MergeLog(repository).of_last_operation() if after_merge else []
+    findings = _findings(repository, policy, staged)
     repairs = {one.path: one.repair for one in findings if one.repair and (fix or commit)}
-    commit_id, left_out = _repair(repository, repairs, commit) if repairs else (None, [])
     reports = [Report(*one[:4], bool(one.repair), bool(one.repair and repairs)) for one in findings]
-    reports += [
-        Report(
-            path,
-            Severity.WARNING,
-            "uncommitted",
-            "it has other changes, so its repair is not committed",
-            False,
-            False,
-        )
-        for path in left_out
-    ]
+    committed = unchanged(repository, list(repairs)) if commit else []
+    for path, text in repairs.items():
+        write_atomically(os.path.join(repository.root, path), text)
+        if commit and path not in committed:
+            reports.append(Report(path, Severity.WARNING, "uncommitted", _MIXED))
+    commit_id = commit_only(repository, committed, _COMMIT_MESSAGE) if committed else None
     is_hook = staged or after_merge
     if wants_json:
         show_json(findings=reports, commit=commit_id)
@@ -85,37 +77,18 @@ def check(fix: bool, commit: bool, staged: bool, after_merge: bool, wants_json: 
     return int(any(not one.fixed and (one.severity is Severity.DAMAGE or not is_hook) for one in reports))
 
 
-def _staged_findings(repository: Repository, policy: Policy) -> list[Finding]:
-    left_out = [path for path, status in changed_paths(repository).items() if status[1] != " "]
+def _findings(repository: Repository, policy: Policy, staged: bool) -> list[Finding]:
+    if not staged:
+        return list(find_all(Project(state_texts(repository, policy), policy)))
+    unstaged = (path for path, status in changed_paths(repository).items() if status[1] != " ")
     return [
         *syntax_findings(Project(staged_texts(repository, policy), policy)),
         *(
-            Finding(path, Severity.WARNING, "uncommitted", "its changes are being left out of this commit")
-            for path in filter(policy.covers, left_out)
+            Finding(path, Severity.WARNING, "uncommitted", _LEFT_OUT)
+            for path in unstaged
+            if policy.covers(path)
         ),
     ]
-
-
-def _repair(repository: Repository, repairs: dict[str, str], commit: bool) -> tuple[str | None, list[str]]:
-    """The commit, and the files that it leaves out since it would take other changes along."""
-    changed = changed_paths(repository)
-    tracked = set(repository.records("ls-files", "--", *repairs))
-    for path, text in repairs.items():
-        write_atomically(os.path.join(repository.root, path), text)
-    if not commit:
-        return None, []
-    clean = [path for path in repairs if path in tracked and path not in changed]
-    if clean:
-        repository.git("commit", "--only", "--message", _COMMIT_MESSAGE, "--", *clean)
-    return repository.commit_of("HEAD") if clean else None, [path for path in repairs if path not in clean]
-
-
-def _latest_merges(repository: Repository) -> list[LogEntry]:
-    """A merge ran on the commit that ORIG_HEAD names, and a rebase on the commits that came since."""
-    since = (repository.ask("rev-list", "ORIG_HEAD..HEAD") or "").split()
-    heads = {repository.commit_of("ORIG_HEAD"), *since}
-    recent = islice(MergeLog(repository).entries(), _RECENT_MERGES)
-    return [entry for entry in recent if entry.worktree == repository.root and entry.head in heads]
 
 
 def _show_overrides(merges: Sequence[LogEntry]) -> None:
@@ -135,12 +108,8 @@ def _show_reports(reports: Sequence[Report], commit_id: str | None, is_hook: boo
     ordered = sorted(reports, key=lambda one: (one.severity is not Severity.DAMAGE, one.fixed))
     shown = ordered[:_HOOK_LINES] if is_hook else ordered
     for one in shown:
-        label, style = (
-            ("fixed", "green")
-            if one.fixed
-            else (one.severity, "red" if one.severity is Severity.DAMAGE else "yellow")
-        )
-        show((f"{label}: ", style), (one.path, "bold"), f": {one.message}", hang=2)
+        label = "fixed" if one.fixed else one.severity
+        show((f"{label}: ", _STYLES[label]), (one.path, "bold"), f": {one.message}", hang=2)
     if len(shown) < len(ordered):
         show((f"And {len(ordered) - len(shown)} more.", "dim"))
     if commit_id:

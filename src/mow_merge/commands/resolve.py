@@ -13,6 +13,9 @@ from mow_merge.core.tree import Side
 from mow_merge.errors import MowMergeError
 from mow_merge.git.repository import Repository
 from mow_merge.git.resolution import Resolution, Resolver
+from mow_merge.git.versions import unmerged
+
+_GO_ON = "Go on with `git commit` or `git rebase --continue`."
 
 
 @click.command(short_help="Merge conflicted state files, and stage them.")
@@ -52,6 +55,9 @@ def resolve(
         show("Nothing to resolve: no state file is in conflict.")
     elif remaining:
         show(f"{counted(remaining, 'file')} left: edit and `git add`, or use --ours or --theirs.")
+    elif not dry_run:
+        others = unmerged(repository)
+        show(f"Git still has {counted(len(others), 'other file')} in conflict." if others else _GO_ON)
     return int(remaining > 0)
 
 
@@ -68,7 +74,7 @@ def _show_resolution(resolution: Resolution, dry_run: bool) -> None:
     if resolution.conflicts:
         status = ("would still conflict" if dry_run else "still in conflict", "red")
     else:
-        status = ("would be resolved" if dry_run else "resolved and staged", "green")
+        status = ("would be resolved" if dry_run else "resolved", "green")
     show((resolution.path, "bold"), ": ", status)
     show_decisions(resolution.decisions, resolution.conflicts, in_full=False)
     if resolution.backup:

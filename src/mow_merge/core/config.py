@@ -6,7 +6,7 @@ import os
 import tomllib
 from collections.abc import Callable, Iterator
 from enum import StrEnum
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from mow_merge.core.names import Names, path_matches
@@ -15,14 +15,6 @@ from mow_merge.errors import ConfigError
 
 CONFIG_NAME = ".mow-merge.toml"
 BUILT_IN = "built-in"
-
-_STATE_FILES = (
-    *(f"**/.planning/**/*.{extension}" for extension in ("md", "json", "jsonl", "ndjson")),
-    "**/.planning/**/milestone.lock",
-    "**/.planning/**/active-workstream",
-    "**/.jit/**/*.json",
-    "**/.jit/**/*.jsonl",
-)
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -34,12 +26,14 @@ class Policy:
     """
 
     def __init__(self, config: str = "", *, source: str = CONFIG_NAME) -> None:
-        self._own = _parse(config, source)
+        self._own = _layers(_load(config, source), source)
 
-    @property
+    @cached_property
     def patterns(self) -> list[str]:
         """The gitattributes patterns of the state files: the built-in ones, then the config's."""
-        return list(dict.fromkeys([*_STATE_FILES, *(layer.pattern for layer in self._own if layer.pattern)]))
+        return list(
+            dict.fromkeys([*_built_in().patterns, *(layer.pattern for layer in self._own if layer.pattern)])
+        )
 
     def covers(self, path: str) -> bool:
         """Whether this path, from the repository's root, is a state file."""
@@ -47,7 +41,7 @@ class Policy:
 
     def _for_file(self, path: str) -> FilePolicy:
         policy = FilePolicy()
-        for layer in (*_built_in(), *self._own):
+        for layer in (*_built_in().layers, *self._own):
             if not layer.pattern or path_matches(layer.pattern, path):
                 policy = _overlay(policy, layer.settings)
         return policy
@@ -75,10 +69,16 @@ class _Key(NamedTuple):
         return ConfigError(f"{self.source}: {table}{self.name}: {problem}")
 
 
+class _BuiltIn(NamedTuple):
+    patterns: list[str]
+    layers: list[_Layer]
+
+
 @cache
-def _built_in() -> list[_Layer]:
+def _built_in() -> _BuiltIn:
     with open(os.path.join(os.path.dirname(__file__), "built_in.toml"), encoding="utf-8") as file:
-        return _parse(file.read(), BUILT_IN)
+        table = _load(file.read(), BUILT_IN)
+    return _BuiltIn(table.pop("state-files"), _layers(table, BUILT_IN))
 
 
 def _overlay(policy: FilePolicy, settings: dict[str, Any]) -> FilePolicy:
@@ -102,11 +102,14 @@ def _extended(name: str, old: Any, new: Any) -> Any:
     return new
 
 
-def _parse(text: str, source: str) -> list[_Layer]:
+def _load(text: str, source: str) -> dict[str, Any]:
     try:
-        table = tomllib.loads(text.removeprefix("\ufeff"))
+        return tomllib.loads(text.removeprefix("\ufeff"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ConfigError(f"{source}: not valid TOML: {error}") from None
+
+
+def _layers(table: dict[str, Any], source: str) -> list[_Layer]:
     top = {name: value for name, value in table.items() if _spelled(name) != "files"}
     layers = [_layer(top, source, "")]
     for name in table.keys() - top.keys():

@@ -10,6 +10,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from mow_merge.core.decisions import Action, Conflict, Decision
@@ -24,6 +25,7 @@ MAX_AGE = 90 * 24 * 3600
 MAX_SIZE = 100 * 2**20
 
 _SUFFIX = ".jsonl"
+_RECENT = 200
 # Pruning reads the size of every entry, so it is done hourly, or after a large entry.
 _PRUNE_EVERY = 3600
 _LARGE = 2**20
@@ -74,6 +76,16 @@ class MergeLog:
                 continue
             except (ValueError, LookupError, TypeError):
                 self.unreadable.append(file)
+
+    def of_last_operation(self) -> list[LogEntry]:
+        """In this worktree. A merge ran on the commit that ORIG_HEAD names, a rebase on those since."""
+        repository = self._repository
+        heads = {
+            repository.commit_of("ORIG_HEAD"),
+            *(repository.ask("rev-list", "ORIG_HEAD..") or "").split(),
+        }
+        recent = islice(self.entries(), _RECENT)
+        return [entry for entry in recent if entry.worktree == repository.root and entry.head in heads]
 
     def open(self, id_start: str) -> tuple[LogEntry, Three[str]]:
         files = [file for file in self._files() if file.rpartition("-")[2].startswith(id_start.lower())]

@@ -46,8 +46,7 @@ class Repository(NamedTuple):
         return os.path.join(self.common_dir, "mow-merge")
 
     def git(self, *args: StrPath, stdin: str = "") -> str:
-        """Paths among the arguments are names, not patterns."""
-        return git("--literal-pathspecs", *args, cwd=self.root, stdin=stdin)
+        return git(*args, cwd=self.root, stdin=stdin)
 
     def records(self, command: str, *args: StrPath, stdin: str = "") -> list[str]:
         """The NUL-separated output of a command."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mow_merge.core.config import policy_for
 from mow_merge.core.decisions import Action, Conflict, Decision
+from mow_merge.core.formats import format_for
 from mow_merge.core.markers import Hunk, Style, first_marker, unmarked
 from mow_merge.core.merge import merge_texts, refused
 from mow_merge.core.policy import Rule
@@ -20,7 +21,7 @@ from mow_merge.git.merge_log import MergeLog
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import conflict_style
 from mow_merge.git.versions import removal_conflict, unmerged
-from mow_merge.git.worktree import attribute, back_up, checked_out, state_texts
+from mow_merge.git.worktree import attribute, back_up, checked_out, state_texts, tracked
 
 _NO_BASE = "its markers hold no base, so an item that one side removed within them is back"
 
@@ -67,25 +68,28 @@ class Resolver:
         if texts is None:
             return _left(path, "its conflict markers do not pair up")
         policy = policy_for(self._policy, path)
+        lacks_base = not blobs and "|||||||" not in present
+        if lacks_base and not format_for(path, policy).has_sections:
+            texts = texts._replace(base="")  # the lines outside the markers are seldom valid JSON
         try:
             outcome = merge_texts(texts, path, policy)
         except Unmergeable as error:
             # A killed driver leaves ours alone, which must not pass for the merge.
-            if blobs and present == checked_out(self._repository, path, texts.ours) and not self._dry_run:
+            if blobs and not self._dry_run and present == checked_out(self._repository, path, texts.ours):
                 self._write(path, refused(texts, str(error)).marked(self._style(path)))
             return _left(
                 path, f"{error}; edit it, or take one side whole with `git checkout --ours` or `--theirs`"
             )
         outcome = outcome.chosen(lambda hunk: self._choose(path, hunk))
-        if not blobs and "|||||||" not in present:
+        if lacks_base:
             outcome.decisions.append(Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, _NO_BASE))
         if self._dry_run:
             return Resolution(path, outcome.decisions, outcome.conflicts)
         if outcome.is_notable:
             MergeLog(self._repository).save(path, texts, outcome.decisions, outcome.conflicts)
         backup = self._write(path, outcome.marked(self._style(path)))
-        if not outcome.conflicts:
-            self._repository.git("add", "--force", "--", path)
+        if not outcome.conflicts and tracked(self._repository, [path]):
+            self._repository.git("update-index", "--", path)
         return Resolution(path, outcome.decisions, outcome.conflicts, backup)
 
     def _write(self, path: str, text: str) -> str | None:

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -41,6 +41,21 @@ def changed_paths(repository: Repository) -> dict[str, str]:
     return {record[3:]: record[:2] for record in status.split("\0")[:-1]}
 
 
+def tracked(repository: Repository, paths: Sequence[str]) -> list[str]:
+    return repository.records("ls-files", "--", *map(_literal, paths)) if paths else []
+
+
+def unchanged(repository: Repository, paths: Sequence[str]) -> list[str]:
+    changed = changed_paths(repository)
+    return [path for path in tracked(repository, paths) if path not in changed]
+
+
+def commit_only(repository: Repository, paths: Sequence[str], message: str) -> str | None:
+    """Whatever else is staged stays staged."""
+    repository.git("commit", "--only", "--message", message, "--", *map(_literal, paths))
+    return repository.commit_of("HEAD")
+
+
 def attribute(repository: Repository, name: str, paths: Iterable[str]) -> dict[str, str]:
     fields = repository.records("check-attr", "--stdin", name, stdin="".join(f"{path}\0" for path in paths))
     return dict(zip(fields[::3], fields[2::3], strict=True))
@@ -61,3 +76,7 @@ def back_up(repository: Repository, path: str) -> str:
             shutil.rmtree(old, ignore_errors=True)
     folder = mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=backups)
     return shutil.copyfile(os.path.join(repository.root, path), os.path.join(folder, os.path.basename(path)))
+
+
+def _literal(path: str) -> str:
+    return f":(literal){path}"

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from mow_merge.core.config import Policy
+from mow_merge.errors import MowMergeError
 from mow_merge.git.repository import Repository
 from mow_merge.setup.edit import BEGIN, END, Edit, ended, without_block
 
@@ -22,6 +23,8 @@ def pattern_files(repository: Repository) -> tuple[Path, Path, Path]:
 
 def pattern_edits(repository: Repository, policy: Policy) -> list[Edit]:
     shared, local, exclude = pattern_files(repository)
+    if shared.is_symlink():
+        raise MowMergeError(f"{shared} is a symlink, which git does not follow; make it a file")
     lines = [f"{_quoted(pattern)} merge=mow" for pattern in policy.patterns]
     return [_block_edit(shared, lines), _block_edit(local, lines), _block_edit(exclude, [_DRIVER_INPUTS])]
 
