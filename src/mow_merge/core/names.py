@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 _WORD = re.compile(r"[^\W_]+|[#*]")
 
@@ -37,8 +37,16 @@ class Names:
 
 def path_matches(pattern: str, path: str) -> bool:
     """As in gitattributes, but for letter case: a pattern with no slash matches at any depth."""
-    anchored = pattern.lstrip("/") if "/" in pattern else f"**/{pattern}"
-    return _segments_match(anchored.casefold().split("/"), path.casefold().split("/"))
+    patterns, literal = _path_pattern(pattern)
+    path = path.casefold()
+    return literal in path and _segments_match(patterns, path.split("/"))
+
+
+@cache
+def _path_pattern(pattern: str) -> tuple[list[str], str]:
+    """Its segments, and one without wildcards, by which most of a repository's paths are ruled out."""
+    segments = (pattern.lstrip("/") if "/" in pattern else f"**/{pattern}").casefold().split("/")
+    return segments, next((segment for segment in segments if set(segment).isdisjoint("*?[")), "")
 
 
 def _segments_match(patterns: Sequence[str], segments: Sequence[str]) -> bool:

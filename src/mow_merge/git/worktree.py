@@ -24,7 +24,7 @@ def state_texts(repository: Repository, policy: Policy) -> dict[str, str]:
     paths = set(repository.records("ls-files", "--cached", "--others", "--exclude-standard"))
     for folder in {found[0] for path in paths if (found := _STATE_FOLDER.match(path))}:
         paths.update(file.relative_to(root).as_posix() for file in (root / folder).rglob("*"))
-    files = {path: root / path for path in sorted(paths) if policy.covers(path)}
+    files = {path: root / path for path in sorted(filter(policy.covers, paths))}
     return {path: read_text(file) for path, file in files.items() if file.is_file() and not file.is_symlink()}
 
 
