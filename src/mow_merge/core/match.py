@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import chain
 
 from mow_merge.core import likeness
 from mow_merge.core.likeness import ALIKE
@@ -26,8 +27,8 @@ def match(versions: Three[Sequence[Node]], is_single: Callable[[Node], bool]) ->
     """
     in_ours, in_theirs = pair(versions.base, versions.ours), pair(versions.base, versions.theirs)
     in_ours, in_theirs = (
-        _without_shared_additions(in_ours, versions.theirs, in_theirs),
-        _without_shared_additions(in_theirs, versions.ours, in_ours),
+        _without_shared_additions(in_ours, _new(versions.theirs, in_theirs), versions),
+        _without_shared_additions(in_theirs, _new(versions.ours, in_ours), versions),
     )
     entries = [Three[Node | None](node, in_ours.get(node), in_theirs.get(node)) for node in versions.base]
     entry_of = {node: entry for entry in entries for node in entry if node}
@@ -35,13 +36,31 @@ def match(versions: Three[Sequence[Node]], is_single: Callable[[Node], bool]) ->
     return entry_of
 
 
+def _new(nodes: Sequence[Node], pairs: dict[Node, Node]) -> list[Node]:
+    paired = set(pairs.values())
+    return [node for node in nodes if node not in paired]
+
+
 def _without_shared_additions(
-    pairs: dict[Node, Node], others: Sequence[Node], other_pairs: dict[Node, Node]
+    pairs: dict[Node, Node], new_elsewhere: list[Node], versions: Three[Sequence[Node]]
 ) -> dict[Node, Node]:
     """A seeming edit that the other side has as a new node is one addition, made by both."""
-    paired = set(other_pairs.values())
-    added = {node.digest for node in others if node not in paired and not node.key}
-    return {old: new for old, new in pairs.items() if new.digest not in added or new.digest == old.digest}
+    if not new_elsewhere:
+        return pairs
+    rows = defaultdict(list)
+    for node in chain(*versions):
+        if node.kind is Kind.ROW:
+            rows[node.lead].append(node.digest)
+
+    def whole(node: Node) -> Hashable:  # tables share headers, so a table is known by its rows too
+        return node.digest, *rows.get(node, ())
+
+    def is_addition(old: Node, new: Node) -> bool:
+        keeps_its_name = new.key and new.key == old.key and new.kind is not Kind.HEADER
+        return not keeps_its_name and whole(new) in added and whole(new) != whole(old)
+
+    added = set(map(whole, new_elsewhere))
+    return {old: new for old, new in pairs.items() if not is_addition(old, new)}
 
 
 def pair(old: Sequence[Node], new: Sequence[Node]) -> dict[Node, Node]:
