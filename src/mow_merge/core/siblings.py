@@ -48,6 +48,7 @@ class Siblings:
         self._has_rivals = scope.rule is Rule.THREE_WAY and not scope.is_set(policy)
 
     def arranged(self, order_of: Side | None) -> list[Node]:
+        self._drop_emptied_tables()
         self._adopt_orphans()
         self._note_additions()
         versions = children_of(self._parent).map(lambda nodes: [self._entry_of[node] for node in nodes])
@@ -110,6 +111,18 @@ class Siblings:
             scope.where, scope.rule, Action.OVERRODE, verdict, kept, versions.of(verdict.side.other)
         )
         return kept
+
+    def _drop_emptied_tables(self) -> None:
+        """A new header means nothing without its rows, which the other side removed."""
+        has_rows: dict[Entry, bool] = {}
+        for node, entry in self._entry_of.items():
+            header = self._entry_of.get(node.lead) if node.kind is Kind.ROW and node.lead else None
+            if header and not header.base:
+                has_rows[header] = has_rows.get(header, False) or bool(self._merged[entry])
+        for header in has_rows:
+            if not has_rows[header]:
+                self._ledger.explain(self._merged[header])
+                self._merged[header] = []
 
     def _adopt_orphans(self) -> None:
         """A new row or sub-section means nothing without the header that the other side removed."""
