@@ -5,7 +5,7 @@ import subprocess
 import workloads
 
 
-def build(commits, merge_every):
+def build(commits, merges):
     """Each merge conflicts in STATE.md, and is settled by taking ours whole."""
     path, state, _, _ = workloads.state(5000)
     stream = []
@@ -26,11 +26,16 @@ def build(commits, merge_every):
 
     tip = commit(path, state)
     while (number := len(stream)) < commits:
-        if number % merge_every:
+        if not merges or number % (commits // merges) != 1:
             tip = commit(f"src/{number % 20}/{number % 300}.py", str(number), tip)
         else:
             ours = decided(f"Ours chose option {number}")
             sides = commit(path, ours, tip), commit(path, decided(f"Theirs kept queue {number}"), tip)
             tip = commit(path, ours, *sides)
-    subprocess.run(["git", "fast-import", "--quiet"], input="".join(stream), text=True, check=True)
+    subprocess.run(
+        ["git", "fast-import", "--quiet", "--force"],
+        input="".join(["reset refs/heads/history\n", *stream]),
+        text=True,
+        check=True,
+    )
     subprocess.run(["git", "symbolic-ref", "HEAD", "refs/heads/history"], check=True)

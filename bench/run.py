@@ -55,9 +55,10 @@ def refusal(_runs):
 
 
 def audit(_runs):
-    history.build(10_000, merge_every=100)
-    seconds, _, status = measure(f"{PROGRAM} audit")
-    print(f"audit of 10,000 commits, one in 100 a lossy merge: exit {status} after {seconds:.1f} s")
+    for merges in (0, 100):
+        history.build(10_000, merges)
+        seconds, _, status = measure(f"{PROGRAM} audit")
+        print(f"audit of 10,000 commits with {merges} lossy merges: exit {status} after {seconds:.1f} s")
 
 
 def compare(title, workload, yardstick, runs):
