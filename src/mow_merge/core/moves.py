@@ -11,7 +11,7 @@ from functools import cache
 
 from mow_merge.core.decisions import Action, Verdict
 from mow_merge.core.engine import Engine
-from mow_merge.core.match import pair
+from mow_merge.core.pairing import pair
 from mow_merge.core.policy import FilePolicy, Rule
 from mow_merge.core.scope import FRONT_MATTER, Scope
 from mow_merge.core.tree import Clash, Entry, Identity, Kind, Node, Side, Three, listed
