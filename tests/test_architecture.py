@@ -9,7 +9,7 @@ from support.edits import OURS, THEIRS
 from support.repo import PROJECT, STATE
 
 SOURCE = PROJECT / "src/mow_merge"
-LAYERS = ["core", "checks", "git", "setup", "commands"]
+LAYERS = ["core", "profiles", "git", "setup", "commands"]
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -2,21 +2,22 @@
 
 import json
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mow_merge import ConfigError, Policy, merge
-from mow_merge.checks import find_all
-from mow_merge.checks.project import Project
-from mow_merge.core.config import policy_for
-from mow_merge.core.envelope import opened
+from mow_merge.config import policy_for
 from mow_merge.core.formats import format_for
-from mow_merge.core.markers import unmarked
-from mow_merge.core.stamps import parse_stamp
+from mow_merge.core.project.files import Project
+from mow_merge.core.text.markers import unmarked
+from mow_merge.core.text.saved_form import opened
+from mow_merge.core.text.stamps import parse_stamp
 from mow_merge.errors import Unmergeable
 from mow_merge.files import decoded
+from mow_merge.profiles import find_all
 
 PATHS = [".planning/STATE.md", ".planning/ROADMAP.md", ".jit/issues/1.json", ".jit/events.jsonl", "notes.txt"]
 _FRAGMENTS = [
@@ -122,8 +123,59 @@ def test_check_takes_any_files(text, other):
 
 @given(TEXTS)
 def test_the_small_readers_take_any_text(text):
-    span, versions = parse_stamp(text), unmarked(text)
-    assert span is None or not span.is_after(span)
-    assert versions is None or "<<<<<<<" in text
+    parse_stamp(text)
+    assert unmarked(text) is None or "<<<<<<<" in text
     with suppress(ConfigError):
         Policy(text)
+
+
+# Unix time has ten digits throughout these years.
+_INSTANTS = st.integers(10**9, 4 * 10**9).map(lambda seconds: datetime.fromtimestamp(seconds, UTC))
+_ZONES = st.integers(-48, 56).map(lambda quarters: timezone(timedelta(minutes=15 * quarters)))
+# Small steps cross the ends of minutes, hours and days, where a wrong carry would show.
+_STEPS = (st.integers(1, 100_000) | st.integers(1, 10**9)).map(lambda seconds: timedelta(seconds=seconds))
+
+
+def spellings(instant, zone):
+    local, seconds = instant.astimezone(zone), int(instant.timestamp())
+    return [
+        f"{instant:%Y-%m-%dT%H:%M:%SZ}",
+        f'"{instant:%Y-%m-%dT%H:%M:%S}.000Z"',
+        f"{instant:%Y-%m-%d %H:%M:%S} - finished the export, due 2020-01-01",
+        f"{instant:%Y/%m/%d %H:%M:%S} UTC",
+        f"{instant:%d.%m.%Y %H:%M:%S}",
+        f"{instant:%B %d, %Y at %I:%M:%S %p}",
+        f"{instant:%a %b %d %H:%M:%S UTC %Y}",
+        f"{instant + timedelta(hours=9):%Y年%m月%d日 %H:%M:%S} JST",
+        f"{instant - timedelta(hours=8):%Y-%m-%d %H:%M:%S} PST",
+        local.isoformat(),
+        f"{local:%Y-%m-%d %H:%M:%S %z}",
+        f"{local:%a, %d %b %Y %H:%M:%S %z}",
+        f"{seconds}",
+        f"{seconds}000",
+    ]
+
+
+@given(_INSTANTS, _ZONES)
+def test_every_spelling_of_an_instant_is_the_same_span(instant, zone):
+    span = parse_stamp(instant.isoformat())
+    assert span is not None
+    for text in spellings(instant, zone):
+        assert parse_stamp(text) == span, text
+
+
+@given(_INSTANTS, _STEPS, _ZONES, _ZONES)
+def test_stamps_keep_their_order_across_zones(instant, step, zone, other_zone):
+    earlier = parse_stamp(instant.astimezone(zone).isoformat())
+    later = parse_stamp((instant + step).astimezone(other_zone).isoformat())
+    assert later.is_after(earlier)
+    assert not earlier.is_after(later)
+
+
+@given(_INSTANTS)
+def test_a_bare_date_ties_with_any_time_that_day_and_no_other(instant):
+    midnight, day = instant.replace(hour=0, minute=0, second=0), parse_stamp(f"{instant:%Y-%m-%d}")
+    tomorrow, tick = midnight + timedelta(days=1), timedelta(microseconds=1)
+    for time in (midnight - tick, midnight, instant, tomorrow - tick, tomorrow):
+        span = parse_stamp(time.isoformat())
+        assert (day.is_after(span), span.is_after(day)) == (time < midnight, time >= tomorrow)

@@ -33,7 +33,12 @@ def test_json_holds_the_losing_values(merged):
         "winner": "theirs",
         "kept": "Status: Writing PDF",
         "lost": "Status: Writing CSV",
+        "ground": "newer side",
     }
+
+
+def test_an_override_is_labelled_with_its_kind_of_reason(merged):
+    assert "Current Position (newer side)" in merged.mow("log").stdout
 
 
 def test_one_merge_in_full_with_its_inputs(merged):

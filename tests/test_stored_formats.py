@@ -8,20 +8,24 @@ import pytest
 from support.edits import OURS, THEIRS, assert_merged
 from support.repo import PROGRAM, PROJECT, STATE
 
-pytestmark = pytest.mark.parametrize(
-    "stored", sorted((PROJECT / "tests/stored").iterdir()), ids=lambda path: path.name
-)
+
+def samples_of(pattern):
+    folders = sorted(file.parent for file in (PROJECT / "tests/stored").glob(f"*/{pattern}"))
+    return pytest.mark.parametrize("stored", folders, ids=lambda folder: folder.name)
 
 
+@samples_of("*.jsonl")
 def test_a_log_entry_opens_whole(plain, stored):
     [file] = stored.glob("*.jsonl")
     plain.write(f".git/mow-merge/log/{file.name}", file.read_bytes())
     written, inputs = map(json.loads, file.read_text().splitlines())
     [entry] = plain.mow_json("log", written["id"], "--inputs", "out")["merges"]
+    written["decisions"] = [{"ground": ""} | decision for decision in written["decisions"]]
     assert entry | {"version": written["version"]} == written
     assert {name: plain.read(f"out/{name}.md") for name in inputs} == inputs
 
 
+@samples_of("install.json")
 def test_an_install_still_merges_and_uninstalls(plain, stored, monkeypatch):
     monkeypatch.setenv("PATH", str(PROGRAM.parent), prepend=":")
     plain.git("config", "merge.mow.driver", (stored / "driver-line").read_text().strip())

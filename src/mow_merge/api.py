@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from mow_merge.core.config import Policy, policy_for
-from mow_merge.core.decisions import Conflict, Decision
-from mow_merge.core.markers import Style
-from mow_merge.core.merge import merge_texts, refused
-from mow_merge.core.tree import Three
+from mow_merge.config import Policy, policy_for
+from mow_merge.core.merge import merge_texts
+from mow_merge.core.model.report import Conflict, Decision
+from mow_merge.core.model.three import Three
+from mow_merge.core.outcome import refused
+from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable
 
 

@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import click
 
-from mow_merge.checks import find_all
-from mow_merge.checks.project import Finding, Project, Severity
-from mow_merge.checks.syntax import syntax_findings
 from mow_merge.commands.messages import counted
 from mow_merge.commands.terminal import json_option, show, show_json
-from mow_merge.core.config import Policy
+from mow_merge.config import Policy
+from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.project.syntax import syntax_findings
 from mow_merge.errors import MowMergeError
 from mow_merge.files import write_atomically
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.merge_log import LogEntry, MergeLog
 from mow_merge.git.repository import Repository
 from mow_merge.git.worktree import changed_paths, commit_only, staged_texts, state_texts, unchanged
+from mow_merge.profiles import find_all
 
 _COMMIT_MESSAGE = "chore: repair derived state after a merge"
 _HOOK_LINES = 5

@@ -10,7 +10,7 @@ import click
 
 from mow_merge.commands.log import show_entries
 from mow_merge.commands.terminal import show
-from mow_merge.core.markers import MARKER
+from mow_merge.core.text.markers import MARKER
 from mow_merge.errors import MowMergeError
 from mow_merge.git.merge_log import MergeLog
 from mow_merge.git.scratch import STATE, Scratch

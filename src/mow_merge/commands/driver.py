@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 
 from mow_merge.commands.messages import counted, say
-from mow_merge.core.config import policy_for
-from mow_merge.core.decisions import Action, Decision
-from mow_merge.core.markers import Style
-from mow_merge.core.merge import Outcome, merge_texts, refuse_oversized
-from mow_merge.core.tree import Side, Three
+from mow_merge.config import policy_for
+from mow_merge.core.merge import merge_texts, refuse_oversized
+from mow_merge.core.model.report import Action, Decision
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.outcome import Outcome
+from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable, explained
 from mow_merge.files import read_text, write_atomically
 from mow_merge.git.config_file import current_root, read_policy

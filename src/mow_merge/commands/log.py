@@ -10,7 +10,7 @@ import click
 
 from mow_merge.commands.messages import say
 from mow_merge.commands.terminal import json_option, show, show_decisions, show_json
-from mow_merge.core.tree import Three
+from mow_merge.core.model.three import Three
 from mow_merge.errors import MowMergeError
 from mow_merge.files import write_atomically
 from mow_merge.git.merge_log import LogEntry, MergeLog

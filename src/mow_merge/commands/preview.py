@@ -9,10 +9,10 @@ import click
 from mow_merge.api import merge
 from mow_merge.commands.messages import counted, say
 from mow_merge.commands.terminal import json_option, show, show_decisions, show_json
-from mow_merge.core.config import Policy
-from mow_merge.core.decisions import Conflict, Decision
-from mow_merge.core.scope import WHOLE_FILE
-from mow_merge.core.tree import Three
+from mow_merge.config import Policy
+from mow_merge.core.model.address import WHOLE_FILE
+from mow_merge.core.model.report import Conflict, Decision
+from mow_merge.core.model.three import Three
 from mow_merge.errors import MowMergeError
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.line_merge import merges_by_line

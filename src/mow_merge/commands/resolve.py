@@ -8,8 +8,8 @@ import click
 
 from mow_merge.commands.messages import counted
 from mow_merge.commands.terminal import json_option, show, show_decisions, show_excerpt, show_json
-from mow_merge.core.markers import Hunk
-from mow_merge.core.tree import Side
+from mow_merge.core.model.three import Side
+from mow_merge.core.text.markers import Hunk
 from mow_merge.errors import MowMergeError
 from mow_merge.git.repository import Repository
 from mow_merge.git.resolution import Resolution, Resolver

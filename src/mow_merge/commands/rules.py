@@ -9,10 +9,11 @@ from rich.text import Text
 
 from mow_merge.commands.messages import printable
 from mow_merge.commands.terminal import json_option, show, show_json
-from mow_merge.core.config import BUILT_IN, CONFIG_NAME, policy_for
-from mow_merge.core.envelope import opened
+from mow_merge.config import CONFIG_NAME, policy_for
 from mow_merge.core.formats import format_for
-from mow_merge.core.outline import Ruling, outline, unmatched
+from mow_merge.core.policy.file_policy import BUILT_IN
+from mow_merge.core.policy.outline import OutlineRow, outline, unmatched
+from mow_merge.core.text.saved_form import opened
 from mow_merge.errors import MowMergeError, Unmergeable
 from mow_merge.files import read_text
 from mow_merge.git.config_file import read_policy
@@ -54,7 +55,7 @@ def rules(path: str, wants_json: bool) -> None:
         show(("warning: ", "yellow"), warning)
 
 
-def _show_ruling(ruling: Ruling) -> None:
+def _show_ruling(ruling: OutlineRow) -> None:
     name = Text("  " * ruling.depth + printable(ruling.where))
     name.truncate(_NAME_WIDTH, overflow="ellipsis", pad=True)
     source = (f'{ruling.source} "{ruling.pattern}"', "dim" if ruling.source == BUILT_IN else "yellow")

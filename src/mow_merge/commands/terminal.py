@@ -12,7 +12,8 @@ from rich.console import Console
 from rich.text import Text
 
 from mow_merge.commands.messages import counted, printable
-from mow_merge.core.decisions import Action, Conflict, Decision
+from mow_merge.core.model.choice import Ground
+from mow_merge.core.model.report import Action, Conflict, Decision
 from mow_merge.git.merge_log import as_json
 
 Part = str | tuple[str, str]  # text, or text and style
@@ -51,7 +52,7 @@ def show_decisions(decisions: Sequence[Decision], conflicts: Sequence[Conflict],
     """In brief, this leaves out what won, and merges that nobody lost by."""
     for decision in decisions:
         if in_full or decision.is_notable:
-            show((decision.where, "bold"), (f" ({decision.rule})", "dim"), indent=2)
+            show((decision.where, "bold"), (f" ({_label(decision)})", "dim"), indent=2)
             show(_verdict(decision), decision.reason, indent=4)
             if in_full or decision.action is Action.RECOUNTED:
                 show_excerpt("kept", decision.kept, "green", in_full=in_full)
@@ -71,6 +72,11 @@ def show_excerpt(label: str, text: str, style: str, *, in_full: bool) -> None:
         show((f"{gutter:>10}", "dim"), (line.removesuffix("\r"), style), wraps=False)
     if len(shown) < len(lines):
         show((f"and {counted(len(lines) - len(shown), 'more line')}", "dim"), indent=10)
+
+
+def _label(decision: Decision) -> str:
+    """The kind of reason that applied, which need not be the section's rule."""
+    return decision.rule if decision.ground in ("", Ground.RULE) else decision.ground
 
 
 def _verdict(decision: Decision) -> Part:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import pygit2
 
 from mow_merge.api import merge
-from mow_merge.core.config import Policy, policy_for
+from mow_merge.config import Policy, policy_for
 from mow_merge.core.formats.markdown.inline import meaning
-from mow_merge.core.losses import Contents, Loss, LossKind, dropped
-from mow_merge.core.tree import Side
+from mow_merge.core.model.three import Side
+from mow_merge.core.project.losses import Contents, Loss, LossKind, dropped
 from mow_merge.errors import Unmergeable
 from mow_merge.git.history import FileMerge, History
 

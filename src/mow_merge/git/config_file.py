@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from mow_merge.core.config import CONFIG_NAME, Policy
+from mow_merge.config import CONFIG_NAME, Policy
 from mow_merge.files import read_if_present
 
 

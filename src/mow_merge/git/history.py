@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pygit2
 from pygit2.enums import FileMode
 
-from mow_merge.core.tree import Three
+from mow_merge.core.model.three import Three
 from mow_merge.errors import MowMergeError
 from mow_merge.files import decoded
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from mow_merge.core.merge import MAX_SIZE
-from mow_merge.core.tree import Three
+from mow_merge.core.model.three import Three
 from mow_merge.files import decoded, encoded, read_text, replacing, write_atomically
 from mow_merge.git.run import run_git
 

@@ -13,14 +13,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from mow_merge.core.decisions import Action, Conflict, Decision
-from mow_merge.core.policy import Rule
-from mow_merge.core.tree import Side, Three
+from mow_merge.core.model.report import Action, Conflict, Decision, Rule
+from mow_merge.core.model.three import Side, Three
 from mow_merge.errors import MowMergeError
 from mow_merge.files import write_atomically
 from mow_merge.git.repository import Repository
 
-VERSION = 1
+# Version 1 lacks the decisions' `ground`, and is read as it is.
+VERSION = 2
 MAX_AGE = 90 * 24 * 3600
 MAX_SIZE = 100 * 2**20
 
@@ -129,7 +129,7 @@ def _line(file: str, number: int) -> Any:
 
 
 def _entry(stored: dict[str, Any]) -> LogEntry:
-    if stored["version"] != VERSION:
+    if stored["version"] not in (1, VERSION):
         raise ValueError("unknown version")
     entry = LogEntry(**{name: stored[name] for name in LogEntry._fields})
     return entry._replace(

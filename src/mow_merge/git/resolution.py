@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mow_merge.core.config import policy_for
-from mow_merge.core.decisions import Action, Conflict, Decision
+from mow_merge.config import policy_for
 from mow_merge.core.formats import format_for
-from mow_merge.core.markers import Hunk, Style, first_marker, unmarked
-from mow_merge.core.merge import merge_texts, refused
-from mow_merge.core.policy import Rule
-from mow_merge.core.scope import WHOLE_FILE
-from mow_merge.core.tree import Side
+from mow_merge.core.merge import merge_texts
+from mow_merge.core.model.address import WHOLE_FILE
+from mow_merge.core.model.report import Action, Conflict, Decision, Rule
+from mow_merge.core.model.three import Side
+from mow_merge.core.outcome import refused
+from mow_merge.core.text.markers import Hunk, Style, first_marker, unmarked
 from mow_merge.errors import MowMergeError, Unmergeable
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.config_file import read_policy

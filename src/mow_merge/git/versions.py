@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from mow_merge.core.decisions import Conflict
-from mow_merge.core.scope import WHOLE_FILE
-from mow_merge.core.tree import Side, Three
+from mow_merge.core.model.address import WHOLE_FILE
+from mow_merge.core.model.report import Conflict
+from mow_merge.core.model.three import Side, Three
 from mow_merge.git.repository import Repository
 
 # Blob ids. None: that version has no such file.

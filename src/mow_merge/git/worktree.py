@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import mkdtemp
 
-from mow_merge.core.config import Policy
+from mow_merge.config import Policy
 from mow_merge.files import read_text
 from mow_merge.git.merge_log import MAX_AGE
 from mow_merge.git.repository import Repository

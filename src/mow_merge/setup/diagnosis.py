@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from mow_merge.core.config import CONFIG_NAME, Policy
+from mow_merge.config import CONFIG_NAME, Policy
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
 from mow_merge.git.config_file import read_policy

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from mow_merge.core.config import Policy
+from mow_merge.config import Policy
 from mow_merge.errors import MowMergeError
 from mow_merge.git.repository import Repository
 from mow_merge.setup.edit import BEGIN, END, Edit, ended, without_block

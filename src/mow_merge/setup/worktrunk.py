@@ -9,7 +9,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Array, InlineTable, String, Table
 
-from mow_merge.core.envelope import Envelope, opened
+from mow_merge.core.text.saved_form import SavedForm, opened
 from mow_merge.errors import MowMergeError
 from mow_merge.git.repository import Repository
 from mow_merge.setup.driver_config import PROGRAM
@@ -85,4 +85,4 @@ def _parsed(text: str) -> tomlkit.TOMLDocument:
 
 
 def _saved_like(text: str, document: tomlkit.TOMLDocument) -> str:
-    return Envelope.of(ended(text) or "\n").around(document.as_string())
+    return SavedForm.of(ended(text) or "\n").around(document.as_string())

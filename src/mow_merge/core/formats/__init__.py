@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from mow_merge.core.formats.base import Format
-from mow_merge.core.policy import FilePolicy, Rule
+from mow_merge.core.model.report import Rule
+from mow_merge.core.policy.file_policy import FilePolicy
 
 
 def format_for(path: str, policy: FilePolicy) -> Format:
-    # Imported on demand: a JSON merge must not pay for the Markdown parser.
+    # Each is imported on demand, so that a JSON merge does not pay for the Markdown parser.
     extension = path.rpartition(".")[2].lower()
     if extension in ("md", "markdown"):
         from mow_merge.core.formats.markdown import Markdown

@@ -1,14 +1,41 @@
-"""What the engine needs from a format."""
+"""What the stages of a merge need from a format."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
 
-from mow_merge.core.decisions import Ledger
-from mow_merge.core.markers import Piece, line_merge, settled
-from mow_merge.core.policy import FilePolicy
-from mow_merge.core.scope import Scope
-from mow_merge.core.tree import Clash, Entry, Kind, Node, Three
+from mow_merge.core.model.node import SINGLE_VALUE, Kind, Node, Versions, sample
+from mow_merge.core.model.statements import Contradiction
+from mow_merge.core.model.three import Three
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.text.markers import Piece, line_merge, settled
+
+_PLAIN_TEXT = Kind("plain text", "plain text")
+
+
+class Role(Enum):
+    TICK = auto()
+    VALUE = auto()  # One side's version may replace the other's.
+    PROSE = auto()  # It is free text, of which no word may be lost.
+
+
+class Part(NamedTuple):
+    """A piece of a node's own text that can be merged by itself, such as a cell or a checkbox."""
+
+    role: Role
+    text: str
+    value: str  # This is the text without all that is mere layout.
+    name: str = ""  # This is its column or its label.
+
+    def holding(self, content: str) -> Part:
+        """The part with other content, in the same padding."""
+        old = self.text.strip()
+        return self._replace(text=self.text.replace(old, content, 1) if old else content, value=content)
+
+
+Parts = Three[Sequence[Part] | None]
 
 
 class Format:
@@ -21,42 +48,57 @@ class Format:
     def __init__(self, policy: FilePolicy) -> None:
         self.policy = policy
 
-    def harmonise(self, texts: Three[str]) -> Three[str]:
-        """Bring the versions to one layout, where a mix of two would look broken."""
+    def harmonised(self, texts: Three[str]) -> Three[str]:
+        """The versions in one layout, where a mix of two would look broken."""
         return texts
+
+    def focused_on(self, texts: Three[str]) -> Format:
+        """A format that reads in depth only what these versions disagree about."""
+        return self
 
     def read(self, text: str) -> Node:
         """Raises Unmergeable if the text is not of this format."""
-        return self.with_content(Node(Kind.BLOCK), text)
+        return Node(SINGLE_VALUE).holding([Node(_PLAIN_TEXT, text, text)])
 
     def write(self, root: Node) -> list[Piece]:
-        if isinstance(root, Clash):
-            return line_merge(root.versions.map(lambda nodes: "".join(node.text for node in nodes)))
-        return [root.text]
+        if root.clash:
+            return line_merge(root.clash.map(lambda nodes: "".join(map(self.text_of, nodes))))
+        return [root.text, *(piece for child in root.children for piece in self.write(child))]
 
     def source(self, nodes: Sequence[Node]) -> str:
         """Some nodes as text, for a decision or a conflict."""
-        return "\n".join(settled(self.write(node), lambda hunk: hunk.ours).strip("\n") for node in nodes)
+        return "\n".join(self.text_of(node).strip("\n") for node in nodes)
+
+    def text_of(self, root: Node) -> str:
+        return settled(self.write(root), lambda hunk: hunk.ours)
 
     def warnings(self, root: Node) -> Iterator[str]:
         return iter(())
 
-    def split(self, entry: Entry) -> Entry | None:
-        """Each version of a node's own text as a container of parts, if it has parts."""
-        return None
+    def contradictions(self, root: Node) -> Iterator[Contradiction]:
+        """What makes a document invalid, although it can be read."""
+        return iter(())
 
-    def join(self, node: Node, merged: Node) -> Node:
-        """The node, with its own text made of the merged parts."""
-        raise NotImplementedError
+    def split(self, versions: Versions) -> Parts | None:
+        """Each version's own text as equally many parts, or None if they do not line up."""
+        return versions.map(lambda node: node and [Part(Role.PROSE, node.text, node.text)])
 
-    def with_content(self, node: Node, content: str) -> Node:
-        """A part or a scalar, with another value."""
-        return node.replace(text=content, value=content, content=content)
+    def join(self, versions: Versions, parts: Sequence[Part]) -> Node:
+        """The node whose own text is made of the merged parts."""
+        return self.with_text(sample(versions), parts[0].text)
 
-    def tidy(self, container: Node, scope: Scope, ledger: Ledger) -> Node:
+    def with_text(self, node: Node, text: str) -> Node:
+        """The node with another text of its own, in the same place and with the same children."""
+        return node._replace(text=text, value=text)
+
+    def under(self, node: Node, frame: Node) -> Node | None:
+        """The node, fitted to a frame that the other side changed. None means that it would lose text."""
+        return node
+
+    def laid_out(self, container: Node) -> Node:
         """Fit children that came from two sides to each other. Only their layout may change."""
         return container
 
-    def polish(self, text: str) -> str | None:
-        """The last step of a clean merge, after the self-check. None if it would lose something."""
+    def polished(self, text: str) -> str | None:
+        """The last step of a clean merge, after the self-check. None means that it would lose text."""
         return text

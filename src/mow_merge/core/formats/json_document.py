@@ -8,23 +8,29 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mow_merge.core.decisions import Ledger
-from mow_merge.core.formats.base import Format
-from mow_merge.core.markers import Piece, settled
-from mow_merge.core.scope import Scope
-from mow_merge.core.tree import MAX_NESTING, ROOT_KEY, Clash, Identity, Kind, Node, Three
+from mow_merge.core.formats.base import Format, Part, Parts, Role
+from mow_merge.core.formats.elements import identified
+from mow_merge.core.model.node import MAX_NESTING, SINGLE_VALUE, Identity, Kind, Node, Versions, sample
+from mow_merge.core.model.three import Three
+from mow_merge.core.text.markers import Piece, settled
 from mow_merge.errors import Unmergeable
+
+OBJECT = Kind("object", "object", has_keys=True)
+ARRAY = Kind("array", "array", is_sequence=True)
+SCALAR = Kind("scalar", "scalar", is_scalar=True)
 
 _TOKEN = re.compile(r'([ \t\n\r]*)("[^"\\]*+(?:\\.[^"\\]*+)*+"|[\[\]{},:]|[^\s\[\]{},:"]+|\Z)')
 _TOO_DEEP = f"is nested more than {MAX_NESTING} levels deep"
-# Every element keeps its gap under this kind, whatever precedes it; a first element's is under None.
-_LATER = Kind.SCALAR
+# The space before an element depends only on whether it is the first.
+_FIRST, _LATER = "", "element"
+
+Tokens = Iterator[Sequence[str]]
 
 
 class Json(Format):
     splits_hunks = False
 
-    def harmonise(self, texts: Three[str]) -> Three[str]:
+    def harmonised(self, texts: Three[str]) -> Three[str]:
         indents = texts.map(lambda text: found[1] if (found := re.search(r"\n([ \t]+)\S", text)) else "")
         wanted = indents.merged() or indents.ours or indents.theirs
         return Three(
@@ -32,70 +38,46 @@ class Json(Format):
         )
 
     def read(self, text: str) -> Node:
-        root = Node(Kind.DOCUMENT, text)
-        if text.strip():
-            parse(text)
-            tokens = (found.groups("") for found in _TOKEN.finditer(text))
-            root.text, token = next(tokens)
-            value = self._value(token, tokens, 1)
-            value.key, value.identity = ROOT_KEY, Identity.ID
-            root.children = [value.seal()]
-            root.tail = next(tokens)[0]
-        return root.seal()
+        if not text.strip():
+            return Node(SINGLE_VALUE, text)
+        parse(text)
+        tokens = (found.groups("") for found in _TOKEN.finditer(text))
+        space, token = next(tokens)
+        value = self._value(token, tokens, 1)
+        return Node(SINGLE_VALUE, space, tail=next(tokens)[0]).holding([value])
 
-    def _value(self, token: str, tokens: Iterator[Sequence[str]], depth: int) -> Node:
+    def _value(self, token: str, tokens: Tokens, depth: int) -> Node:
         if token not in "{[":
-            node = Node(Kind.SCALAR, token, _canonical(token))
-            node.content = json.loads(token) if token[0] == '"' else token
-            return node
+            return _scalar(token)
         if depth > MAX_NESTING:
             raise Unmergeable(_TOO_DEEP)
-        node = Node(Kind.OBJECT if token == "{" else Kind.ARRAY, token, token)
+        container = Node(OBJECT if token == "{" else ARRAY, token, token)
         children: list[Node] = []
-        node.children = children
         gap, token = next(tokens)
         while token not in "]}":
-            child = (
-                self._member(token, tokens, depth)
-                if node.kind is Kind.OBJECT
-                else self._value(token, tokens, depth + 1)
-            )
-            child.gaps = ((_LATER if children else None, gap),)
-            children.append(child)
+            read = self._member if container.kind is OBJECT else self._value
+            child, before = read(token, tokens, depth + 1), gap
             gap, token = next(tokens)
+            tail = child.tail
             if token == ",":
-                child.tail += gap
+                tail += gap
                 gap, token = next(tokens)
-            child.seal()
-        node.tail = gap + token
-        if node.kind is Kind.ARRAY:
-            self._identify_elements(node)
-        return node
+            children.append(child._replace(gaps=((_LATER if children else _FIRST, before),), tail=tail))
+        container = container._replace(tail=gap + token).holding(children)
+        return identified(container, self.policy) if container.kind is ARRAY else container
 
-    def _member(self, key: str, tokens: Iterator[Sequence[str]], depth: int) -> Node:
+    def _member(self, key: str, tokens: Tokens, depth: int) -> Node:
         before, colon = next(tokens)
         after, token = next(tokens)
-        node = self._value(token, tokens, depth + 1)
-        node.name = json.loads(key)
-        node.layout = key + before + colon + after
-        node.text = node.layout + node.text
-        node.value = f"{node.name!r}: {node.value}"
-        node.key, node.identity = node.name or '""', Identity.ID
-        return node
-
-    def _identify_elements(self, array: Node) -> None:
-        for element in array.children:
-            if element.kind is Kind.OBJECT:
-                members = {member.name: member for member in element.children if member.kind is Kind.SCALAR}
-                name = next((name for name in self.policy.id_keys if name in members), None)
-                element.key = f"{name} {members[name].content}" if name else ""
-            else:
-                element.key = next(filter(element.content.startswith, self.policy.unique_prefixes), "")
-            element.identity = Identity.ID if element.key else Identity.NONE
-        # A repeated value or a nested array means that position matters, so it is no set.
-        scalars = Counter(element.value for element in array.children if element.kind is Kind.SCALAR)
-        nested = any(element.kind is Kind.ARRAY for element in array.children)
-        array.is_atomic = nested or any(count > 1 for count in scalars.values())
+        node, name, prefix = self._value(token, tokens, depth), json.loads(key), key + before + colon + after
+        return node._replace(
+            text=prefix + node.text,
+            value=f"{name!r}: {node.value}",
+            name=name,
+            key=name or '""',
+            identity=Identity.ID,
+            prefix=prefix,
+        )
 
     def write(self, root: Node) -> list[Piece]:
         pieces: list[Piece] = []
@@ -105,21 +87,34 @@ class Json(Format):
     def source(self, nodes: Sequence[Node]) -> str:
         return ",\n".join(_text([node]).strip() for node in nodes)
 
-    def tidy(self, container: Node, scope: Scope, ledger: Ledger) -> Node:
+    def split(self, versions: Versions) -> Parts | None:
+        if any(node and node.kind is not SCALAR for node in versions.sides):
+            return None
+        return versions.map(lambda node: node and [Part(Role.VALUE, node.content, node.value, node.name)])
+
+    def join(self, versions: Versions, parts: Sequence[Part]) -> Node:
+        node = sample(versions)
+        token = json.dumps(parts[0].text, ensure_ascii="\\u" in node.text and node.text.isascii())
+        return self.with_text(node, node.prefix + token)
+
+    def with_text(self, node: Node, text: str) -> Node:
+        scalar = _scalar(text.removeprefix(node.prefix))
+        value = f"{node.name!r}: {scalar.value}" if node.prefix else scalar.value
+        return node._replace(text=text, value=value, content=scalar.content)
+
+    def laid_out(self, container: Node) -> Node:
         """The closing bracket goes where the elements call for, whichever side it came from."""
-        if container.kind is Kind.DOCUMENT:
+        if container.kind.is_document:
             return container
-        space, bracket = container.tail[: -len(container.tail.lstrip())], container.tail.lstrip()
-        if not container.children:
-            return container.replace(tail=bracket)
-        if "\n" in space and not any("\n" in gap for gap in _usual_gaps(container)):
-            return container.replace(tail=bracket)
+        bracket = container.tail.lstrip()
+        is_on_own_line = "\n" in container.tail.removesuffix(bracket)
+        if not container.children or (is_on_own_line and "\n" not in "".join(_usual_gaps(container))):
+            return container._replace(tail=bracket)
         return container
 
-    def with_content(self, node: Node, content: str) -> Node:
-        token = json.dumps(content, ensure_ascii="\\u" in node.text and node.text.isascii())
-        value = f"{node.name!r}: {_canonical(token)}" if node.layout else _canonical(token)
-        return node.replace(text=(node.layout or "") + token, value=value, content=content)
+
+def _scalar(token: str) -> Node:
+    return Node(SCALAR, token, _canonical(token), content=json.loads(token) if token[0] == '"' else token)
 
 
 def parse(text: str) -> Any:
@@ -177,25 +172,25 @@ def _text(nodes: Sequence[Node]) -> str:
 
 
 def _write(node: Node, pieces: list[Piece]) -> None:
-    if isinstance(node, Clash):
-        pieces.append(node.versions.map(_text))
-    elif node.kind not in (Kind.OBJECT, Kind.ARRAY):
+    if node.clash:
+        pieces.append(node.clash.map(_text))
+    elif not (node.kind.has_keys or node.kind.is_sequence):
         pieces.append(node.text)
         for child in node.children:
             _write(child, pieces)
         pieces.append(node.tail)
     elif node.children and not any(map(_is_certain, node.children)):
         # Whether the container ends up empty depends on the choice, so it is all one hunk.
-        conflicts = [child for child in node.children if isinstance(child, Clash)]
-        versions = ([inner for child in conflicts for inner in child.versions[index]] for index in range(3))
-        pieces.append(Three(*(_text([node.replace(children=nodes)]) for nodes in versions)))
+        clashes = [child.clash for child in node.children if child.clash]
+        versions = ([inner for clash in clashes for inner in clash[index]] for index in range(3))
+        pieces.append(Three(*(_text([node.holding(nodes)]) for nodes in versions)))
     else:
         _write_container(node, pieces)
 
 
 def _is_certain(node: Node) -> bool:
     """Whether it leaves an element, whichever side is chosen."""
-    return not isinstance(node, Clash) or bool(node.versions.ours and node.versions.theirs)
+    return not node.clash or all(node.clash.sides)
 
 
 def _write_container(container: Node, pieces: list[Piece]) -> None:
@@ -205,10 +200,10 @@ def _write_container(container: Node, pieces: list[Piece]) -> None:
     certain = next((index for index, child in enumerate(children) if _is_certain(child)), 0)
     pieces.append(container.text)
     for index, child in enumerate(children):
-        gap = dict(child.gaps).get(_LATER, later_gap) if index else dict(child.gaps).get(None, first_gap)
+        gap = dict(child.gaps).get(_LATER, later_gap) if index else dict(child.gaps).get(_FIRST, first_gap)
         before, after = "," * (index > certain), "," * (index < certain)
-        if isinstance(child, Clash):
-            texts = child.versions.map(lambda nodes: f",{later_gap}".join(_text([node]) for node in nodes))
+        if child.clash:
+            texts = child.clash.map(lambda nodes: f",{later_gap}".join(_text([node]) for node in nodes))
             pieces.append(Three(*(text and before + gap + text + after for text in texts)))
         else:
             pieces.append(before + gap)
@@ -218,14 +213,14 @@ def _write_container(container: Node, pieces: list[Piece]) -> None:
 
 def _usual_gaps(container: Node) -> tuple[str, str]:
     """The space before a first and a later element, for one that was not in that place before."""
-    gaps: dict[Kind | None, str] = {}
+    gaps: dict[str, str] = {}
     for child in container.children:
-        for node in child.children if isinstance(child, Clash) else [child]:
+        for node in (*child.clash.ours, *child.clash.theirs) if child.clash else [child]:
             gaps = dict(node.gaps) | gaps
         if len(gaps) == 2:
             break
-    first, later = gaps.get(None, ""), gaps.get(_LATER)
+    first, later = gaps.get(_FIRST, ""), gaps.get(_LATER)
     if later is None:
         is_compact = container.text.endswith((":[", ":{"))
         return first, first if "\n" in first or is_compact else " "
-    return gaps.get(None, later if "\n" in later else ""), later
+    return gaps.get(_FIRST, later if "\n" in later else ""), later

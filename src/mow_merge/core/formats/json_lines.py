@@ -1,28 +1,26 @@
-"""JSON Lines: a list of records, each opened as JSON only if both sides edited it."""
+"""JSON Lines: a list of records, each read in depth only if the versions disagree about it."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from mow_merge.core.formats.base import Format
-from mow_merge.core.formats.json_document import Json, parse
-from mow_merge.core.markers import Piece
-from mow_merge.core.policy import FilePolicy
-from mow_merge.core.stamps import parse_stamp
-from mow_merge.core.tree import Clash, Entry, Identity, Kind, Node
+from mow_merge.core.formats.base import Format, Part, Parts
+from mow_merge.core.formats.elements import title_in
+from mow_merge.core.formats.json_document import OBJECT, Json, parse
+from mow_merge.core.model.node import DOCUMENT, Identity, Kind, Node, Versions
+from mow_merge.core.model.three import Three
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.text.markers import Piece
+from mow_merge.core.text.stamps import parse_stamp
 from mow_merge.errors import Unmergeable
 
+RECORD = Kind("record", "record", is_entry=True, is_record=True)
+_OPEN_RECORD = OBJECT._replace(is_entry=True, is_record=True)
+_TORN = RECORD._replace(name="torn line")
+
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-
-
-class _Line(NamedTuple):
-    kind: Kind  # SCALAR if it is torn
-    text: str
-    value: str
-    key: str = ""
-    rank: tuple[str, tuple[int, ...]] | None = None
 
 
 class JsonLines(Format):
@@ -31,72 +29,86 @@ class JsonLines(Format):
     def __init__(self, policy: FilePolicy) -> None:
         super().__init__(policy)
         self._json = Json(policy)
+        self._edited: set[object] = set()
         # Nearly every line stands in all three versions and in the result.
-        self._seen: dict[str, _Line] = {}
+        self._known: dict[str, Node] = {}
+
+    def focused_on(self, texts: Three[str]) -> Format:
+        focused = type(self)(self.policy)
+        lines = texts.map(lambda text: set(text.split("\n")))
+        first_with: dict[object, str] = {}
+        for line in (lines.base | lines.ours | lines.theirs) - (lines.base & lines.ours & lines.theirs):
+            key = focused._record(line).key
+            if key and first_with.setdefault(key, line) != line:
+                focused._edited.add(key)
+        return focused
 
     def read(self, text: str) -> Node:
-        root = Node(Kind.DOCUMENT)
-        root.children = children = []
-        gap = ""
+        children, gap = [], ""
         for line in text.split("\n")[:-1]:
             if line.strip():
-                children.append(self._record(line, gap))
+                record = self._record(line)
+                record = self._opened(record) if record.key in self._edited else record
+                children.append(record._replace(gaps=(("", gap),) if gap else ()))
                 gap = ""
             else:
                 gap += f"{line}\n"
-        root.tail = gap
-        return root.seal()
+        return Node(DOCUMENT, tail=gap).holding(children)
 
-    def _record(self, line: str, gap: str = "") -> Node:
-        known = self._seen.get(line) or self._seen.setdefault(line, self._understand(line))
-        node = Node(known.kind, known.text, known.value)
-        node.key, node.rank = known.key, known.rank
-        node.identity = Identity.ID if known.key else Identity.NONE
-        node.gaps = ((None, gap),) if gap else ()
-        return node.seal()
+    def _record(self, line: str) -> Node:
+        return self._known.get(line) or self._known.setdefault(line, self._parsed(line))
 
-    def _understand(self, line: str) -> _Line:
+    def _parsed(self, line: str) -> Node:
         try:
             record = parse(line)
             value = _CANONICAL.encode(record)
         except (Unmergeable, RecursionError):
-            return _Line(Kind.SCALAR, line, line.strip())
+            return Node(_TORN, line, line.strip())
         members: dict[str, Any] = record if isinstance(record, dict) else {}
         ids = (f"{name} {members[name]}" for name in self.policy.id_keys if members.get(name) is not None)
         stamps = (parse_stamp(str(members[name])) for name in members if name in self.policy.stamps)
-        stamp = next(filter(None, stamps), None)
-        return _Line(Kind.RECORD, line, value, next(ids, ""), ("time", (stamp.start,)) if stamp else None)
+        key, stamp = next(ids, ""), next(filter(None, stamps), None)
+        identity = Identity.ID if key else Identity.NONE
+        return Node(RECORD, line, value, key=key, identity=identity, time=stamp.start if stamp else None)
+
+    def _opened(self, record: Node) -> Node:
+        document = self._json.read(record.text)
+        root = document.children[0]
+        return root._replace(
+            kind=_OPEN_RECORD,
+            text=document.text + root.text,
+            tail=root.tail + document.tail,
+            key=record.key,
+            time=record.time,
+            title=title_in(root, self.policy),
+        )
 
     def write(self, root: Node) -> list[Piece]:
-        return [
-            *(
-                node.versions.map(_lines) if isinstance(node, Clash) else _lines([node])
-                for node in (root.children if root.kind is Kind.DOCUMENT else [root])
-            ),
-            root.tail,
-        ]
+        if root.clash:
+            return [root.clash.map(lambda nodes: "".join(map(self.text_of, nodes)))]
+        if root.kind is DOCUMENT:
+            return [*(piece for record in root.children for piece in self.write(record)), root.tail]
+        return [root.gap_after(None) or "", *self._json.write(root), "\n"]
 
     def source(self, nodes: Sequence[Node]) -> str:
-        return "\n".join(
-            self.source(node.children) if node.kind is Kind.DOCUMENT else self._json.source([node])
-            for node in nodes
-        )
+        return "\n".join(self.text_of(node).strip() for node in nodes)
 
     def warnings(self, root: Node) -> Iterator[str]:
         for node in root.children:
-            if node.kind is Kind.SCALAR:
+            if node.kind is _TORN:
                 yield f"a torn line is kept as it is: {node.value[:60]}"
 
-    def split(self, entry: Entry) -> Entry | None:
-        if any(node and node.kind is not Kind.RECORD for node in entry):
-            return None
-        return entry.map(lambda node: node and self._json.read(node.text))
+    def split(self, versions: Versions) -> Parts | None:
+        return self._json.split(versions)
 
-    def join(self, node: Node, merged: Node) -> Node:
-        return self._record(self._json.source([merged])).replace(gaps=node.gaps)
+    def join(self, versions: Versions, parts: Sequence[Part]) -> Node:
+        return self._json.join(versions, parts)
 
-    def with_content(self, node: Node, content: str) -> Node:
-        return self._json.with_content(node, content)
+    def with_text(self, node: Node, text: str) -> Node:
+        return self._json.with_text(node, text)
+
+    def laid_out(self, container: Node) -> Node:
+        return self._json.laid_out(container)
 
 
 class PlainLines(JsonLines):
@@ -104,10 +116,3 @@ class PlainLines(JsonLines):
 
     def warnings(self, root: Node) -> Iterator[str]:
         return iter(())
-
-
-def _lines(nodes: Sequence[Node]) -> str:
-    return "".join(
-        _lines(node.children) if node.kind is Kind.DOCUMENT else f"{node.gap_after(None) or ''}{node.text}\n"
-        for node in nodes
-    )

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
-from mow_merge.core.decisions import Ledger
-from mow_merge.core.formats.base import Format
-from mow_merge.core.formats.markdown import parts
-from mow_merge.core.formats.markdown.columns import fit_rows
+from mow_merge.core.formats.base import Format, Part, Parts
+from mow_merge.core.formats.markdown import front_matter, nodes, table
+from mow_merge.core.formats.markdown.kinds import BLOCK, DIVIDER, FRONT_MATTER, ROW
+from mow_merge.core.formats.markdown.parts import join, split
 from mow_merge.core.formats.markdown.reader import read_markdown
 from mow_merge.core.formats.markdown.writer import fit_lists, write_markdown
-from mow_merge.core.markers import MARKER, Piece, settled
-from mow_merge.core.scope import Scope
-from mow_merge.core.tree import Entry, Kind, Node
+from mow_merge.core.model.node import Node, Versions
+from mow_merge.core.model.statements import Contradiction
+from mow_merge.core.text.markers import MARKER, Piece, settled
 
 
 class Markdown(Format):
@@ -29,26 +30,60 @@ class Markdown(Format):
         return text if "\n" in text else text.strip()
 
     def warnings(self, root: Node) -> Iterator[str]:
-        if any(node.kind is Kind.BLOCK and MARKER.match(node.text) for node in root.walk()):
+        if any(node.kind is BLOCK and MARKER.match(node.text) for node in root.walk()):
             yield "it already holds conflict markers from an earlier merge; remove them by hand"
 
-    def split(self, entry: Entry) -> Entry | None:
-        return parts.split(entry, self.policy)
+    def contradictions(self, root: Node) -> Iterator[Contradiction]:
+        yield from _unbalanced_details(root)
+        for section in root.children[:1]:
+            if section.kind is FRONT_MATTER and not front_matter.is_plain(section):
+                from mow_merge.core.formats.yaml_syntax import yaml_problem
 
-    def join(self, node: Node, merged: Node) -> Node:
-        return parts.join(node, merged, self.policy)
+                if problem := yaml_problem("".join(map(self.text_of, section.children))):
+                    yield Contradiction("yaml", (section,), f"the front matter {problem}")
 
-    def with_content(self, node: Node, content: str) -> Node:
-        return parts.with_content(node, content)
+    def split(self, versions: Versions) -> Parts | None:
+        return split(versions, self.policy)
 
-    def tidy(self, container: Node, scope: Scope, ledger: Ledger) -> Node:
-        return container.replace(
-            children=list(fit_rows(fit_lists(container.children), scope, self.policy, ledger))
-        )
+    def join(self, versions: Versions, parts: Sequence[Part]) -> Node:
+        return join(versions, parts, self.policy)
 
-    def polish(self, text: str) -> str | None:
+    def with_text(self, node: Node, text: str) -> Node:
+        return nodes.with_text(node, text, self.policy)
+
+    def under(self, node: Node, frame: Node) -> Node | None:
+        if node.kind is not ROW or not node.columns or node.columns == frame.columns:
+            return node
+        old = table.cells_of(node.text)
+        cells, homeless = table.fitted(old.cells, node.columns, frame.columns or ())
+        if homeless or cells == old.cells:
+            return None if homeless else node
+        return self.with_text(node._replace(columns=frame.columns), old._replace(cells=cells).text)
+
+    def laid_out(self, container: Node) -> Node:
+        if container.kind.has_keys or container.kind.is_sequence:
+            return container.holding(front_matter.aligned(container.children))
+        return container.holding(fit_lists(container.children))
+
+    def polished(self, text: str) -> str | None:
         if not self.policy.format:
             return text
         from mow_merge.core.formats.markdown.formatter import formatted
 
         return formatted(text)
+
+
+def _unbalanced_details(root: Node) -> Iterator[Contradiction]:
+    open_tags: list[Node] = []
+    unopened = []
+    for node in root.walk():
+        is_html = node.kind in (BLOCK, DIVIDER) and node.value.startswith("<")
+        for slash in re.findall(r"<(/?)details\b", node.value) if is_html else ():
+            if not slash:
+                open_tags.append(node)
+            elif open_tags:
+                open_tags.pop()
+            else:
+                unopened.append(node)
+    if open_tags or unopened:
+        yield Contradiction("details", (*open_tags, *unopened), "a <details> tag would lose its partner")

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from mow_merge.core.formats.markdown.inline import field
-from mow_merge.core.tree import MAX_NESTING
+from mow_merge.core.model.node import MAX_NESTING
 from mow_merge.errors import Unmergeable
 
 _MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-from mow_merge.core.scope import FRONT_MATTER
-from mow_merge.core.tree import MAX_NESTING, Identity, Kind, Node
+from mow_merge.core.formats.markdown.kinds import COMMENT, ELEMENT, FRONT_MATTER, KEY, LIST, MAPPING
+from mow_merge.core.model.node import MAX_NESTING, Identity, Node
 
+_NAME = "(front matter)"
 _KEY = re.compile(r"[ \t]*([^\s:#-](?:[^:\n]*[^:\s])?)[ \t]*:(?:[ \t]+|$)", re.MULTILINE)
 
 
@@ -19,31 +21,55 @@ def read_front_matter(lines: list[str]) -> tuple[Node | None, int]:
     if not content or not _KEY.match(content[0]):
         return None, 0
     last = max(number for number in range(end) if lines[number].strip()) + 1
-    section = Node(Kind.SECTION, lines[0], FRONT_MATTER)
-    section.name = section.key = FRONT_MATTER
-    section.identity = Identity.ID
-    section.children = _nodes(lines[1:last], 1)
-    section.tail = "".join(lines[last : end + 1])
-    return section.seal(), end + 1
+    tail = "".join(lines[last : end + 1])
+    section = Node(FRONT_MATTER, lines[0], _NAME, name=_NAME, key=_NAME, identity=Identity.ID, tail=tail)
+    return section.holding(_nodes(lines[1:last], 1)), end + 1
 
 
-def key_node(text: str) -> Node:
-    """A key with a scalar value, which may run over several lines."""
+def leaf_node(text: str) -> Node:
+    """A key with a scalar value, an element of a list or a comment. It may run over several lines."""
     found = _KEY.match(text)
-    assert found
+    if not found:
+        return Node(ELEMENT if text.lstrip().startswith("- ") else COMMENT, text, " ".join(text.split()))
     content = text[found.end() :].strip()
     if len(content) > 1 and content[0] == content[-1] and content[0] in "\"'":
         content = content[1:-1]
-    node = Node(Kind.FIELD, text, f"{found[1]}: {' '.join(content.split())}")
-    node.name = node.key = found[1].strip("\"'")
-    node.identity, node.content = Identity.ID, content
-    node.layout = FRONT_MATTER
-    return node
+    name, value = found[1].strip("\"'"), f"{found[1]}: {' '.join(content.split())}"
+    return Node(KEY, text, value, name=name, content=content, key=name, identity=Identity.ID, prefix=found[0])
 
 
-def value_offset(text: str) -> int:
-    found = _KEY.match(text)
-    return found.end() if found else 0
+def aligned(siblings: Sequence[Node]) -> list[Node]:
+    """The siblings at one indent, since YAML reads any other as nesting."""
+    indents = [_indent(node.text) for node in siblings if node.text and node.kind is not COMMENT]
+    return [
+        node if node.clash or node.kind is COMMENT else _shifted(node, indents[0] - _indent(node.text))
+        for node in siblings
+    ]
+
+
+def is_plain(parent: Node) -> bool:
+    """Whether it is made of distinct keys on one line each. No mix of such lines can be invalid YAML."""
+    keys = parent.children
+    return (
+        len({node.key for node in keys}) == len(keys)
+        and len({_indent(node.text) for node in keys}) <= 1
+        and all(
+            node.kind in (KEY, MAPPING)
+            and node.text.count("\n") == 1
+            and not node.content.startswith(("*", "&"))
+            and all(_indent(child.text) > _indent(node.text) for child in node.children)
+            and is_plain(node)
+            for node in keys
+        )
+    )
+
+
+def _shifted(node: Node, shift: int) -> Node:
+    if not shift:
+        return node
+    text = re.sub(r"(?m)^ *(?=\S)", lambda found: " " * (len(found[0]) + shift), node.text)
+    shifted = node._replace(text=text, prefix=leaf_node(text).prefix)
+    return shifted.holding([_shifted(child, shift) for child in node.children])
 
 
 def _nodes(lines: list[str], depth: int) -> list[Node]:
@@ -54,26 +80,19 @@ def _nodes(lines: list[str], depth: int) -> list[Node]:
             start, gap = start + 1, gap + lines[start]
             continue
         end = _end_of_entry(lines, start)
-        node = _entry(lines[start:end], depth)
-        node.gaps = ((nodes[-1].kind if nodes else None, gap),)
-        nodes.append(node.seal())
+        gaps = ((nodes[-1].kind.name if nodes else "", gap),)
+        nodes.append(_entry(lines[start:end], depth)._replace(gaps=gaps))
         start, gap = end, ""
     return nodes
 
 
 def _entry(lines: list[str], depth: int) -> Node:
-    text = "".join(lines)
-    if not _KEY.match(text):
-        node = Node(Kind.ITEM if text.lstrip().startswith("- ") else Kind.TEXT, text, " ".join(text.split()))
-        node.layout = FRONT_MATTER
-        return node
-    node = key_node(lines[0])
-    nested = [line for line in lines[1:] if line.strip() and not line.lstrip().startswith("#")]
-    is_nested = nested and (_KEY.match(nested[0]) or nested[0].lstrip().startswith("- "))
-    if node.content or not is_nested or depth == MAX_NESTING:
-        return key_node(text)
-    node.kind, node.children = Kind.MAPPING, _nodes(lines[1:], depth + 1)
-    return node
+    head = leaf_node(lines[0])
+    nested = next((line for line in lines[1:] if line.strip() and not line.lstrip().startswith("#")), "")
+    kind = LIST if nested.lstrip().startswith("- ") else MAPPING if _KEY.match(nested) else None
+    if head.kind is not KEY or head.content or kind is None or depth == MAX_NESTING:
+        return leaf_node("".join(lines))
+    return head._replace(kind=kind).holding(_nodes(lines[1:], depth + 1))
 
 
 def _end_of_entry(lines: list[str], start: int) -> int:

@@ -3,90 +3,125 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
-from mow_merge.core.formats.markdown import inline
-from mow_merge.core.names import plain
-from mow_merge.core.policy import FilePolicy
-from mow_merge.core.tree import Identity, Kind, Node
+from mow_merge.core.formats.markdown import front_matter, inline, table
+from mow_merge.core.formats.markdown.kinds import (
+    BLOCK,
+    DIVIDER,
+    FIELD,
+    ITEM,
+    ROW,
+    SECTION,
+    TEXT,
+    WITHIN_FRONT_MATTER,
+)
+from mow_merge.core.model.node import Bullet, Identity, Node
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.policy.series import leading_id
+from mow_merge.core.text.names import plain
 
-
-class Bullet(NamedTuple):
-    """An item's marker, and how it relates to that of the item before it in its own version."""
-
-    indent: str
-    mark: str  # "-", "*" or "+"; "." or ")" after a number
-    number: int | None
-    step: int | None = None  # from the previous number; None if it starts a list
-    start: int | None = None  # its list's first number
-    is_in_line: bool = True  # False if its indent or mark differs from the previous item's
-
-
-def bullet_of(text: str) -> Bullet:
-    found = inline.BULLET.match(text)
-    if not found:
-        return Bullet("", "", None)
-    number = int(found[2][:-1]) if found[2][0].isdigit() else None
-    return Bullet(found[1], found[2][-1], number, start=number)
+# "None — all were resolved" says that there is nothing, and then why. "None beyond the review" qualifies it.
+_DENIAL = re.compile(r"(?i)[*_(]*(no[\w ]{0,30}?(?=[*_)]*(?: -|[.,;:]| \())|none(?= (?!of)))[*_)]*(.+)")
 
 
-def body_offset(text: str) -> int:
-    found = inline.BULLET.match(text)
-    return found.end() if found else 0
-
-
-def section_node(text: str, level: int) -> Node:
+def section_node(text: str, level: int, policy: FilePolicy) -> Node:
     line = text.partition("\n")[0]
     title = inline.meaning(re.sub(r"^ *#+(?: |$)|(?<= )#+ *$", "", line.replace("\t", " ")))
-    node = Node(Kind.SECTION, text, f"{'#' * level} {title}")
-    node.name, node.depth = title, level
-    node.key, node.identity = plain(title) or title or "#", Identity.LABEL
-    id_ = inline.work_id(title)
-    # "v1.1 Exports (Shipped: ...)" is a milestone; "v1.1 Decisions" is not.
-    if id_ and (title.endswith(")") if id_.series == "version" else id_.is_separated and id_.rest.strip()):
-        node.key, node.identity, node.rank = id_.key, Identity.ID, id_.rank
-        node.title = inline.title_of(id_.rest)
+    # Emoji and punctuation decorate a heading, but "C++" is not "C".
+    key = " ".join(re.findall(r"[^\W_]+[+#]*|[<>=]", title.casefold())) or title or "#"
+    node = Node(
+        SECTION, text, f"{'#' * level} {title}", name=title, key=key, identity=Identity.LABEL, depth=level
+    )
+    mention = leading_id(title, policy.series)
+    if mention and mention.is_naming and mention.rest.strip():
+        return node._replace(key=mention.id, id=mention.id, identity=Identity.ID, title=mention.title)
     return node
 
 
 def item_node(text: str, policy: FilePolicy) -> Node:
-    body = text[body_offset(text) :]
+    bullet, body = inline.BULLET.match(text), text[body_offset(text) :]
     box = inline.BOX.match(body)
     body = body[box.end() :] if box else body
-    node = Node(Kind.ITEM, text, (f"{box[0][:3].lower()} " if box else "") + inline.meaning(body))
-    node.layout, node.depth = bullet_of(text), 1
-    node.is_placeholder = len(body) < 80 and body in policy.placeholders
-    id_ = inline.work_id(body)
+    number = int(bullet[2][:-1]) if bullet and bullet[2][0].isdigit() else None
+    node = Node(
+        ITEM,
+        text,
+        inline.meaning(body),
+        box[0][1] != " " if box else None,
+        depth=1,
+        bullet=Bullet(bullet[1], bullet[2][-1], number, start=number) if bullet else Bullet("", "", None),
+    )
+    mention = leading_id(body, policy.series)
     is_tag = body.startswith("[") and not box
-    if id_ and not is_tag and (box or id_.is_separated or id_.series == "version"):
-        node.key, node.rank, node.title = id_.key, id_.rank, inline.title_of(id_.rest)
-        node.identity = Identity.ID if box else Identity.LABEL
-        node.name = body[: len(body) - len(id_.rest)].strip(" *_:(-–—[]`\n")
-    elif not box:
-        _label(node, body)
-    return node
+    if (
+        mention
+        and not is_tag
+        and (box or mention.is_naming or mention.id.series not in policy.reference_keys)
+    ):
+        return node._replace(
+            name=body[: len(body) - len(mention.rest)].strip(" *_:(-–—[]`\n"),
+            key=mention.id,
+            id=mention.id,
+            identity=Identity.ID if box else Identity.LABEL,
+            title=mention.title,
+        )
+    return _as_placeholder(node, policy) or (None if box else _labelled(node, body)) or node
 
 
 def text_node(text: str, policy: FilePolicy) -> Node:
-    node = Node(Kind.TEXT, text, inline.meaning(text))
-    if _label(node, text):
-        node.kind = Kind.FIELD
-    else:
-        node.is_placeholder = len(text) < 80 and text in policy.placeholders
-    return node
+    node = Node(TEXT, text, inline.meaning(text))
+    return _as_placeholder(node, policy) or _labelled(node._replace(kind=FIELD), text) or node
 
 
 def block_node(text: str) -> Node:
     if re.fullmatch(r"\s*([-*_])(?:\s*\1){2,}\s*", text):
-        return Node(Kind.BLOCK, text, "---")
+        return Node(DIVIDER, text, "---")
+    if re.fullmatch(r"\s*</\w+>\s*", text):
+        return Node(DIVIDER, text, text.strip())
     indent = len(text) - len(text.lstrip(" \t"))
     lines = (line[:indent].lstrip() + line[indent:].rstrip() for line in text.rstrip().split("\n"))
-    return Node(Kind.BLOCK, text, "\n".join(lines))
+    return Node(BLOCK, text, "\n".join(lines))
 
 
-def _label(node: Node, text: str) -> bool:
-    if found := inline.field(text):
-        node.name, node.content = found[0], inline.meaning(text[found[1] :])
-        # "Plans:" above a list is not the field "Plans: 3".
-        node.key, node.identity = plain(node.name) + ("" if node.content else ":"), Identity.LABEL
-    return bool(found)
+def body_offset(item: str) -> int:
+    found = inline.BULLET.match(item)
+    return found.end() if found else 0
+
+
+def with_text(old: Node, text: str, policy: FilePolicy) -> Node:
+    new = _reread(old, text, policy)
+    return new._replace(gaps=old.gaps, lead=old.lead, bullet=old.bullet, tail=old.tail).holding(old.children)
+
+
+def _reread(old: Node, text: str, policy: FilePolicy) -> Node:
+    if old.kind in WITHIN_FRONT_MATTER:
+        return front_matter.leaf_node(text)._replace(kind=old.kind)
+    if old.kind is SECTION:
+        hashes = len(text.lstrip()) - len(text.lstrip().lstrip("#"))
+        return section_node(text, hashes or old.depth, policy)._replace(key=old.key)
+    if old.kind is ITEM:
+        return item_node(text, policy)
+    if old.kind is ROW:
+        return table.row_node(text, old.columns or (), policy)
+    return block_node(text) if old.kind is BLOCK else text_node(text, policy)
+
+
+def _as_placeholder(node: Node, policy: FilePolicy) -> Node | None:
+    if node.value.startswith("`"):
+        return None
+    if len(node.value) < 80 and node.value in policy.placeholders:
+        return node._replace(is_placeholder=True)
+    denial = _DENIAL.match(node.value) if node.tick is None else None
+    if denial and denial[1] in policy.placeholders:
+        return node._replace(is_placeholder=True, content=denial[2])
+    return None
+
+
+def _labelled(node: Node, text: str) -> Node | None:
+    found = inline.field(text)
+    if not found:
+        return None
+    name, content = found[0], inline.meaning(text[found[1] :])
+    # "Plans:" above a list is not the field "Plans: 3".
+    key = plain(name) + ("" if content else ":")
+    return node._replace(name=name, content=content, key=key, identity=Identity.LABEL)

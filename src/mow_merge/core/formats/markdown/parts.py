@@ -3,165 +3,97 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-from mow_merge.core.formats.markdown import front_matter, inline, nodes, table
-from mow_merge.core.names import plain
-from mow_merge.core.policy import FilePolicy
-from mow_merge.core.progress import without_numbers
-from mow_merge.core.scope import FRONT_MATTER
-from mow_merge.core.tree import Entry, Identity, Kind, Node, sample
+from mow_merge.core.formats.base import Part, Parts, Role
+from mow_merge.core.formats.markdown import inline, nodes, table
+from mow_merge.core.formats.markdown.kinds import BLOCK, FIELD, HEADER, ITEM, KEY, ROW, SECTION
+from mow_merge.core.model.node import Identity, Node, Versions, sample
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.policy.progress import without_numbers
 
-_LINES = {Kind.SECTION, Kind.FIELD, Kind.ITEM, Kind.TEXT, Kind.BLOCK}
-# What GSD appends to a finished phase's line.
+# Tools append this to the line of finished work.
 _COMPLETION = r"(?i) +(?:\((?:completed|shipped):? [\d-]+\)|[-–—]+ (?:completed|shipped) [\d-]+)$"
 
 
-def split(entry: Entry, policy: FilePolicy) -> Entry | None:
-    kinds = {node.kind for node in entry if node}
-    if kinds == {Kind.ROW}:
-        return _split_rows(entry)
-    if kinds - _LINES or len({node.kind is Kind.ITEM for node in entry[1:] if node}) > 1:
+def split(versions: Versions, policy: FilePolicy) -> Parts | None:
+    present = [node for node in versions if node]
+    if len({node.kind.family for node in present}) > 1 or present[0].kind is HEADER:
         return None
-    kind = Kind.CELL if _holds_one_value(entry, policy) else Kind.PROSE
-    is_labelled = len({node.key for node in entry if node}) == 1
-    return entry.map(lambda node: node and _split_line(node, kind, is_labelled))
+    if present[0].kind is ROW:
+        return _split_rows(versions)
+    role = Role.VALUE if _hold_one_value(present, policy) else Role.PROSE
+    is_labelled = len({node.key for node in present}) == 1
+    return versions.map(lambda node: node and _split_line(node, role, is_labelled))
 
 
-def join(node: Node, parts: Node, policy: FilePolicy) -> Node:
-    by_key = {part.key: part.text for part in parts.children}
-    if node.kind is Kind.ROW:
-        cells = [by_key.get(str(index), " ") for index in range(max(map(int, by_key)) + 1)]
-        joined = table.row_node(table.cells_of(node.text)._replace(cells=cells).text, parts.layout, policy)
-    else:
-        bullet = node.text[: nodes.body_offset(node.text)] if isinstance(node.layout, nodes.Bullet) else ""
-        joined = reread(
-            node,
-            bullet + "".join(by_key.get(key, "") for key in ("box", "label", "text", "note")) + "\n",
-            policy,
-        )
-    return _in_place_of(node, joined)
+def join(versions: Versions, parts: Sequence[Part], policy: FilePolicy) -> Node:
+    node, texts = sample(versions), [part.text for part in parts]
+    if node.kind is ROW:
+        text = table.cells_of(node.text)._replace(cells=texts).text
+        return nodes.with_text(node._replace(columns=_columns(versions)), text, policy)
+    bullet = node.text[: nodes.body_offset(node.text)] if node.kind is ITEM else ""
+    return nodes.with_text(node, f"{bullet}{''.join(texts)}\n", policy)
 
 
-def with_text(node: Node, text: str, policy: FilePolicy) -> Node:
-    return _in_place_of(node, reread(node, text, policy))
-
-
-def reread(node: Node, text: str, policy: FilePolicy) -> Node:
-    """A node of the same sort, from other source."""
-    if node.layout == FRONT_MATTER:
-        return (
-            front_matter.key_node(text) if node.key else node.replace(text=text, value=" ".join(text.split()))
-        )
-    match node.kind:
-        case Kind.SECTION:
-            hashes = re.match(r" *(#*)", text)
-            return nodes.section_node(text, len(hashes[1]) if hashes and hashes[1] else 2 - ("\n=" in text))
-        case Kind.ITEM:
-            return nodes.item_node(text, policy).replace(layout=node.layout)
-        case Kind.ROW:
-            return table.row_node(text, node.layout, policy)
-        case Kind.BLOCK:
-            return nodes.block_node(text)
-    return nodes.text_node(text, policy)
-
-
-def _in_place_of(old: Node, new: Node) -> Node:
-    return new.replace(gaps=old.gaps, lead=old.lead, depth=old.depth, children=old.children, tail=old.tail)
-
-
-def with_content(part: Node, content: str) -> Node:
-    padded = part.text.replace(part.content, content, 1) if part.content else f" {content} "
-    return _part(part.kind, part.key, padded, part.name)
-
-
-def _holds_one_value(entry: Entry, policy: FilePolicy) -> bool:
-    """Whether one side's version may replace the other's, or it is free text that must be kept."""
-    node = sample(entry)
-    if node.kind is Kind.SECTION:
-        # A heading with nothing beneath it is a remark. Any other must stay one.
-        wordings = {without_numbers(version.name) for version in entry[1:] if version}
-        return (
-            node.depth == 1
-            or len(wordings) == 1
-            or any(version and version.children for version in entry[1:])
-        )
-    if all(version.kind is Kind.FIELD for version in entry if version):
+def _hold_one_value(versions: list[Node], policy: FilePolicy) -> bool:
+    first = versions[0]
+    if first.kind is SECTION:
+        return first.depth == 1
+    if all(node.kind in (FIELD, KEY) or policy.is_field(node.name) for node in versions):
         return True
-    if any(version and not (version.content and version.key == node.key) for version in entry):
+    if first.title and all((node.id, node.title) == (first.id, first.title) for node in versions):
+        return True  # An id and a title name one thing, and the rest of the line is its state.
+    if not all(node.content and node.key and node.key == first.key for node in versions):
         return False
-    contents = [version.content for version in entry if version]
-    is_figure = len(set(map(without_numbers, contents))) == 1 or all(
+    contents = [node.content for node in versions]
+    return len(set(map(without_numbers, contents))) == 1 or all(
         text.count(" ") < 3 or text[0].isdigit() for text in contents
     )
-    return is_figure or node.name in policy.fields or node.name in policy.stamps
 
 
-def _split_line(node: Node, kind: Kind, is_labelled: bool) -> Node:
+def _split_line(node: Node, role: Role, is_labelled: bool) -> list[Part]:
     text = node.text.removesuffix("\n")
-    box = label = note = ""
-    if node.layout == FRONT_MATTER:
-        label = text[: front_matter.value_offset(text)]
-    elif node.kind is Kind.ITEM:
+    box, label, note = "", node.prefix, ""
+    if node.kind is ITEM:
         text = text[nodes.body_offset(text) :]
         box = found[0] if (found := inline.BOX.match(text)) else ""
         note = found[0] if (found := re.search(_COMPLETION, text[-60:])) else ""
-    if (
-        is_labelled
-        and not (box or label)
-        and node.identity is Identity.LABEL
-        and (field := inline.field(text))
-    ):
-        label = text[: field[1]] if field[1] <= len(text) - len(note) else ""
-    body = _part(kind, "text", text[len(box + label) : len(text) - len(note)], node.name if label else "")
-    if node.kind in (Kind.BLOCK, Kind.SECTION) or node.layout == FRONT_MATTER:
-        body = body.replace(value=node.value)
-    # The label's spelling is layout: `**Plans**:` and `**Plans:**` say the same.
-    parts = [_part(Kind.BOX, "box", box), _part(Kind.CELL, "label", label).replace(value=""), body]
-    return _container([*parts, _part(Kind.CELL, "note", note)])
-
-
-def _split_rows(entry: Entry) -> Entry | None:
-    columns: table.Columns = entry.map(lambda row: row.layout if row else ()).merged()
-    fitted = entry.map(
-        lambda row: table.fitted(table.cells_of(row.text).cells, row.layout, columns) if row else None
-    )
-    homeless = fitted.map(lambda found: [cell.strip() for cell in found[1]] if found else [])
-    if any(cells and cells != homeless.base for cells in homeless[1:]):
-        return None  # one side edited a column that the other removed
-    if len({len(found[0]) for found in fitted if found}) > 1:
-        return None  # ragged, so a cell's position says nothing
-    field = sample(entry).name if sample(entry).content else ""
-
-    # Two new rows that share a key yet say different things are two entries.
-    pairs = zip(*(found[0] for found in fitted[1:] if found), strict=True)
-    kinds = [
-        Kind.PROSE if not (entry.base or field) and _are_rival_notes(*pair) else Kind.CELL for pair in pairs
+    has_label = is_labelled and node.kind in (FIELD, ITEM) and node.identity is Identity.LABEL and not box
+    if has_label and (field := inline.field(text)) and field[1] <= len(text) - len(note):
+        label = text[: field[1]]
+    body = text[len(box + label) : len(text) - len(note)]
+    is_literal = node.kind in (BLOCK, SECTION, KEY)
+    return [
+        Part(Role.TICK, box, box.lower().strip()),
+        # The label's spelling is layout: `**Plans**:` and `**Plans:**` say the same.
+        Part(Role.VALUE, label, ""),
+        Part(role, body, node.value if is_literal else inline.meaning(body), node.name if label else ""),
+        Part(Role.VALUE, note, inline.meaning(note)),
     ]
 
-    def cells(texts: list[str]) -> Node:
-        names = [field] * 2 if field else [*columns, *[""] * len(texts)]
-        parts = [_part(kinds[index], str(index), text, names[index]) for index, text in enumerate(texts)]
-        return _container(parts).replace(layout=columns)
 
-    return fitted.map(lambda found: cells(found[0]) if found else None)
+def _columns(rows: Versions) -> table.Columns:
+    return rows.map(lambda row: (row and row.columns) or ()).merged()
 
 
-def _are_rival_notes(ours: str, theirs: str) -> bool:
-    texts = {without_numbers(inline.meaning(text)) for text in (ours, theirs)}
-    return len(texts) > 1 and all(text.count(" ") >= 2 for text in texts)
-
-
-def _part(kind: Kind, key: str, text: str, name: str = "") -> Node:
-    value = inline.meaning(text)
-    part = Node(
-        kind,
-        text,
-        value.lower() if kind is Kind.BOX else value if plain(value) or not value.isascii() else "",
+def _split_rows(rows: Versions) -> Parts | None:
+    columns = _columns(rows)
+    fitted = rows.map(
+        lambda row: row and table.fitted(table.cells_of(row.text).cells, row.columns or (), columns)
     )
-    part.key, part.identity, part.name, part.content = key, Identity.ID, name, text.strip()
-    part.place = hash(key)
-    return part.seal()
+    homeless = fitted.map(lambda found: [cell.strip() for cell in found[1]] if found else [])
+    if any(cells and cells != homeless.base for cells in homeless.sides):
+        return None  # One side edited a column that the other removed.
+    if len({len(found[0]) for found in fitted if found}) > 1:
+        return None  # The row is ragged, so a cell's position says nothing.
+    field = sample(rows).name if sample(rows).content else ""
 
+    def parts(cells: list[str]) -> list[Part]:
+        names = ["", field] if field else [*columns, *[""] * len(cells)]
+        return [
+            Part(Role.VALUE, cell, "" if table.is_blank(cell) else inline.meaning(cell), name)
+            for cell, name in zip(cells, names, strict=False)
+        ]
 
-def _container(parts: list[Node]) -> Node:
-    return Node(Kind.DOCUMENT).replace(children=parts)
+    return fitted.map(lambda found: parts(found[0]) if found else None)

@@ -9,9 +9,11 @@ from __future__ import annotations
 from mow_merge.core.formats.markdown import inline, nodes, table
 from mow_merge.core.formats.markdown.blocks import find_blocks
 from mow_merge.core.formats.markdown.front_matter import read_front_matter
-from mow_merge.core.markers import split_lines
-from mow_merge.core.policy import FilePolicy
-from mow_merge.core.tree import Identity, Kind, Node
+from mow_merge.core.formats.markdown.kinds import DIVIDER, FIELD, HEADER, ROW, SECTION, TEXT, TOP
+from mow_merge.core.formats.markdown.links import linked, with_placeholders_confirmed
+from mow_merge.core.model.node import DOCUMENT, Identity, Node
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.text.markers import split_lines
 
 _FOOTER = "(footer)"
 _TITLE = "(title)"
@@ -28,29 +30,27 @@ class _Reader:
         self._lines = split_lines(text)
         self._front_matter, self._at = read_front_matter(self._lines)
         self._blocks = find_blocks(self._lines, self._at)
+        self._open_details: list[str] = []
 
     def read(self) -> Node:
         sections = [self._front_matter] if self._front_matter else []
+        has_one_title = sum(level == 1 for _, level in self._blocks.headings.values()) == 1
         parents: list[Node] = []
         while (start := self._next_content(len(self._lines))) is not None:
-            gap = self._take(start)
+            gaps = ((SECTION.name if sections else "", self._take(start)),)
             if start in self._blocks.headings:
                 end, level = self._blocks.headings[start]
-                section = nodes.section_node(self._take(end), level)
-                parents = [parent for parent in parents if parent.depth < level]
-                if parents and parents[-1].depth > 1:
-                    section.follow(parents[-1])
-                parents.append(section)
+                heading = nodes.section_node(self._take(end), level, self._policy)
+                if level == 1 and has_one_title:
+                    heading = heading._replace(key=_TITLE, identity=Identity.ID, id=None, title="")
             else:
-                section = _untitled(_TOP)
-            section.gaps = ((Kind.SECTION if sections else None, gap),)
-            sections += self._with_footer(section, self._children(len(self._lines), in_item=False))
-        titles = [section for section in sections if section.depth == 1]
-        if len(titles) == 1:
-            titles[0].key, titles[0].identity, titles[0].rank, titles[0].title = _TITLE, Identity.ID, None, ""
-        root = Node(Kind.DOCUMENT)
-        root.children, root.tail = sections, self._take(len(self._lines))
-        return root.seal()
+                heading = _untitled(_TOP)._replace(kind=TOP)
+            parents = [parent for parent in parents if parent.depth < heading.depth]
+            heading = heading._replace(gaps=gaps, lead=parents[-1] if parents else None)
+            section, *footer = self._with_footer(heading, self._children(len(self._lines), in_item=False))
+            parents += [section] if section.depth > 1 else []
+            sections += [section, *footer]
+        return Node(DOCUMENT, tail=self._take(len(self._lines))).holding(sections)
 
     def _children(self, end: int, *, in_item: bool) -> list[Node]:
         children: list[Node] = []
@@ -59,34 +59,34 @@ class _Reader:
                 break
             previous = children[-1] if children else None
             gap = self._take(start)
-            node = self._node(end, previous, gap)
-            node.gaps = ((previous.kind if previous else None, gap),)
-            _link(node, previous, gap)
-            children.append(node.seal())
-        return children
+            children.append(linked(self._node(end, previous, gap), previous, gap, self._policy))
+        return with_placeholders_confirmed(children)
 
     def _node(self, end: int, previous: Node | None, gap: str) -> Node:
         start, lines = self._at, self._lines
         if start in self._blocks.items:
             end = self._blocks.items[start]
-            node = nodes.item_node(
-                self._take(self._blocks.opaque.get(start) or self._paragraph_end(end)), self._policy
-            )
-            node.children = self._children(end, in_item=True)
-            return node
+            text = self._take(self._blocks.opaque.get(start) or self._paragraph_end(end))
+            return nodes.item_node(text, self._policy).holding(self._children(end, in_item=True))
         if start in self._blocks.opaque:
-            end = self._blocks.opaque[start]
-            while not lines[end - 1].strip():
-                end -= 1
-            return nodes.block_node(self._take(end))
-        in_table = previous is not None and previous.kind in (Kind.HEADER, Kind.ROW)
-        if self._is_header(start) and not (in_table and not gap and "---" not in lines[start + 1]):
+            return self._block(self._blocks.opaque[start])
+        above = previous if previous and previous.kind in (HEADER, ROW) else None
+        if self._is_header(start) and not (above and not gap and "---" not in lines[start + 1]):
             return table.header_node(self._take(start + 2))
-        if lines[start].lstrip().startswith("|") or (in_table and not gap and "|" in lines[start]):
-            return table.row_node(
-                self._take(start + 1), previous.layout if previous and in_table else (), self._policy
-            )
+        if lines[start].lstrip().startswith("|") or (above and not gap and "|" in lines[start]):
+            return table.row_node(self._take(start + 1), (above and above.columns) or (), self._policy)
         return nodes.text_node(self._take(self._paragraph_end(end)), self._policy)
+
+    def _block(self, end: int) -> Node:
+        while not self._lines[end - 1].strip():
+            end -= 1
+        block = nodes.block_node(self._take(end))
+        if block.value.startswith("<details") and "</details>" not in block.value:
+            self._open_details.append(block.value)
+        elif block.value == "</details>" and self._open_details:
+            # All closing tags look alike, so each is known by the tag that it closes.
+            return block._replace(key=self._open_details.pop(), identity=Identity.LABEL)
+        return block
 
     def _paragraph_end(self, end: int) -> int:
         """A paragraph ends with its block, or where a line starts a record of its own."""
@@ -107,7 +107,7 @@ class _Reader:
             return False
         # Wrapped prose may happen to start with "word: ", but seldom with a capital or in bold.
         first = line.lstrip(" \t>")[0]
-        is_marked = first in "*_" or found[0] in self._policy.fields or found[0] in self._policy.stamps
+        is_marked = first in "*_" or self._policy.is_field(found[0])
         return is_marked or (not first.islower() and not (in_item and line[0].isspace()))
 
     def _only_borders_on_item(self, number: int) -> bool:
@@ -129,27 +129,20 @@ class _Reader:
         """A closing "Last updated" note belongs to the file, not to the section that happens to be last."""
         start = len(children)
         while (
-            start
-            and children[start - 1].kind in (Kind.FIELD, Kind.TEXT)
-            and inline.is_aside(children[start - 1].text)
+            start and children[start - 1].kind in (FIELD, TEXT) and inline.is_aside(children[start - 1].text)
         ):
             start -= 1
-        is_ruled = start > 0 and children[start - 1].value == "---"
+        is_ruled = start > 0 and children[start - 1].kind is DIVIDER and children[start - 1].value == "---"
         is_dated = any(
             node.name in self._policy.stamps or (is_ruled and node.content[:2].isdigit())
             for node in children[start:]
         )
         start -= is_ruled
         if not is_dated or not (start or section.text):
-            section.children = children
-            return [section.seal()]
-        footer = _untitled(_FOOTER)
-        section.children, footer.children = children[:start], children[start:]
-        footer.gaps = ((Kind.SECTION, children[start].gaps[0][1]),)
-        children[start].gaps = ((None, ""),)
-        for node in footer.children:
-            node.lead, node.place, node.depth = None, 0, 0
-        return [section.seal(), footer.seal()]
+            return [section.holding(children)]
+        first, *rest = (node._replace(lead=None) for node in children[start:])
+        footer = _untitled(_FOOTER)._replace(gaps=((SECTION.name, first.gaps[0][1]),))
+        return [section.holding(children[:start]), footer.holding([first._replace(gaps=(("", ""),)), *rest])]
 
     def _next_content(self, end: int) -> int | None:
         for number in range(self._at, end):
@@ -163,33 +156,4 @@ class _Reader:
 
 
 def _untitled(name: str) -> Node:
-    node = Node(Kind.SECTION, "", name)
-    node.name = node.key = name
-    node.identity = Identity.ID
-    return node
-
-
-def _link(node: Node, previous: Node | None, gap: str) -> None:
-    """Tie a node to the sibling that introduces it."""
-    if previous is None:
-        return
-    if node.kind is Kind.ROW and previous.kind in (Kind.HEADER, Kind.ROW):
-        node.follow(previous if previous.kind is Kind.HEADER else previous.lead)
-    elif node.kind is previous.kind is Kind.ITEM:
-        node.follow(previous.lead)
-        own, before = node.layout, previous.layout
-        if (own.number is None) == (before.number is None):
-            step = None if own.number is None else own.number - before.number
-            node.layout = own._replace(step=step, start=before.start, is_in_line=own[:2] == before[:2])
-    elif node.kind in (Kind.ITEM, Kind.HEADER) and _introduces(previous):
-        node.follow(previous)
-    elif node.kind is Kind.FIELD and node.content and previous.kind in (Kind.FIELD, Kind.TEXT) and not gap:
-        node.follow(previous.lead if previous.depth else previous)
-        node.depth = 1
-
-
-def _introduces(node: Node) -> bool:
-    if node.kind is Kind.BLOCK:
-        return node.value.startswith("<") and not node.value.startswith("</")
-    is_bold = node.value.startswith("**") and node.value.endswith("**")
-    return node.kind in (Kind.FIELD, Kind.TEXT) and (is_bold or node.value.rstrip("*").endswith(":"))
+    return Node(SECTION, "", name, name=name, key=name, identity=Identity.ID)

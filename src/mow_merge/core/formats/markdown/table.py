@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from mow_merge.core.formats.markdown.inline import WorkId, meaning, title_of, without_zeros, work_id
-from mow_merge.core.names import plain
-from mow_merge.core.policy import FilePolicy
-from mow_merge.core.tree import Identity, Kind, Node
+from mow_merge.core.formats.markdown.inline import meaning
+from mow_merge.core.formats.markdown.kinds import HEADER, ROW
+from mow_merge.core.model.ids import NUMBER, Id
+from mow_merge.core.model.node import Identity, Node
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.policy.series import Mention, leading_id, title_of
+from mow_merge.core.text.names import Names, plain
 
 Columns = tuple[str, ...]
 
 _DELIMITER = re.compile(r"[ \t]*\|?(?:[ \t]*:?-+:?[ \t]*\|)*[ \t]*:?-+:?[ \t]*\|?[ \t]*")
-_NUMBERED = re.compile(r"[*_]*(\d{1,6}(?:\.\d{1,6})*[a-zA-Z]?)(?:[*_]*$|[.:]? +(.*))")
+_NUMBERED = re.compile(rf"[*_]*({NUMBER})(?:[*_]*$|[.:]? +(.*))")
 
 
 class Cells(NamedTuple):
@@ -47,73 +50,74 @@ def header_node(text: str) -> Node:
     alignments = "|".join(
         re.sub(r"-+|\s", "", f"{cell.strip()[:1]}.{cell.strip()[-1:]}") for cell in cells_of(delimiter).cells
     )
-    node = Node(Kind.HEADER, text, f"{'|'.join(names)}\n{alignments}")
-    node.layout = tuple(names)
-    node.name = "table header"
-    node.key, node.identity = "|".join(map(plain, names)) + "|", Identity.ID
-    return node
+    return Node(
+        HEADER,
+        text,
+        f"{'|'.join(names)}\n{alignments}",
+        name="table header",
+        key="|".join(map(plain, names)) + "|",
+        identity=Identity.ID,
+        depth=1,
+        columns=tuple(names),
+    )
 
 
 def row_node(text: str, columns: Columns, policy: FilePolicy) -> Node:
     cells = [meaning(cell) for cell in cells_of(text).cells]
-    node = Node(Kind.ROW, text, "|".join(cells))
-    node.layout, node.depth = columns, 2
-    node.name = cells[0].strip("*`")
-    node.is_placeholder = not any(plain(cell) and cell not in policy.placeholders for cell in cells) and all(
-        cell.isascii() or cell in "—–" for cell in cells
-    )
-    if (
-        len(cells) == 2
-        and (node.name in policy.fields or node.name in policy.stamps)
-        and _is_label(cells, columns)
-    ):
-        node.content = cells[1]  # a field, written as a row
-        node.key, node.identity = plain(node.name), Identity.ID
-    elif not node.is_placeholder:
-        _identify(node, cells, dict(zip(map(plain, columns), cells, strict=False)), policy)
-    return node
+    row = Node(ROW, text, "|".join(cells), name=cells[0].strip("*`"), depth=2, columns=columns)
+    if all(is_blank(cell) or cell in policy.placeholders for cell in cells):
+        return row._replace(is_placeholder=True)
+    is_pair = len(cells) == 2 and len(columns) in (0, 2) and not any(map(str.isdigit, cells[0]))
+    if is_pair and policy.is_field(row.name):
+        return row._replace(content=cells[1], key=plain(row.name), identity=Identity.ID)
+    return _identified(row, cells[0], dict(zip(map(plain, columns), cells, strict=False)), policy)
 
 
-def _is_label(cells: list[str], columns: Columns) -> bool:
-    return not any(map(str.isdigit, cells[0])) and len(columns) in (0, 2)
+def is_blank(cell: str) -> bool:
+    return not cell.strip(" \t-–—")
 
 
-def _identify(node: Node, cells: list[str], named: dict[str, str], policy: FilePolicy) -> None:
+def cell_under(row: Node, names: Names) -> str:
+    """The row's cell in the first column that has one of these names."""
+    cells = zip(row.columns or (), cells_of(row.text).cells, strict=False)
+    return next((meaning(cell) for column, cell in cells if column in names), "")
+
+
+def _identified(row: Node, first: str, named: dict[str, str], policy: FilePolicy) -> Node:
     first_column = next(iter(named), "")
     for claim in policy.claim_columns:
-        claimed, *holder = (named.get(plain(column)) for column in claim)
+        claimed, *holder = (named.get(plain(column), "") for column in claim)
         if claimed and holder and all(holder):
-            node.key, node.identity, node.title = _key(claimed), Identity.CLAIM, "|".join(map(str, holder))
-            node.name = f"{claim[0]} {claimed}"
-            return
-    id_ = _row_id(cells[0], first_column)
+            name, key = f"{claim[0]} {claimed}", _key(claimed, plain(claim[0]))
+            return row._replace(name=name, key=key, identity=Identity.CLAIM, title="|".join(holder))
+    mention = leading_id(first, policy.series) or _numbered(first, first_column)
+    # An id with two numbers says all that a pair of key columns would.
+    numbers = len(mention.id.numbers) if mention else 0
     for columns in policy.key_columns:
         wanted = [plain(column) for column in columns]
-        is_whole = not (id_ and id_.series == "plan")  # "Phase 4 P2" is a key, whatever the header says
-        if is_whole and first_column in wanted and set(wanted) <= named.keys() and len(wanted) > bool(id_):
-            node.key, node.identity = "|".join(_key(named[column]) for column in wanted), Identity.ID
-            return
-    if id_:
-        node.key, node.rank = id_.key, id_.rank
-        node.title = title_of(id_.rest or named.get("name", ""))
-        # With a name or a status it is the phase's own row; else it may be one note among many.
-        is_own = (
-            node.title or id_.series != "phase" or any("status" in name or "plans" in name for name in named)
-        )
-        node.identity = Identity.ID if is_own else Identity.LABEL
-    else:
-        node.key, node.identity = _key(cells[0]), Identity.LABEL
+        is_covered = numbers >= len(wanted) and mention and mention.id.series != first_column
+        if first_column in wanted and set(wanted) <= named.keys() and not is_covered:
+            return row._replace(
+                key="|".join(_key(named[name], name) for name in wanted), identity=Identity.ID
+            )
+    if mention is None:
+        return row._replace(key=_key(first, first_column), identity=Identity.LABEL)
+    # Under a heading such as "#", a number only counts the rows.
+    is_running = mention.id.series == first_column and all(one.name != first_column for one in policy.series)
+    title = mention.title or title_of(next((named[name] for name in named if name in policy.title_keys), ""))
+    identity = Identity.LABEL if is_running else Identity.ID
+    return row._replace(key=mention.id, id=mention.id, identity=identity, title=title)
 
 
-def _row_id(cell: str, column: str) -> WorkId | None:
-    id_ = work_id(cell)
-    if id_ is None and column == "phase" and (found := _NUMBERED.match(cell)):
-        return WorkId("phase", without_zeros(found[1]), found[2] or "", True)
-    return id_
+def _numbered(cell: str, column: str) -> Mention | None:
+    """A bare number belongs to the series that its column names."""
+    found = _NUMBERED.match(cell)
+    rest = found[2] or "" if found else ""
+    return Mention(Id.of(column, found[1]), rest, title_of(rest), is_naming=True) if found else None
 
 
-def _key(cell: str) -> str:
-    return without_zeros(plain(cell).removeprefix("phase ")) or cell
+def _key(cell: str, column: str) -> str:
+    return re.sub(r"(?<!\d)0+(?=\d)", "", plain(cell).removeprefix(f"{column} ")) or cell
 
 
 def fitted(cells: list[str], old: Columns, new: Columns) -> tuple[list[str], list[str]]:
@@ -127,4 +131,4 @@ def fitted(cells: list[str], old: Columns, new: Columns) -> tuple[list[str], lis
     renamed = dict(zip(gone, added, strict=True)) if len(gone) == len(added) else {}
     by_name = {renamed.get(name, name): cell for name, cell in zip(old_names, cells, strict=True)}
     placed = [by_name.pop(name, " ") for name in new_names]
-    return placed, [cell for cell in by_name.values() if plain(cell)]
+    return placed, [cell for cell in by_name.values() if not is_blank(cell)]

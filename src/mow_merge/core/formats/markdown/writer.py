@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 
 from mow_merge.core.formats.markdown import inline
-from mow_merge.core.formats.markdown.nodes import Bullet
-from mow_merge.core.markers import Piece, settled, split_lines
-from mow_merge.core.scope import FRONT_MATTER
-from mow_merge.core.tree import Clash, Kind, Node, Three
+from mow_merge.core.formats.markdown.kinds import FIELD, HEADER, ITEM, ROW, TEXT, WITHIN_FRONT_MATTER
+from mow_merge.core.model.node import Bullet, Node
+from mow_merge.core.model.three import Three
+from mow_merge.core.text.markers import Piece, settled, split_lines
 
 
 def write_markdown(
@@ -22,10 +22,10 @@ def write_markdown(
 
 def _write(nodes: Sequence[Node], parent: Node | None, previous: Node | None, pieces: list[Piece]) -> None:
     for node in nodes:
-        if isinstance(node, Clash):
-            versions = (write_markdown(version, parent, previous) for version in node.versions)
+        if node.clash:
+            versions = (write_markdown(version, parent, previous) for version in node.clash)
             pieces.append(Three(*(settled(version, lambda hunk: hunk.ours) for version in versions)))
-            previous = node.children[-1] if node.children else previous
+            previous = _last_in(node.clash) or previous
             continue
         pieces.append(_gap(node, parent, previous) + node.text)
         if node.children:
@@ -35,6 +35,10 @@ def _write(nodes: Sequence[Node], parent: Node | None, previous: Node | None, pi
         previous = node
 
 
+def _last_in(clash: Three[tuple[Node, ...]]) -> Node | None:
+    return next(reversed(clash.ours + clash.theirs), None)
+
+
 def _gap(node: Node, parent: Node | None, previous: Node | None) -> str:
     """The blank lines before a node: its own, if it has followed such a node before."""
     gap = node.gap_after(previous)
@@ -42,22 +46,20 @@ def _gap(node: Node, parent: Node | None, previous: Node | None) -> str:
         return "\n"
     if gap is not None:
         return gap
-    if parent is None or node.layout == FRONT_MATTER or (previous is None and not parent.text):
-        return "\n" if previous and node.layout != FRONT_MATTER else ""
+    if node.kind in WITHIN_FRONT_MATTER:
+        return ""
+    if parent is None or (previous is None and not parent.text):
+        return "\n" if previous else ""
     if previous is None:
-        return "" if node.kind is parent.kind is Kind.ITEM else "\n"
-    if node.kind is previous.kind is Kind.ITEM:
+        return "" if node.kind is parent.kind is ITEM else "\n"
+    if node.kind is previous.kind is ITEM:
         return previous.gap_after(node) or ""
-    continues_table = node.kind is Kind.ROW and previous.kind in (Kind.HEADER, Kind.ROW)
-    return "" if continues_table or node.kind is previous.kind is Kind.FIELD else "\n"
+    continues_table = node.kind is ROW and previous.kind in (HEADER, ROW)
+    return "" if continues_table or node.kind is previous.kind is FIELD else "\n"
 
 
 def _would_run_on(previous: Node, node: Node) -> bool:
-    if (
-        node.kind is not Kind.TEXT
-        or previous.kind not in (Kind.TEXT, Kind.FIELD)
-        or node.layout == FRONT_MATTER
-    ):
+    if node.kind is not TEXT or previous.kind not in (TEXT, FIELD):
         return False
     return not (
         node.text.lstrip().startswith("|") or inline.starts_anew(previous.text, split_lines(node.text)[0])
@@ -69,12 +71,12 @@ def fit_lists(children: Sequence[Node]) -> list[Node]:
     fitted = []
     before: Bullet | None = None
     for node in children:
-        if isinstance(node, Clash):
-            last = node.children[-1].layout if node.children else None
-            before = last if isinstance(last, Bullet) else None
-        elif isinstance(node.layout, Bullet):
-            before = _next_bullet(node.layout, before)
-            node = _with_bullet(node, before)
+        if node.clash:
+            last = _last_in(node.clash)
+            before = last.bullet if last else before
+        elif node.bullet:
+            before = _next_bullet(node.bullet, before)
+            node = _with_bullet(node, node.bullet, before)
         else:
             before = None
         fitted.append(node)
@@ -92,8 +94,7 @@ def _next_bullet(own: Bullet, before: Bullet | None) -> Bullet:
     return own._replace(number=max(before.number + step, 0), step=step)
 
 
-def _with_bullet(item: Node, bullet: Bullet) -> Node:
-    old = item.layout
+def _with_bullet(item: Node, old: Bullet, bullet: Bullet) -> Node:
     if bullet[:3] == old[:3]:
         return item
     marker = re.match(r"\s*\d*.", item.text)
@@ -102,15 +103,14 @@ def _with_bullet(item: Node, bullet: Bullet) -> Node:
     shift = len(new.expandtabs(4)) - len(marker[0].expandtabs(4))
     first, *rest = split_lines(item.text)
     text = new + first[marker.end() :] + _shifted("".join(rest), shift)
-    return item.replace(
-        text=text, layout=bullet, children=[_indented(child, shift) for child in item.children]
+    return item._replace(text=text, bullet=bullet).holding(
+        [_indented(child, shift) for child in item.children]
     )
 
 
 def _indented(node: Node, shift: int) -> Node:
-    return node.replace(
-        text=_shifted(node.text, shift), children=[_indented(child, shift) for child in node.children]
-    )
+    children = [_indented(child, shift) for child in node.children]
+    return node._replace(text=_shifted(node.text, shift)).holding(children)
 
 
 def _shifted(text: str, shift: int) -> str:

@@ -1,0 +1,108 @@
+"""Decide: say what stands for each entry, and why. Nothing is built here, and no input changes."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from mow_merge.core.decide import removal, sameness, snapshot
+from mow_merge.core.decide.context import Context, plainly
+from mow_merge.core.decide.lines import choose_line
+from mow_merge.core.decide.recency import Recency
+from mow_merge.core.decide.siblings import with_children
+from mow_merge.core.decide.units import imposed_verdicts
+from mow_merge.core.decide.unrelated import why_unrelated
+from mow_merge.core.derive import derived_lines
+from mow_merge.core.formats.base import Format
+from mow_merge.core.match.entry import Entry, Move
+from mow_merge.core.model.choice import Choice, Ruling, Take, Verdict
+from mow_merge.core.model.node import Node, digests
+from mow_merge.core.model.report import Action, Rule
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.progress import progress_of
+
+
+def decide(root: Entry, documents: Three[Node], format: Format, recency: Recency) -> Choice:
+    derived = cache(lambda: derived_lines(documents, format.policy))
+    context = Context(format, format.policy, progress_of(format.policy), recency, derived)
+    if (
+        format.has_sections
+        and not root.scope.rule.keeps
+        and (reason := why_unrelated(documents, format.policy))
+    ):
+        return plainly(root).disputed(reason)
+    return _Decider(context, root).choose(root)
+
+
+class _Decider:
+    def __init__(self, context: Context, root: Entry) -> None:
+        self._context = context
+        self._imposed = imposed_verdicts(root, context)
+        self._may_refuse = context.policy.keeps_a_side
+
+    def choose(self, entry: Entry) -> Choice:
+        if verdict := self._imposed.get(entry):
+            return plainly(entry).taking(verdict)
+        if entry.move is Move.DISPUTED:
+            return plainly(entry).disputed("the sides moved it to different sections")
+        forms = entry.versions.map(lambda node: node and node.form)
+        side = forms.prevailing()
+        is_refusable = self._may_refuse and forms.ours != forms.theirs
+        if side and not is_refusable and not self._holds_exception(entry):
+            choice = plainly(entry, side)
+        else:
+            choice = self._by_rule(entry)
+        return sameness.after_move(entry, choice, self._context) if entry.move else choice
+
+    def _holds_exception(self, entry: Entry) -> bool:
+        """Whether something within it depends on another part of the file."""
+        if entry.lineup is None:
+            return False
+        has_lost_one = entry.versions.base and len(entry.lineup.base) < len(entry.versions.base.children)
+        return bool(has_lost_one) or any(
+            child.move or child in self._imposed or self._holds_exception(child) for child in entry.children
+        )
+
+    def _by_rule(self, entry: Entry) -> Choice:
+        versions, scope, context = entry.versions, entry.scope, self._context
+        side = digests(versions).prevailing()
+        is_refined = bool(entry.lineup) and all(versions.sides) and scope.is_refined(versions)
+        if keeper := scope.rule.keeps:
+            kept = plainly(entry).taking(Verdict(keeper, f"the rule is {scope.rule}"))
+            return self._with_children(entry, kept, order_of=keeper) if is_refined else kept
+        if scope.rule is Rule.MANUAL and not side and not is_refined:
+            return plainly(entry).disputed("both sides changed it, and it is manual")
+        if not all(versions.sides):
+            if entry.lineup and (side or removal.is_by_child(entry)):
+                return removal.of_section(entry, self._with_children(entry, plainly(entry)), context)
+            return plainly(entry, side) if side else removal.against_edit(entry, context)
+        if reason := sameness.why_not_one(entry, context):
+            return plainly(entry).disputed(reason)
+        if scope.rule is Rule.LAST_WRITE_WINS and snapshot.is_contested(entry, context):
+            return self._last_write_wins(entry)
+        if entry.lineup:
+            return self._with_children(entry, choose_line(entry, context))
+        if any(node and node.children for node in versions):
+            return plainly(entry, side) if side else plainly(entry).taking(context.by_rule(scope))
+        return choose_line(entry, context)
+
+    def _last_write_wins(self, entry: Entry) -> Choice:
+        verdict = self._context.by_rule(entry.scope)
+        if verdict.side is None or not entry.lineup:
+            return plainly(entry).taking(verdict)
+        ruling, outcome = Ruling(Action.OVERRODE, verdict, is_shared=True), Take((verdict.side,))
+        block = {one: plainly(one)._replace(outcome=outcome, ruling=ruling) for one in snapshot.block(entry)}
+        return self._with_children(entry, choose_line(entry, self._context), block, verdict.side)
+
+    def _with_children(
+        self,
+        entry: Entry,
+        line: Choice,
+        given: dict[Entry, Choice] | None = None,
+        order_of: Side | None = None,
+    ) -> Choice:
+        if isinstance(line.outcome, Take) and len(line.outcome.sides) == 2:
+            return line  # Each version of the line keeps its own children.
+        choices = {}
+        for child in entry.children:
+            choices[child] = (given and given.get(child)) or self.choose(child)
+        return with_children(entry, line, choices, self._context, order_of)

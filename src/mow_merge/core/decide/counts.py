@@ -1,0 +1,55 @@
+"""Compare two counts of finished work. They only grow, so the larger is right or, at worst, too low."""
+
+from __future__ import annotations
+
+import re
+
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.progress import FRACTION
+
+_WHOLE_NUMBER = r"(?<![\w.-])\d{1,9}(?![\w%-]|\.\d)"
+
+
+def is_lowered(texts: Three[str]) -> bool:
+    base, ours, theirs = texts.map(_numbers)
+    return any(len(side) == len(base) and not _covers(side, base) for side in (ours, theirs))
+
+
+def with_larger_counts(texts: Three[str]) -> str | None:
+    """For two texts that differ in whole numbers alone, the text with the larger of each."""
+    _, ours, theirs = texts.map(lambda text: re.split(f"({_WHOLE_NUMBER})", text))
+    if ours[::2] != theirs[::2] or is_lowered(texts):
+        return None
+    return "".join(
+        own if own == other else max(own, other, key=int) for own, other in zip(ours, theirs, strict=True)
+    )
+
+
+def larger_fraction(texts: Three[str]) -> Side | None:
+    """With as many finished, the side that knows of more work to do is ahead."""
+    base, ours, theirs = texts.map(_fraction)
+    if not (ours and theirs) or ours == theirs or (base and min(ours[0], theirs[0]) < base[0]):
+        return None
+    return Side.OURS if ours > theirs else Side.THEIRS
+
+
+def with_merged_total(texts: Three[str], side: Side) -> str:
+    """One side's text, with the M of its N/M taken from the other if only that one raised it."""
+    text = texts.of(side)
+    base, own, other = (re.search(FRACTION, version) for version in (texts.base, text, texts.of(side.other)))
+    if base and own and other and own[2] == base[2] and other[2].isdigit() and int(other[2]) >= int(own[1]):
+        return text[: own.start(2)] + other[2] + text[own.end(2) :]
+    return text
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(number) for number in re.findall(_WHOLE_NUMBER, text)]
+
+
+def _covers(numbers: list[int], others: list[int]) -> bool:
+    return all(map(int.__ge__, numbers, others))
+
+
+def _fraction(text: str) -> tuple[int, int] | None:
+    found = re.search(FRACTION, text)
+    return (int(found[1]), int(found[2]) if found[2].isdigit() else -1) if found else None

@@ -1,0 +1,187 @@
+"""An entry belongs to the heading, label or table that it was written under: its holder."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from mow_merge.core.decide import sameness
+from mow_merge.core.decide.context import Context
+from mow_merge.core.match.entry import Entry
+from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict, Write
+from mow_merge.core.model.node import digests, sample
+from mow_merge.core.model.report import Action, Rule
+from mow_merge.core.model.three import Side, Three
+
+Choices = dict[Entry, Choice]
+
+
+class Holders:
+    """The siblings of one parent, grouped by their holder. None stands for the parent itself."""
+
+    def __init__(self, lineup: Three[list[Entry]], choices: Choices) -> None:
+        entry_of = {
+            node: entry
+            for index, entries in enumerate(lineup)
+            for entry in entries
+            if (node := entry.versions[index])
+        }
+        self._written_under: dict[Entry, dict[int, Entry | None]] = defaultdict(dict)
+        for index, entries in enumerate(lineup):
+            for entry in entries:
+                node = entry.versions[index]
+                self._written_under[entry][index] = entry_of.get(node.lead) if node and node.lead else None
+        self.of = {entry: _merged(holders, choices[entry]) for entry, holders in self._written_under.items()}
+        self._as_written = {entry: dict(holders) for entry, holders in self._written_under.items()}
+        self._lift_from_dissolved()
+        self.groups: dict[Entry | None, Three[list[Entry]]] = defaultdict(lambda: Three([], [], []))
+        for index, entries in enumerate(lineup):
+            for entry in entries:
+                if self._written_under[entry][index] is self.of[entry]:
+                    self.groups[self.of[entry]][index].append(entry)
+
+    def members(self, holder: Entry | None) -> list[Entry]:
+        group = self.groups.get(holder)
+        return list(dict.fromkeys([*group.ours, *group.theirs, *group.base])) if group else []
+
+    def is_moved(self, entry: Entry, side: Side) -> bool:
+        """Whether that side has it under another holder than the other versions do."""
+        holders, index = self._as_written[entry], 1 + (side is Side.THEIRS)
+        return index in holders and holders[index] is not holders.get(
+            0, holders.get(3 - index, holders[index])
+        )
+
+    def _lift_from_dissolved(self) -> None:
+        """Where one side took a label away but kept its list, the other side's additions stay in that
+        list.
+        """
+        heirs: dict[Entry | None, Entry | None] = {}
+        for entry, holders in self._written_under.items():
+            old = holders.get(0)
+            if old and len(holders) == 3 and not all(old.versions.sides) and self.of[entry] is self.of[old]:
+                heirs[old] = self.of[old]
+        for entry, holders in self._written_under.items():
+            holder = self.of[entry]
+            # Tools append a tagged entry at the end of its section, under whichever label happens to be last.
+            if (
+                holder
+                and holder.versions.base
+                and not all(holder.versions.sides)
+                and sample(entry.versions).tag
+            ):
+                self.of[entry] = self.of[holder]
+                holders.update({index: self.of[holder] for index in holders if holders[index] is holder})
+            self.of[entry] = heirs.get(self.of[entry], self.of[entry])
+            holders.update({index: heirs[old] for index, old in holders.items() if old in heirs})
+
+
+def _merged(holders: dict[int, Entry | None], choice: Choice) -> Entry | None:
+    _, ours, theirs = choice.versions
+    if ours and theirs and ours.depth != theirs.depth and choice.kept and {1, 2} <= holders.keys():
+        # The level of a heading says whose it is.
+        return holders[1 if choice.kept[0].depth == ours.depth else 2]
+    if len(holders) == 3:
+        return Three(*holders.values()).merged()
+    return next(holders[index] for index in (1, 2, 0) if index in holders)
+
+
+def with_holders_settled(choices: Choices, holders: Holders, context: Context) -> Choices:
+    """The choices, after what each holder and its members mean for each other."""
+    settled = {entry: _after_move(entry, choice, holders) for entry, choice in choices.items()}
+    for holder in sorted(filter(None, holders.groups), key=lambda one: -_nesting(one, holders)):
+        members = [member for member in holders.members(holder) if settled[member].kept]
+        settled.update(_settled(holder, members, settled, context))
+    return settled
+
+
+def _after_move(entry: Entry, choice: Choice, holders: Holders) -> Choice:
+    movers = [side for side in Side if holders.is_moved(entry, side)]
+    if not movers or choice.ruling or isinstance(choice.outcome, Dispute):
+        return choice
+    if not choice.kept:
+        return choice.taking(Verdict(movers[0].other, "it removed what the other side moved", Ground.REMOVAL))
+    if digests(entry.versions).of(movers[0].other) == digests(entry.versions).base and not movers[1:]:
+        return choice
+    verdict = Verdict(None, "the sides have it under different headings or labels")
+    return choice._replace(ruling=Ruling(Action.COMBINED, verdict))
+
+
+def _nesting(entry: Entry | None, holders: Holders) -> int:
+    seen = set()
+    while entry and entry not in seen:
+        seen.add(entry)
+        entry = holders.of[entry]
+    return len(seen)
+
+
+def _settled(
+    holder: Entry, members: list[Entry], choices: Choices, context: Context
+) -> Iterator[tuple[Entry, Choice]]:
+    choice, node = choices[holder], sample(holder.versions)
+    if isinstance(choice.outcome, Dispute):
+        return
+    if not members:
+        # A new header means nothing without its rows, which the other side removed.
+        if node.kind.is_frame and not holder.versions.base and not all(holder.versions.sides):
+            verdict = Verdict(None, "its rows were removed")
+            yield holder, choice._replace(outcome=Take(()), ruling=Ruling(Action.COMBINED, verdict))
+    elif not choice.kept:
+        yield from _orphans(holder, members, choices)
+    elif node.kind.is_frame:
+        yield from ((row, _under_header(choices[row], choice, context)) for row in members)
+    else:
+        yield from _under_another_name(holder, members, choices, context)
+
+
+def _orphans(holder: Entry, members: list[Entry], choices: Choices) -> Iterator[tuple[Entry, Choice]]:
+    choice, writer = choices[holder], holder.versions.only(bool)
+    if writer is None or (choice.ruling and choice.ruling.is_shared):
+        return
+    kind, policy = sample(holder.versions).kind, holder.scope.policy
+    is_structure = policy.progress and (kind.is_frame or kind.is_section) and not sample(holder.versions).id
+    is_attached = sample(members[0].versions).kind.is_attachment
+    if is_structure or (choices[members[0]].rule is Rule.APPEND_UNION and not is_attached):
+        verdict = Verdict(writer, "it added beneath a heading that the other side removed", Ground.EDIT)
+        yield holder, choice.taking(verdict)._replace(children=_removed_children(holder, choice))
+    else:
+        reason = f"{writer} wrote beneath something that {writer.other} removed"
+        yield from ((entry, choices[entry].disputed(reason)) for entry in (holder, *members))
+
+
+def _removed_children(holder: Entry, choice: Choice) -> tuple[Choice, ...] | None:
+    if choice.children is not None or not holder.lineup:
+        return choice.children
+    return tuple(Choice(one.scope.address, one.scope.rule, one.versions, Take(())) for one in holder.children)
+
+
+def _under_header(row: Choice, header: Choice, context: Context) -> Choice:
+    if isinstance(row.outcome, Dispute) or len(row.kept) != 1:
+        return row
+    fitted = context.format.under(row.kept[0], header.kept[0])
+    if fitted is row.kept[0]:
+        return row
+    if fitted is None:
+        return row.disputed("one side filled a column that the other removed")
+    verdict = Verdict(None, "its cells moved under the other side's columns")
+    return row._replace(outcome=Write(fitted), ruling=row.ruling or Ruling(Action.COMBINED, verdict))
+
+
+def _under_another_name(
+    holder: Entry, members: list[Entry], choices: Choices, context: Context
+) -> Iterator[tuple[Entry, Choice]]:
+    """What one side wrote beneath a heading or a label does not pass to another that took its place."""
+    base, ruling = holder.versions.base, choices[holder].ruling
+    for side in Side:
+        own, other = holder.versions.of(side), holder.versions.of(side.other)
+        if not (base and own and other) or own.value == other.value or (ruling and ruling.is_shared):
+            continue
+        theirs = [one for one in members if digests(one.versions).prevailing() is not side]
+        touched = [
+            one for one in theirs if digests(one.versions).of(side.other) != digests(one.versions).base
+        ]
+        is_added_to = any(not one.versions.base and not one.versions.of(side) for one in touched)
+        if (touched and not sameness.is_same_work(base, own, context)) or (
+            is_added_to and sameness.is_closed(base, own, context)
+        ):
+            reason = f"{side} put something else in the place of what {side.other} wrote beneath"
+            yield from ((entry, choices[entry].disputed(reason)) for entry in (holder, *touched))

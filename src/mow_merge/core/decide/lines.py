@@ -1,0 +1,158 @@
+"""Merge a node's own text, part by part."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from mow_merge.core.decide import counts, sameness
+from mow_merge.core.decide.context import BOTH_CHANGED, Context, plainly
+from mow_merge.core.decide.recency import Stamp, later
+from mow_merge.core.decide.values import Case, Settlement, settle
+from mow_merge.core.formats.base import Part, Role
+from mow_merge.core.match.entry import Entry
+from mow_merge.core.model.choice import Choice, Ground, Ruling, Take, Verdict, Write
+from mow_merge.core.model.node import Versions, sample
+from mow_merge.core.model.report import Action, Rule
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.progress import is_figure
+from mow_merge.core.text.likeness import words
+
+Column = Three[Part]  # One part, in its three versions.
+
+
+def choose_line(entry: Entry, context: Context) -> Choice:
+    versions = entry.versions
+    said = versions.map(lambda node: node and (node.kind.family, node.said))
+    if said.ours == said.theirs:
+        return plainly(entry, versions.map(lambda node: node and node.text).prevailing() or Side.OURS)
+    if side := said.prevailing():
+        return plainly(entry, side)
+    if sample(versions).kind.is_section and len({node and node.name for node in versions.sides}) == 1:
+        # The higher heading claims less about what it belongs to.
+        highest = min(node.depth for node in versions.sides if node)
+        side = versions.only(lambda node: node and node.depth == highest)
+        return plainly(entry).taking(Verdict(side, "the sides put it at different levels"), Action.COMBINED)
+    if sameness.is_replaced_by_both(versions, context):
+        versions = versions._replace(base=None)  # The base's tick was for other work.
+    parts = context.format.split(versions)
+    if parts is None or not (parts.ours and parts.theirs):
+        is_value = not (sample(versions).kind.is_frame or sample(versions).kind.is_rewordable)
+        return plainly(entry).taking(context.by_rule(entry.scope) if is_value else BOTH_CHANGED)
+    base = parts.base or [part._replace(text="", value="") for part in parts.ours]
+    return _Line(entry, versions, list(map(Three, base, parts.ours, parts.theirs)), context).choice()
+
+
+class _Line:
+    def __init__(self, entry: Entry, versions: Versions, columns: list[Column], context: Context) -> None:
+        self._entry = entry
+        self._versions = versions
+        self._columns = columns
+        self._context = context
+        self._is_row = sample(versions).columns is not None and not sample(versions).content
+
+    def choice(self) -> Choice:
+        clashing = [column for column in self._columns if _changer(column) is None]
+        settlements = {column: self._settled(column) for column in clashing}
+        open_ones = [column for column in clashing if settlements[column] is None]
+        if any(column.ours.role is Role.PROSE for column in open_ones):
+            return self._rewordings(open_ones)
+        if open_ones:
+            verdict = self._winner(open_ones)
+            if verdict.side is None:
+                return plainly(self._entry).disputed(verdict.reason)
+            settlements |= dict.fromkeys(self._unit(open_ones), Settlement(verdict))
+        return self._joined({column: found for column, found in settlements.items() if found})
+
+    def _settled(self, column: Column) -> Settlement | None:
+        is_literal = sample(self._versions).kind.is_scalar and not self._context.format.has_sections
+        texts = column.map(lambda part: part.text if is_literal else part.text.strip())
+        return settle(Case(column.ours, texts, self._entry.scope, is_literal), self._context)
+
+    def _rewordings(self, columns: list[Column]) -> Choice:
+        choice, scope = plainly(self._entry), self._entry.scope
+        texts = columns[0].map(lambda part: part.value)
+        is_entry = sample(self._versions).kind.is_entry and sample(self._versions).tick is None
+        if scope.rule is Rule.APPEND_UNION and is_entry and sameness.may_both_stay(texts):
+            verdict = Verdict(None, "each side worded it differently, so both versions stay")
+            return choice._replace(outcome=Take(tuple(Side)), ruling=Ruling(Action.UNITED, verdict))
+        verdict = self._context.by_rule(scope)
+        # A paragraph describes a state, so a provably later one replaces it. An entry is not replaced.
+        is_superseded = not sample(self._versions).kind.is_entry and verdict.ground is not Ground.RULE
+        return choice.taking(
+            verdict if is_superseded or scope.rule is not Rule.APPEND_UNION else BOTH_CHANGED
+        )
+
+    def _winner(self, clashing: list[Column]) -> Verdict:
+        context, scope = self._context, self._entry.scope
+        if not (self._is_row and scope.rule is Rule.APPEND_UNION):
+            return context.by_rule(scope)
+        if not self._versions.base and any(map(self._is_worded_differently, clashing)):
+            return Verdict(None, "the sides wrote different rows under one id")
+        return self._further_row() or self._later_row() or context.by_rule(scope)
+
+    def _is_worded_differently(self, column: Column) -> bool:
+        policy, wording = self._context.policy, self._context.progress.wording
+        if column.ours.name in policy.status_keys or column.ours.name in policy.stamps:
+            return False
+        ours, theirs = ([] if is_figure(part.value) else wording(part.value) for part in column.sides)
+        return ours != theirs
+
+    def _further_row(self) -> Verdict | None:
+        """Finished work stays finished, however late the other side reported on it."""
+        progress, eras = self._context.progress, self._context.recency.eras
+        for column in self._columns if eras.ours == eras.theirs else ():
+            texts = column.map(lambda part: part.value)
+            is_status = column.ours.name in self._context.policy.status_keys and not progress.is_finished(
+                texts.base
+            )
+            if side := counts.larger_fraction(texts) or (
+                texts.only(progress.is_finished) if is_status else None
+            ):
+                return Verdict(side, "it is further along", Ground.FURTHER)
+        return None
+
+    def _later_row(self) -> Verdict | None:
+        for column in self._columns:
+            name = column.ours.name
+            # In a row, a date says when it was written. As a field, it is as likely to be a deadline.
+            is_dated = name in self._context.policy.stamps or name.casefold() == "date"
+            if is_dated and (verdict := later(*(Stamp.read(name, part.value) for part in column.sides))):
+                return verdict
+        return None
+
+    def _unit(self, clashing: list[Column]) -> list[Column]:
+        """A row is one report, so its figures and statuses come from one side. Its notes are merged."""
+        if not self._is_row:
+            return clashing
+        return [*clashing, *(one for one in self._columns if all(len(words(part.value)) < 4 for part in one))]
+
+    def _joined(self, settlements: dict[Column, Settlement]) -> Choice:
+        choice = plainly(self._entry)
+        for verdict, content in settlements.values():
+            if verdict.side is None and content is None:
+                return choice.disputed(verdict.reason)
+        parts = [_merged(column, settlements.get(column)) for column in self._columns]
+        verdicts = [settlement.verdict for settlement in settlements.values()]
+        verdicts.sort(key=lambda verdict: verdict.side is None)
+        verdict = verdicts[0] if verdicts else Verdict(None, "the sides edited different parts of it")
+        ruling = Ruling(Action.OVERRODE if verdict.side else Action.COMBINED, verdict)
+        for side in Side:
+            if self._are_those_of(side, parts):
+                return choice._replace(outcome=Take((side,)), ruling=ruling)
+        return choice._replace(outcome=Write(self._context.format.join(self._versions, parts)), ruling=ruling)
+
+    def _are_those_of(self, side: Side, parts: Sequence[Part]) -> bool:
+        return [column.of(side).value for column in self._columns] == [part.value for part in parts]
+
+
+def _changer(column: Column) -> Side | None:
+    if column.ours.value == column.theirs.value:
+        return column.map(lambda part: part.text).prevailing() or Side.OURS
+    return column.map(lambda part: part.value).prevailing()
+
+
+def _merged(column: Column, settlement: Settlement | None) -> Part:
+    if settlement is None:
+        return column.of(_changer(column) or Side.OURS)
+    part = column.of(settlement.verdict.side or Side.OURS)
+    return part if settlement.content in (None, part.text.strip()) else part.holding(settlement.content or "")

@@ -1,0 +1,111 @@
+"""Where the merged siblings go."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
+
+from mow_merge.core.match.entry import Entry
+from mow_merge.core.model.ids import Id
+from mow_merge.core.model.node import Node, sample
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.text.sequence import longest_rising
+
+
+class Stretch(NamedTuple):
+    """The entries that only one side has, or neither, between two that both have."""
+
+    previous: Entry | None
+    runs: Three[Sequence[Entry]]
+    following: Entry | None
+
+
+def stretches(lineup: Three[list[Entry]], order_of: Side | None = None) -> Iterator[Stretch]:
+    """Each one-sided entry stays behind the shared entry that it follows on its side."""
+    in_both = set(lineup.ours) & set(lineup.theirs)
+    shared = lineup.map(lambda entries: [entry for entry in entries if entry in in_both])
+    runs = lineup.map(lambda entries: _runs(entries, in_both))
+    previous = None
+    for entry in [*(shared.of(order_of) if order_of else _with_both_moves(shared)), None]:
+        yield Stretch(previous, Three(*(run.get(previous, ()) for run in runs)), entry)
+        previous = entry
+
+
+def is_reordered_twice(lineup: Three[list[Entry]]) -> bool:
+    in_all = set(lineup.base) & set(lineup.ours) & set(lineup.theirs)
+    return lineup.map(lambda entries: [entry for entry in entries if entry in in_all]).prevailing() is None
+
+
+def interleaved(ours: Sequence[Entry], theirs: Sequence[Entry], around: Stretch) -> list[Entry]:
+    """Two runs for one place, each in its own order."""
+    previous, following = (entry and sample(entry.versions) for entry in (around.previous, around.following))
+    merged = []
+    o = t = 0
+    while o < len(ours) and t < len(theirs):
+        if _is_before(sample(theirs[t].versions), sample(ours[o].versions), previous, following):
+            merged.append(theirs[t])
+            t += 1
+        else:
+            merged.append(ours[o])
+            o += 1
+        previous = sample(merged[-1].versions)
+    return [*merged, *ours[o:], *theirs[t:]]
+
+
+def _runs(entries: list[Entry], anchors: Container[Entry]) -> dict[Entry | None, list[Entry]]:
+    runs: dict[Entry | None, list[Entry]] = {}
+    anchor = None
+    for entry in entries:
+        if entry in anchors:
+            anchor = entry
+        else:
+            runs.setdefault(anchor, []).append(entry)
+    return runs
+
+
+def _with_both_moves(shared: Three[list[Entry]]) -> list[Entry]:
+    """Our order, with the entries that only they moved put where they have them."""
+    if shared.ours == shared.theirs:
+        return shared.ours
+    place = {entry: index for index, entry in enumerate(shared.base)}
+
+    def moved(entries: list[Entry]) -> set[Entry]:
+        old = [entry for entry in entries if entry in place]
+        return set(old) - {old[index] for index in longest_rising([place[entry] for entry in old])}
+
+    if not moved(shared.ours) and moved(shared.theirs):
+        return shared.theirs
+    unmoved = set(shared.theirs) - (moved(shared.theirs) - moved(shared.ours))
+    runs = _runs(shared.theirs, unmoved)
+    order = list(runs.get(None, ()))
+    for entry in shared.ours:
+        if entry in unmoved:
+            order += [entry, *runs.get(entry, ())]
+    return order
+
+
+def _is_before(theirs: Node, ours: Node, previous: Node | None, following: Node | None) -> bool:
+    if ours.kind.precedence != theirs.kind.precedence:
+        return theirs.kind.precedence > ours.kind.precedence
+    if ours.kind.is_attachment != theirs.kind.is_attachment and ours.depth == theirs.depth:
+        return theirs.kind.is_attachment  # After the other side's text, it would seem to belong to that.
+    if ours.depth != theirs.depth:
+        # A row or a sub-section goes with what precedes it, unless it opens the list that follows.
+        deep = max(ours.depth, theirs.depth)
+        opens_list = following and following.depth == deep and not (previous and previous.depth >= deep)
+        return (theirs.depth == deep) != bool(opens_list and not ours.kind.is_section)
+    rank, rival = _rank(theirs), _rank(ours)
+    if not (rank and rival) or rank.series != rival.series or rank == rival:
+        return False
+
+    def is_lower(node: Node | None) -> bool:
+        other = node and _rank(node)
+        return bool(other and other.series == rank.series and other < min(rank, rival))
+
+    is_newest_first = is_lower(following) and not is_lower(previous)
+    return (rank < rival) != is_newest_first
+
+
+def _rank(node: Node) -> Id | None:
+    """The records of a log count as a series, in the order of their times."""
+    return node.id if node.time is None else Id("time", (((node.time, ""),),))

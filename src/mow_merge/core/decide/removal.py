@@ -1,0 +1,88 @@
+"""One side edited a node, and the other removed it."""
+
+from __future__ import annotations
+
+from mow_merge.core.decide.context import Context, plainly
+from mow_merge.core.match.entry import Entry
+from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict
+from mow_merge.core.model.node import Identity, Node, sample
+from mow_merge.core.model.report import Action, Rule
+from mow_merge.core.model.three import Side
+from mow_merge.core.policy.progress import without_numbers
+
+
+def against_edit(entry: Entry, context: Context) -> Choice:
+    base, edited, scope = entry.versions.base, sample(entry.versions), entry.scope
+    assert base
+    editor, choice = _editor(entry), plainly(entry)
+    is_key = scope.keys is not None and bool(edited.name)
+    collects = scope.rule is Rule.APPEND_UNION and not is_key
+    if edited.identity is Identity.CLAIM:
+        return choice.taking(Verdict(editor.other, "it released the claim", Ground.REMOVAL))
+    may_hold_progress = edited.kind.is_rewordable and (collects or context.policy.progress)
+    if may_hold_progress and _has_only_progressed(base, edited, context):
+        reason = "it removed what the other side only recorded progress in"
+        return choice.taking(Verdict(editor.other, reason, Ground.REMOVAL))
+    if collects:
+        return choice.taking(Verdict(editor, "a rewording outlives a removal", Ground.EDIT))
+    verdict = context.by_rule(scope)
+    # Whoever won a collection, either its new members would be lost or its old ones would return.
+    if verdict.side and not (is_key and edited.children and scope.rule is Rule.THREE_WAY):
+        return choice.taking(verdict)
+    return choice.disputed(f"{editor} changed it and {editor.other} removed it")
+
+
+def _has_only_progressed(old: Node, new: Node, context: Context) -> bool:
+    """Whether every line of the new version was in the old one, but for its progress."""
+    return _wordings(new, context) <= _wordings(old, context)
+
+
+def is_by_child(entry: Entry) -> bool:
+    """Whether a removed section is settled child by child.
+
+    A section with an id is not: half of an archived piece of work would read as if it were still open.
+    """
+    has_id = sample(entry.versions).id
+    return entry.scope.rule is not Rule.THREE_WAY or (entry.scope.policy.progress and not has_id)
+
+
+def of_section(entry: Entry, choice: Choice, context: Context) -> Choice:
+    """The heading stays for the sake of what is new beneath it. The rest stays removed."""
+    base, editor = entry.versions.base, _editor(entry)
+    if isinstance(choice.outcome, Dispute) or not any(entry.versions.sides):
+        return choice
+    if base is None:
+        return choice._replace(outcome=Take((editor,)))
+    if any(isinstance(one.outcome, Dispute) for one in choice.walk()):
+        return choice.disputed(f"{editor} changed it and {editor.other} removed it")
+    if any(not node.is_placeholder for child in choice.children or () for node in child.kept):
+        return choice.taking(
+            Verdict(editor, "it wrote in a section that the other side removed", Ground.EDIT)
+        )
+    choice = choice._replace(children=tuple(map(_without_placeholder, choice.children or ())))
+    if sample(entry.versions).value == base.value:
+        return choice
+    whole = against_edit(entry, context)
+    return whole if isinstance(whole.outcome, Dispute) else whole._replace(children=choice.children)
+
+
+def _without_placeholder(choice: Choice) -> Choice:
+    verdict = Verdict(None, "its section was removed", Ground.PLACEHOLDER)
+    return (
+        choice._replace(outcome=Take(()), ruling=Ruling(Action.OVERRODE, verdict)) if choice.kept else choice
+    )
+
+
+def _editor(entry: Entry) -> Side:
+    return Side.OURS if entry.versions.ours else Side.THEIRS
+
+
+def _wordings(root: Node, context: Context) -> set[tuple[str, ...]]:
+    nodes = (node for node in root.walk() if node.name not in context.policy.stamps)
+    # In a short field, a figure is a reading that time overtakes. In prose, it may be the point.
+    texts = (without_numbers(node.value) if _is_reading(node) else node.value for node in nodes)
+    return {tuple(context.progress.wording(text)) for text in texts}
+
+
+def _is_reading(node: Node) -> bool:
+    return bool(node.content) and node.content.count(" ") < 3

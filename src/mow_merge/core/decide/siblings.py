@@ -1,0 +1,156 @@
+"""Put the choices for a node's children in order, and settle what only shows between neighbours."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from mow_merge.core.decide import placeholders, rivals
+from mow_merge.core.decide.context import Context
+from mow_merge.core.decide.holders import Choices, Holders, with_holders_settled
+from mow_merge.core.decide.order import Stretch, interleaved, is_reordered_twice, stretches
+from mow_merge.core.match.entry import Entry
+from mow_merge.core.model.choice import Choice, Dispute
+from mow_merge.core.model.node import sample
+from mow_merge.core.model.report import Action
+from mow_merge.core.model.three import Side, Three
+
+
+def with_children(
+    parent: Entry, line: Choice, choices: Choices, context: Context, order_of: Side | None
+) -> Choice:
+    assert parent.lineup
+    holders = Holders(parent.lineup, choices)
+    if order_of is None and (reason := _why_no_order(parent, holders)):
+        return (
+            line.taking(context.by_rule(parent.scope)._replace(reason=reason))
+            if _may_yield(parent, context)
+            else line.disputed(reason)
+        )
+    siblings = _Siblings(parent, holders, with_holders_settled(choices, holders, context), context, order_of)
+    children = tuple(siblings.under(None))
+    if len(children) < len(choices):
+        return line.disputed("each side put one of its parts beneath the other")
+    return line._replace(children=children, remarks=tuple(_remarks(children, context)))
+
+
+def _may_yield(parent: Entry, context: Context) -> bool:
+    return parent.scope.newer_wins and context.by_rule(parent.scope).side is not None
+
+
+class _Siblings:
+    def __init__(
+        self, parent: Entry, holders: Holders, choices: Choices, context: Context, order_of: Side | None
+    ) -> None:
+        self._parent = parent
+        self._holders = holders
+        self._choices = choices
+        self._context = context
+        self._order_of = order_of
+
+    def under(self, holder: Entry | None) -> Iterator[Choice]:
+        if holder not in self._holders.groups:
+            return
+        self._choices.update(list(placeholders.displaced(self._holders.members(holder), self._choices)))
+        for stretch in stretches(self._holders.groups[holder], self._order_of):
+            for entry in [*self._between(stretch), *filter(None, [stretch.following])]:
+                yield self._choices[entry]
+                yield from self.under(entry)
+
+    def _between(self, stretch: Stretch) -> list[Entry]:
+        runs = stretch.runs
+        if not any(runs):
+            return []
+        contested = dict(rivals.settled(self._parent, stretch, self._choices, self._context))
+        self._choices.update(contested)
+        ours, theirs = ([entry for entry in run if self._choices[entry].kept] for run in runs.sides)
+        removed = [entry for run in runs for entry in run if not self._choices[entry].kept]
+        if (
+            contested
+            and any(entry in contested for entry in ours)
+            and any(entry in contested for entry in theirs)
+        ):
+            kept = self._around_dispute(ours, theirs, contested, stretch)
+        elif first := self._first_by_position(runs, ours, theirs):
+            kept = [*ours, *theirs] if first is Side.OURS else [*theirs, *ours]
+        else:
+            kept = interleaved(ours, theirs, stretch)
+        return list(dict.fromkeys([*removed, *kept]))
+
+    def _first_by_position(
+        self, runs: Three[Sequence[Entry]], ours: list[Entry], theirs: list[Entry]
+    ) -> Side | None:
+        """What one side wrote in place of something keeps that place, before or after the other side's
+        insertion.
+        """
+        nodes = [sample(entry.versions) for entry in ours + theirs]
+        are_labels = all(
+            node.depth == 0 and node.kind.is_rewordable and not node.kind.is_section for node in nodes
+        )
+        inserter = runs.only(lambda run: any(entry.versions.base for entry in run))
+        if inserter is None or not (are_labels or _is_sequence(self._parent)):
+            return None
+        return inserter.other if runs.of(inserter)[0].versions.base else inserter
+
+    def _around_dispute(
+        self, ours: list[Entry], theirs: list[Entry], contested: Choices, stretch: Stretch
+    ) -> list[Entry]:
+        """The rivals stand side by side, with whatever lies between them, so that they make one conflict."""
+        spans = []
+        for run in (ours, theirs):
+            indexes = [index for index, entry in enumerate(run) if entry in contested]
+            spans.append((run[: indexes[0]], run[indexes[0] : indexes[-1] + 1], run[indexes[-1] + 1 :]))
+        (our_start, ours, our_end), (their_start, theirs, their_end) = spans
+        if isinstance(outcome := contested[ours[0]].outcome, Dispute):
+            self._choices.update(
+                {entry: self._choices[entry].disputed(outcome.reason) for entry in ours + theirs}
+            )
+        return [
+            *interleaved(our_start, their_start, stretch),
+            *ours,
+            *theirs,
+            *interleaved(our_end, their_end, stretch),
+        ]
+
+
+def _is_sequence(parent: Entry) -> bool:
+    return sample(parent.versions).kind.is_sequence and not parent.scope.is_set
+
+
+def _why_no_order(parent: Entry, holders: Holders) -> str | None:
+    for group in holders.groups.values():
+        is_numbered = any(
+            (bullet := sample(one.versions).bullet) and bullet.number is not None for one in group.base
+        )
+        if (is_numbered or _is_sequence(parent)) and is_reordered_twice(group):
+            return "the sides put it in two different orders"
+        if _is_sequence(parent) and _are_runs_entangled(group):
+            return "the sides added runs of values that overlap"
+    return None
+
+
+def _are_runs_entangled(group: Three[list[Entry]]) -> bool:
+    """A value that both sides added to a sequence is one value only if one side's run holds the other's."""
+    twins = [
+        one
+        for one in group.ours
+        if not one.versions.base and one.versions.theirs and sample(one.versions).kind.is_scalar
+    ]
+    if not twins:
+        return False
+    has_own = all(
+        any(not one.versions.base and not all(one.versions.sides) for one in side) for side in group.sides
+    )
+    places = [[one for one in side if one.versions.base or all(one.versions.sides)] for side in group.sides]
+    return has_own or places[0] != places[1]
+
+
+def _remarks(children: tuple[Choice, ...], context: Context) -> Iterator[tuple[Action, str]]:
+    new = [
+        one for one in children if one.kept and not one.versions.base and not isinstance(one.outcome, Dispute)
+    ]
+    ours, theirs = ([one.kept[0] for one in new if not one.versions.of(side.other)] for side in Side)
+    if ours and theirs:
+        yield Action.UNITED, f"kept {len(ours)} new from ours and {len(theirs)} from theirs"
+    taken = {node.id for node in ours if node.id and node.id.series not in context.policy.reference_keys}
+    for name in dict.fromkeys(node.name for node in theirs if node.id in taken):
+        yield Action.WARNED, f"each side gave the number {name} to an entry of its own; both stay"

@@ -1,0 +1,28 @@
+"""The place of a node in a file, as a path of keys."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from mow_merge.core.model.ids import Id
+
+WHOLE_FILE = "(whole file)"
+
+_LONGEST_NAME = 40
+
+
+class Step(NamedTuple):
+    key: str | Id  # A node that has no key is known by what it says.
+    name: str  # This is for people, and is empty for a step that would mean nothing to them.
+
+
+Address = tuple[Step, ...]
+
+
+def shown(address: Address) -> str:
+    return " > ".join(shortened(step.name) for step in address if step.name) or WHOLE_FILE
+
+
+def shortened(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 1]}…"

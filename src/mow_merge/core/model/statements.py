@@ -1,0 +1,34 @@
+"""What a profile's functions say about a document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple
+
+from mow_merge.core.model.node import Node
+from mow_merge.core.model.three import Three
+
+
+class Figure(NamedTuple):
+    """A line that follows from the rest of its document, beside the text that it should have."""
+
+    key: Hashable  # This is the same in every version.
+    node: Node
+    text: str | None  # None means that it depends on the rest, but that nothing shows how.
+    source: str  # This says, for people, what it is derived from.
+    doubt: str = ""  # This is a warning, for a line that may be stale but cannot be worked out.
+
+    @property
+    def is_stale(self) -> bool:
+        return self.text not in (None, self.node.text)
+
+
+class Contradiction(NamedTuple):
+    key: Hashable  # This is the same in every version.
+    nodes: tuple[Node, ...]
+    problem: str
+
+
+# It is given one document, and the three inputs of the merge, from which it may learn a formula.
+Derivation = Callable[[Node, Three[Node]], Iterable[Figure]]
+ConsistencyRule = Callable[[Node], Iterable[Contradiction]]

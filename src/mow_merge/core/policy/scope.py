@@ -1,0 +1,86 @@
+"""Where in the tree a merge is, and which rule holds there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mow_merge.core.model.address import Address
+from mow_merge.core.model.node import Node, Versions, children_of, sample
+from mow_merge.core.model.report import Rule
+from mow_merge.core.model.three import Three
+from mow_merge.core.policy.file_policy import Assignment, FilePolicy, key_matches
+
+
+class Scope(NamedTuple):
+    policy: FilePolicy
+    given: Assignment
+    newer_wins: bool
+    address: Address = ()
+    keys: tuple[str, ...] | None = None  # the path for the config, or None where nodes are no keys
+    enclosing: tuple[Versions, ...] = ()  # innermost first, for their stamps
+    is_own: bool = False  # the rule names this very node, rather than being inherited
+
+    @classmethod
+    def of_file(cls, policy: FilePolicy) -> Scope:
+        return cls(policy, policy.rule, policy.newer_wins)
+
+    @property
+    def rule(self) -> Rule:
+        return self.given.rule
+
+    @property
+    def is_set(self) -> bool:
+        keys = self.keys or ()
+        return self.rule is Rule.APPEND_UNION or any(
+            key_matches(pattern, keys) for pattern in self.policy.sets.patterns
+        )
+
+    def enter(self, versions: Versions) -> Scope:
+        node = sample(versions)
+        keys, given = self.keys, None
+        if node.kind.is_section:
+            # A renamed section keeps its rule.
+            keys, given = None, _section_rule(versions.base or node, self.policy)
+        elif keys is not None and node.name:
+            keys = (*keys, node.name)
+            given = self.policy.key_rule(keys)
+        elif self.rule is Rule.LAST_WRITE_WINS and node.columns is not None and not node.content:
+            # A table collects rows, even in a section whose other lines are a snapshot.
+            given = self.given._replace(rule=Rule.APPEND_UNION)
+        if keys is None and (node.kind.has_keys or node.kind.is_sequence):
+            keys = ()
+        # Two new records with one id have no common past, so neither is a later state of the other.
+        is_new_record = node.kind.has_keys and bool(node.key) and not (versions.base or node.name)
+        return Scope(
+            self.policy,
+            given or self.given,
+            self.newer_wins and not (given or is_new_record),
+            (*self.address, node.step),
+            keys,
+            self.enclosing if node.kind.is_document else (versions, *self.enclosing),
+            bool(given),
+        )
+
+    def around(self, node: Node) -> Scope:
+        return self.enter(Three(None, node, None))
+
+    def is_refined(self, versions: Versions) -> bool:
+        """Whether something within the node has another rule."""
+        if not (self.policy.sections or self.policy.keys):
+            return False
+        scopes = ((child, self.around(child)) for children in children_of(versions) for child in children)
+        return any(
+            scope.rule is not self.rule or scope.is_refined(Three(None, child, None))
+            for child, scope in scopes
+        )
+
+
+def _section_rule(section: Node, policy: FilePolicy) -> Assignment | None:
+    return next(filter(None, (policy.section_rule(heading.name) for heading in _with_leads(section))), None)
+
+
+def _with_leads(node: Node | None) -> Iterator[Node]:
+    while node:
+        yield node
+        node = node.lead

@@ -1,0 +1,1 @@
+"""What concerns many files or many versions, rather than one merge of one file."""

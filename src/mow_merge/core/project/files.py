@@ -1,0 +1,64 @@
+"""The state files of a worktree, and what a check says about them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from mow_merge.config import Policy, policy_for
+from mow_merge.core.formats import format_for
+from mow_merge.core.formats.base import Format
+from mow_merge.core.model.node import Node
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.text.markers import first_marker
+from mow_merge.core.text.names import path_matches
+from mow_merge.core.text.saved_form import SavedForm, opened
+from mow_merge.errors import Unmergeable
+
+
+class Severity(StrEnum):
+    DAMAGE = "damage"  # other tools will misread the file, so the hooks block on it
+    WARNING = "warning"
+
+
+class Finding(NamedTuple):
+    path: str
+    severity: Severity
+    code: str
+    message: str
+    repair: str | None = None  # the file's whole text, with this and its other repairs made
+
+
+class Project:
+    def __init__(self, texts: Mapping[str, str], policy: Policy) -> None:
+        self.texts = texts
+        self._policy = policy
+        self._trees: dict[str, Node | None] = {}
+
+    def policy(self, path: str) -> FilePolicy:
+        return policy_for(self._policy, path)
+
+    def format(self, path: str) -> Format:
+        return format_for(path, self.policy(path))
+
+    def matching(self, pattern: str) -> Iterator[str]:
+        return (path for path in self.texts if path_matches(pattern, path))
+
+    def read(self, path: str) -> Node:
+        """Raises Unmergeable."""
+        return self.format(path).read(opened(self.texts[path]))
+
+    def tree(self, path: str) -> Node | None:
+        """None for a file that is missing or damaged: nothing can be derived from that."""
+        if path not in self._trees:
+            is_sound = path in self.texts and not first_marker(self.texts[path])
+            try:
+                self._trees[path] = self.read(path) if is_sound else None
+            except Unmergeable:
+                self._trees[path] = None
+        return self._trees[path]
+
+    def written(self, path: str, root: Node) -> str:
+        """A changed tree as text, saved the way that the file was."""
+        return SavedForm.of(self.texts[path]).around(self.format(path).text_of(root))

@@ -1,0 +1,120 @@
+"""What a past merge dropped: records that a side added, and the committed result lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from mow_merge.core.decide.unrelated import why_unrelated
+from mow_merge.core.formats import format_for
+from mow_merge.core.match.pairing import features
+from mow_merge.core.model.address import shown
+from mow_merge.core.model.node import Identity, Node
+from mow_merge.core.model.report import Rule
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.policy.scope import Scope
+from mow_merge.core.text.likeness import overlap
+from mow_merge.core.text.saved_form import opened
+
+# Higher than the merge's own bar: two decisions of one phase share many words, yet are two.
+_REWORDED = 0.7
+
+
+class LossKind(StrEnum):
+    ITEM = "item"
+    ROW = "row"
+    TICK = "tick"
+    RECORD = "record"
+
+
+class Loss(NamedTuple):
+    where: str
+    kind: LossKind
+    side: Side
+    text: str
+
+
+class Contents:
+    """What one version of a file holds, for asking whether it has a record."""
+
+    def __init__(self, text: str, path: str, policy: FilePolicy) -> None:
+        """Raises Unmergeable."""
+        self.root = format_for(path, policy).read(opened(text))
+        self._nodes = list(self.root.walk())
+        self.digests = {node.digest for node in self._nodes}
+        self.unticked = {node.key for node in self._nodes if node.id and node.tick is False}
+        self._known = set(map(_identity, self._nodes))
+
+    def has_same(self, node: Node) -> bool:
+        return _identity(node) in self._known
+
+    def has(self, node: Node, origin: Contents) -> bool:
+        """In any wording. What the node's own version has too is another record, however alike."""
+        if self.has_same(node):
+            return True
+        if node.identity is Identity.ID or not _is_worded(node):
+            return False
+        wanted = set(features(node))
+        others = (self._wordings[other] for other in self._wordings.keys() - origin._known)
+        return any(overlap(wanted, words) >= _REWORDED for words in others)
+
+    @cached_property
+    def _wordings(self) -> dict[Hashable, set[Hashable]]:
+        return {_identity(node): set(features(node)) for node in self._nodes if _is_worded(node)}
+
+
+def dropped(
+    versions: Three[Contents], later: Sequence[Contents], path: str, policy: FilePolicy
+) -> Iterator[tuple[Node, Loss]]:
+    """The sides' new records and ticks that none of the later versions has."""
+    format, seen = format_for(path, policy), set[int]()
+    if format.has_sections and why_unrelated(versions.map(lambda version: version.root), policy):
+        return  # of two documents at one path, only one can stay
+    for side in Side:
+        own = versions.of(side)
+        for node, scope in _new_records(own.root, Scope.of_file(policy), versions.base, policy):
+            if node.id and node.tick and all(node.key in one.unticked for one in later):
+                kind, lost, is_lost = LossKind.TICK, node.holding(()), node.key in versions.base.unticked
+            else:
+                kind, lost = _loss_kind(node), node
+                is_lost = not any(one.has(node, own) for one in (*later, versions.base))
+            if is_lost and node.digest not in seen:
+                seen.update(inner.digest for inner in lost.walk())
+                yield node, Loss(shown(scope.address), kind, side, format.source([lost]))
+
+
+def _new_records(
+    parent: Node, scope: Scope, base: Contents, policy: FilePolicy
+) -> Iterator[tuple[Node, Scope]]:
+    for node in parent.children:
+        if (
+            node.digest in base.digests
+            or node.is_placeholder
+            or (node.kind.is_section and node.kind.has_keys)
+        ):
+            continue
+        inner = scope.around(node)
+        is_record = node.kind.is_entry or parent.kind.is_sequence
+        # A position is meant to be overwritten, and so is a field's old value.
+        is_snapshot = inner.rule is Rule.LAST_WRITE_WINS or inner.rule.keeps or node.name in policy.fields
+        if is_record and not is_snapshot:
+            yield node, scope
+        yield from _new_records(node, inner, base, policy)
+
+
+def _identity(node: Node) -> Hashable:
+    if node.identity is Identity.ID:
+        return node.kind, node.key
+    return node.said if node.kind.is_rewordable else node.digest
+
+
+def _is_worded(node: Node) -> bool:
+    kind = node.kind
+    return kind.is_rewordable and not (kind.is_section or kind.is_frame or kind.is_attachment)
+
+
+def _loss_kind(node: Node) -> LossKind:
+    return LossKind.ITEM if node.bullet else LossKind.RECORD if node.columns is None else LossKind.ROW

@@ -1,0 +1,42 @@
+"""Conflict markers, and files that do not parse."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mow_merge.core.formats.json_document import parse
+from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.text.markers import first_marker
+from mow_merge.core.text.saved_form import opened
+from mow_merge.errors import Unmergeable
+
+
+def syntax_findings(project: Project) -> Iterator[Finding]:
+    for path, text in project.texts.items():
+        marker = first_marker(text)
+        if marker and marker.may_be_example:
+            message = (
+                f"line {marker.line} has a conflict marker in a code block; indent it if it is an example"
+            )
+            yield Finding(path, Severity.WARNING, "markers", message)
+        elif marker:
+            yield Finding(path, Severity.DAMAGE, "markers", f"line {marker.line} has a conflict marker")
+        elif problem := _parse_problem(path, opened(text)):
+            yield Finding(path, Severity.DAMAGE, "unparsable", problem)
+
+
+def _parse_problem(path: str, text: str) -> str | None:
+    extension = path.rpartition(".")[2].lower()
+    if "\0" in text:
+        return "it is binary or UTF-16"
+    documents = {"it": text} if extension == "json" else {}
+    if extension in ("jsonl", "ndjson"):
+        documents = {
+            f"line {number}": line for number, line in enumerate(text.split("\n"), 1) if line.strip()
+        }
+    for name, document in documents.items():
+        try:
+            parse(document)
+        except Unmergeable as error:
+            return f"{name} {error}"
+    return None

@@ -1,0 +1,1 @@
+"""Work on plain text: sequences, likeness, names, stamps, markers and line ends."""

@@ -1,0 +1,187 @@
+"""Count every line by what it says and where it stands, and compare the result with the three-way rule."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from mow_merge.core.model.address import shortened
+from mow_merge.core.model.choice import Choice, Correction, Dispute
+from mow_merge.core.model.node import Node, listed
+from mow_merge.core.model.three import Side, Three
+
+# The keys of a line's parents, and of the headings, labels and headers that it stands under.
+Place = tuple[Hashable, ...]
+
+
+class Line(NamedTuple):
+    place: Place
+    said: str
+
+
+def allowed(base: int, ours: int, theirs: int) -> range:
+    """How often something may stand in the result, given how often it stands in the inputs."""
+    separate = max(ours + theirs - base, 0)
+    # Where both sides added it, or both removed it, they may or may not have meant the same one.
+    fewer, more = sorted((ours, theirs))
+    shared = more if fewer > base else fewer if more < base else separate
+    return range(min(separate, shared), max(separate, shared) + 1)
+
+
+class Accounts:
+    def __init__(
+        self,
+        documents: Three[Node],
+        result: Node,
+        choices: Choice,
+        corrections: Sequence[Correction],
+        side: Side,
+    ) -> None:
+        """Conflicts count as settled for `side`."""
+        self._inputs = documents.map(lambda root: dict(_lines(root)))
+        self._result = _uncorrected(dict(_lines(result)), corrections)
+        self._ruled: set[Node] = set()
+        # For each line that a ruling put in the result, this holds the places where it may stand.
+        self._granted: dict[str, list[set[Place]]] = defaultdict(list)
+        self._line_of = self._inputs.base | self._inputs.ours | self._inputs.theirs
+        for choice in choices.walk():
+            if choice.ruling or isinstance(choice.outcome, Dispute):
+                self._enter(choice, side)
+
+    def miscounted(self) -> Iterator[str]:
+        inputs = self._inputs.map(lambda lines: _by_text(self._unruled(lines)))
+        result = _by_text(self._result.values())
+        for said in {**inputs.ours, **inputs.theirs, **self._granted, **result}:
+            places, found = inputs.map(lambda lines: lines.get(said, [])), result.get(said, [])  # noqa: B023
+            is_untouched = said not in self._granted and places.base == places.ours == places.theirs == found
+            if not is_untouched and (fault := self._fault(places, self._granted.get(said, []), found)):
+                yield f'"{shortened(said)}" would {fault}'
+
+    def _fault(self, places: Three[list[Place]], granted: list[set[Place]], found: list[Place]) -> str | None:
+        known = {*places.base, *places.ours, *places.theirs}.union(*granted)
+        overall = allowed(*places.map(len))
+        if not known:
+            return "be made up"
+        if not all(place in known or any(self._is_heir(place, old) for old in known) for place in found):
+            return "be in the wrong place"
+        standing, rest = Counter(found), places.map(Counter)
+        counts = {place: allowed(*(counter[place] for counter in rest)) for place in known}
+        if not known <= self._places_left:
+            # A holder is gone. If it was renamed the lines count overall, and if it was removed, place
+            # by place.
+            fewest, most = (sum(counts[place][end] for place in known) for end in (0, -1))
+            return _miscount(
+                len(found) - len(granted), range(min(fewest, overall[0]), max(most, overall[-1]) + 1)
+            )
+        for options in granted:
+            standing[max(options, key=lambda place: standing[place] - counts[place][0])] -= 1
+        faults = (_miscount(standing[place], counts[place]) for place in known)
+        return next(filter(None, faults), None)
+
+    def misordered(self) -> Iterator[str]:
+        """If only one side changed the order of some siblings, its order stands, additions included."""
+        inputs = self._inputs.map(lambda lines: _by_place(self._unruled(lines)))
+        keyed = _places_within({node: line for node, line in self._result.items() if node.kind.has_keys})
+        for place, result in _by_place(self._result.values()).items():
+            base, ours, theirs = (lines.get(place, []) for lines in inputs)
+            if base == ours == theirs == result or place in keyed:
+                continue
+            for own, other in ((ours, theirs), (theirs, ours)):
+                # What both sides added may stand where either side put it.
+                twins = set(other) - set(base)
+                if _in_order(base, other) and not _in_order([one for one in own if one not in twins], result):
+                    yield f'the lines around "{shortened(result[0])}" would be out of order'
+
+    def _enter(self, choice: Choice, side: Side) -> None:
+        is_whole = choice.children is None
+        for version in filter(None, choice.versions):
+            self._ruled.update(version.walk() if is_whole else [version])
+        places = {line.place for node in choice.versions.sides if node and (line := self._line_of.get(node))}
+        for node in listed(choice.versions.of(side)) if isinstance(choice.outcome, Dispute) else choice.kept:
+            if places and node.text:
+                self._granted[node.said].append(places)
+            for inner in (inner for child in node.children if is_whole for inner in child.walk()):
+                if line := self._line_of.get(inner):
+                    self._granted[line.said].append({line.place})
+
+    def _unruled(self, lines: dict[Node, Line]) -> Iterator[Line]:
+        return (line for node, line in lines.items() if node not in self._ruled)
+
+    def _is_heir(self, new: Place, old: Place) -> bool:
+        """Whether a holder of the old place was renamed, moved or taken away, so that its lines had to
+        follow.
+        """
+        if new[:-1] == old and new in self._frames:
+            return True  # A row that stood loose has come to follow a table.
+        return old not in self._places_left and (new not in self._old_places or new == old[: len(new)])
+
+    @cached_property
+    def _frames(self) -> set[Place]:
+        return _places_within({node: line for node, line in self._result.items() if node.kind.is_frame})
+
+    @cached_property
+    def _old_places(self) -> set[Place]:
+        return _places(self._inputs.base)
+
+    @cached_property
+    def _places_left(self) -> set[Place]:
+        return _places(self._result)
+
+
+def _places(lines: dict[Node, Line]) -> set[Place]:
+    return {(), *_places_within(lines), *(line.place for line in lines.values())}
+
+
+def _places_within(lines: dict[Node, Line]) -> set[Place]:
+    return {(*line.place, _name(node)) for node, line in lines.items()}
+
+
+def _miscount(count: int, counts: range) -> str | None:
+    return None if count in counts else "be lost" if count < counts[0] else "stand once too often"
+
+
+def _name(node: Node) -> Hashable:
+    return node.key or node.value
+
+
+def _lines(parent: Node, place: Place = ()) -> Iterator[tuple[Node, Line]]:
+    within: dict[Node | None, Place] = {None: place}
+    for node in parent.children:
+        own = within.get(node.lead, place)
+        within[node] = (*own, _name(node))
+        if node.text:
+            yield node, Line(own, node.said)
+        if node.children:
+            yield from _lines(node, within[node])
+
+
+def _uncorrected(lines: dict[Node, Line], corrections: Sequence[Correction]) -> dict[Node, Line]:
+    for correction in reversed(corrections):
+        holder = correction.address[-2].key if correction.address[1:] else None
+        matching = [node for node, line in lines.items() if line.said == correction.new.said]
+        for node in sorted(matching, key=lambda node: holder not in lines[node].place)[:1]:
+            lines[node] = lines[node]._replace(said=correction.old.said)
+    return lines
+
+
+def _by_text(lines: Iterable[Line]) -> dict[str, list[Place]]:
+    found = defaultdict(list)
+    for line in lines:
+        found[line.said].append(line.place)
+    return found
+
+
+def _by_place(lines: Iterable[Line]) -> dict[Place, list[str]]:
+    """Lines that repeat are left out, since nothing says which is which."""
+    found = defaultdict(list)
+    for line, count in Counter(lines).items():
+        if count == 1:
+            found[line.place].append(line.said)
+    return found
+
+
+def _in_order(one: list[str], other: list[str]) -> bool:
+    common = set(one) & set(other)
+    return [said for said in one if said in common] == [said for said in other if said in common]

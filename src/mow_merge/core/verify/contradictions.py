@@ -1,0 +1,84 @@
+"""Find what a merged document says against itself, although neither side did."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+
+from mow_merge.core.formats.base import Format
+from mow_merge.core.model.address import shortened
+from mow_merge.core.model.node import Identity, Node, has_conflict, settled_for
+from mow_merge.core.model.report import Rule
+from mow_merge.core.model.statements import Contradiction
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.file_policy import FilePolicy
+
+
+def new_contradictions(root: Node, documents: Three[Node], format: Format) -> list[Contradiction]:
+    """Beside a conflict, only those count that remain whichever side is chosen."""
+    if root.clash:
+        return []
+    first, *others = [settled_for(root, side) for side in Side] if has_conflict(root) else [root]
+    found = list(_all_in(first, documents, format))
+    for other in others if found else ():
+        keys = {one.key for one in _all_in(other, documents, format)}
+        unmarked = set(other.walk())
+        found = [one for one in found if one.key in keys and unmarked.issuperset(one.nodes)]
+    inherited = {one.key for side in documents.sides if found for one in _all_in(side, documents, format)}
+    return [one for one in found if one.key not in inherited]
+
+
+def _all_in(root: Node, documents: Three[Node], format: Format) -> Iterator[Contradiction]:
+    policy = format.policy
+    yield from _doubles(root, policy)
+    yield from _repeated_lists(root)
+    yield from format.contradictions(root)
+    for rule in policy.consistency:
+        yield from rule(root)
+    # A section that the config keeps from one side is never recounted, so its figures may lag.
+    for number, derivation in enumerate(() if policy.keeps_a_side else policy.recount):
+        for figure in derivation(root, documents):
+            if figure.is_stale:
+                problem = f'"{shortened(figure.node.value)}" would disagree with {figure.source}'
+                yield Contradiction((number, figure.key), (figure.node,), problem)
+
+
+def _doubles(root: Node, policy: FilePolicy) -> Iterator[Contradiction]:
+    holders: dict[Hashable, list[Node]] = defaultdict(list)
+    for name, node in _single_names(root, policy):
+        holders[name].append(node)
+    for nodes in holders.values():
+        for count in range(2, len(nodes) + 1):
+            problem = f'"{shortened(nodes[0].name or str(nodes[0].key))}" would stand twice'
+            # The place is left out of the key, since a side may have had the same double under another
+            # heading.
+            yield Contradiction((nodes[0].key, count), tuple(nodes), problem)
+
+
+def _repeated_lists(root: Node) -> Iterator[Contradiction]:
+    """Both sides wrote one list, each under a label of its own."""
+    for section in root.children:
+        sentences = [node for node in section.children if node.bullet and node.value.count(" ") >= 4]
+        counts = Counter(node.digest for node in sentences)
+        twice = tuple(node for node in sentences if counts[node.digest] > 1)
+        if len({node.digest for node in twice}) > 1:
+            yield Contradiction(twice[0].value, twice, "one list would stand twice")
+
+
+def _single_names(parent: Node, policy: FilePolicy) -> Iterator[tuple[Hashable, Node]]:
+    """What may stand only once: in the whole document if it is numbered work, else among its siblings."""
+    collects = policy.rule.rule is Rule.APPEND_UNION
+    for node in parent.children:
+        is_real = node.identity is Identity.ID
+        if is_real and node.id and node.columns is None:
+            is_note = collects and node.kind.is_entry and node.id.series in policy.reference_keys
+            yield (node.kind, node.id, is_note and node.value), node
+        elif is_real and node.columns is not None and node.kind.is_entry:
+            is_note = not (node.content or node.title)
+            yield (parent, node.lead, node.key, is_note and node.value), node
+        elif node.identity is Identity.CLAIM or (is_real and not node.kind.is_frame):
+            yield (parent, node.lead, node.key), node
+        elif node.content and not node.kind.is_entry and policy.is_field(node.name):
+            yield (parent, node.key), node
+        if node.children:
+            yield from _single_names(node, policy)

@@ -1,0 +1,1 @@
+"""GSD: its derived values, consistency rules and checks."""

@@ -1,0 +1,106 @@
+"""Planning files that contradict themselves or each other."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator
+
+from mow_merge.core.formats.markdown.table import cell_under
+from mow_merge.core.model.ids import NUMBER, Id, Number
+from mow_merge.core.model.node import Node
+from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.text.names import Names, name_matches
+from mow_merge.profiles.gsd.phases import Phase, phases_in, planning_folders
+from mow_merge.profiles.gsd.requirements import boxes_against_rows
+from mow_merge.profiles.gsd.roadmap import phase_of
+from mow_merge.profiles.lines import front_matter, is_row, is_task, places, status_of
+
+_PHASE = Names(["phase", "current phase"])
+_MILESTONE = Names(["milestone"])
+_PAST_EXECUTION = re.compile(r"(?i)complete|verif|done|shipped")
+
+
+def planning_findings(project: Project) -> Iterator[Finding]:
+    for folder in planning_folders(project):
+        phases = phases_in(project, folder)
+        for number, phase in phases.items():
+            if phase.folders[1:]:
+                message = f"{Id('phase', (number,))} has several folders: {', '.join(phase.folders)}"
+                yield Finding(f"{folder}/phases", Severity.DAMAGE, "doubled", message)
+        for name in ("STATE.md", "ROADMAP.md", "REQUIREMENTS.md"):
+            path = f"{folder}/{name}"
+            if root := project.tree(path):
+                yield from _doubled(path, root)
+                for one in boxes_against_rows(root):
+                    yield Finding(path, Severity.WARNING, "requirement", one.problem)
+                yield from _position(path, root, phases) if name == "STATE.md" else ()
+    yield from _oversized(project)
+
+
+def _doubled(path: str, root: Node) -> Iterator[Finding]:
+    for severity, things in ((Severity.DAMAGE, _read_by_name(root)), (Severity.WARNING, _tracked(root))):
+        for (name, _), count in Counter(things).items():
+            if count > 1:
+                yield Finding(path, severity, "doubled", f"{name} stands {count} times")
+
+
+def _read_by_name(root: Node) -> Iterator[tuple[str, Hashable]]:
+    """What other tools look up, and its place: an earlier milestone may have a phase of the same number."""
+    for section in root.children:
+        if phase_of(section):
+            yield f"the heading of {section.key}", section.place
+        if section.kind.has_keys:
+            yield from (
+                (f"the key {key.name}", parent)
+                for parent in section.walk()
+                for key in parent.children
+                if key.name
+            )
+        if _is_position(section):
+            fields = (node for node in section.children if node.name in _PHASE and node.content)
+            yield from ((f'"{node.name}:" in {section.name}', section) for node in fields)
+
+
+def _tracked(root: Node) -> Iterator[tuple[str, Hashable]]:
+    for section, node in places(root):
+        if is_task(node):
+            yield f"the box of {node.key}", (section, node.place)
+        elif is_row(node) and node.id and status_of(node):
+            yield f"the row of {node.key}", (section, node.place, cell_under(node, _MILESTONE))
+
+
+def _position(path: str, root: Node, phases: dict[Number, Phase]) -> Iterator[Finding]:
+    body = [node for section, node in places(root) if _is_position(section) and node.content]
+    front = list(front_matter(root))
+    in_body, in_front = _phase_number(body), _phase_number(front)
+    if in_body and in_front and in_body != in_front:
+        message = f"the front matter is on {in_front}, but the position on {in_body}"
+        yield Finding(path, Severity.WARNING, "position", message)
+    phase = phases.get(id_.numbers[0]) if (id_ := in_body or in_front) else None
+    says_so = any(
+        _PAST_EXECUTION.search(node.content)
+        for node in body or front
+        if node.key == "status" or node.name in _PHASE
+    )
+    if phase and phase.is_executed and not says_so:
+        message = f"the position is on {in_body or in_front}, whose plans are all finished"
+        yield Finding(path, Severity.WARNING, "position", message)
+
+
+def _is_position(section: Node) -> bool:
+    return name_matches("Current Position*", section.name)
+
+
+def _phase_number(fields: list[Node]) -> Id | None:
+    content = next((node.content for node in fields if node.name in _PHASE), "")
+    found = re.match(rf"(?i)\W*(?:phase )?({NUMBER})", content)
+    return Id.of("phase", found[1]) if found else None
+
+
+def _oversized(project: Project) -> Iterator[Finding]:
+    for path in project.matching("*.md"):
+        lines, budget = project.texts[path].count("\n"), project.policy(path).max_lines
+        if 0 < budget < lines:
+            message = f"it has {lines} lines, past its budget of {budget}; prune it, or raise max-lines"
+            yield Finding(path, Severity.WARNING, "size", message)

@@ -1,0 +1,166 @@
+"""The figures of a STATE.md: finished plans, the percentage and its bar."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from mow_merge.core.model.node import Node
+from mow_merge.core.model.statements import Contradiction, Figure
+from mow_merge.core.model.three import Three
+from mow_merge.core.text.names import plain
+from mow_merge.profiles.lines import front_matter, front_value, places, rows, with_groups
+
+Counts = Mapping[str, int]
+Formula = Callable[[Counts], int | None]
+
+_NUMBER = r":[*_\"' \t]*(\d{1,6})\b"
+_BAR = r"([█▓]*)(░*)\]?`? *(?<![\d.])(\d{1,3})%"
+_COUNT = r"(?<![\w/.-])(\d{1,6})(?: ?/ ?| of )(\d{1,6}) (plans|phases)"
+
+
+def finished_plans(root: Node, documents: Three[Node]) -> Iterator[Figure]:
+    """A count of finished plans is the base's, plus one for each plan that has a new metrics row."""
+    if len(set(documents.map(lambda document: front_value(document, "milestone")))) > 1:
+        return
+    old_counts = {(node.key, node.place): int(found[1]) for node, found in _plan_counters(documents.base)}
+    rise = len(_measured_plans(root) - _measured_plans(documents.base))
+    total = front_counts(root).get("total_plans")
+    for node, found in _plan_counters(root):
+        if (key := (node.key, node.place)) in old_counts:
+            count = old_counts[key] + rise
+            # GSD never lowers a count, so one that is too high would stay.
+            count = min(count, total) if total and node.key == "completed_plans" else count
+            yield Figure(key, node, with_groups(found, {1: count}), "the plans in the metrics table")
+
+
+def percent(root: Node, documents: Three[Node]) -> Iterator[Figure]:
+    """The percentage follows its counts, by the formula that the sides themselves used."""
+    counts = front_counts(root)
+    actual = _percent_of(counts, [front_counts(side) for side in documents.sides])
+    if actual is None:
+        doubt = "it may be stale, since the counts changed and no known formula gives it"
+        stored = (node for node in front_matter(root) if node.key == "percent" and "percent" in counts)
+        yield from (Figure(node.key, node, None, "its counts", doubt) for node in stored)
+    else:
+        yield from front_figures(root, {"percent": actual}, "its counts")
+        yield from progress_figures(root, counts, actual, "the front matter")
+
+
+def counts_past_totals(root: Node) -> Iterator[Contradiction]:
+    counts = front_counts(root)
+    for unit in ("plans", "phases"):
+        names = (f"completed_{unit}", f"total_{unit}")
+        done, total = map(counts.get, names)
+        if done is not None and total is not None and done > total:
+            nodes = tuple(node for node in front_matter(root) if node.key in names)
+            yield Contradiction(unit, nodes, f"{done} of {total} {unit} would be complete")
+
+
+def progress_figures(root: Node, counts: Counts, percent: int, source: str) -> Iterator[Figure]:
+    """The body's `Progress: [████░░░░░░] 40% (4/10 plans)` repeats the front matter.
+
+    It is rewritten whole.
+    """
+    for section, node in places(root):
+        bar = re.search(_BAR, node.text) if plain(node.name) == "progress" else None
+        if bar is None:
+            continue
+        text = node.text
+        if int(bar[3]) != percent:
+            cells = _bar(percent, len(bar[1] + bar[2]), bar[1][:1] or "█")
+            text = with_groups(bar, {1: cells, 2: "", 3: percent})
+        text = re.sub(_COUNT, lambda found: _recounted(found, counts), text)
+        is_understood = not re.search(
+            r"\d(?: ?/ ?| of )\d|\d%", re.sub(_COUNT, "", re.sub(_BAR, "", text, count=1))
+        )
+        yield Figure(
+            (section.key, "bar"), node, text if is_understood and _agrees_with_itself(text) else None, source
+        )
+
+
+def front_counts(root: Node) -> Counts:
+    return {node.name: int(node.content) for node in front_matter(root) if _is_count(node)}
+
+
+def front_figures(root: Node, counts: Counts, source: str) -> Iterator[Figure]:
+    for node in front_matter(root):
+        if node.name in counts and _is_count(node) and (found := re.search(_NUMBER, node.text)):
+            yield Figure(node.key, node, with_groups(found, {1: counts[node.name]}), source)
+
+
+def explaining_formula(sides: Sequence[Counts]) -> Formula | None:
+    """The formula that gives the most of these percentages, if any gives one."""
+
+    def hits(formula: Formula) -> int:
+        return sum("percent" in counts and formula(counts) == counts["percent"] for counts in sides)
+
+    best = max(FORMULAS, key=hits)
+    return best if hits(best) else None
+
+
+def lowest_share(counts: Counts) -> int | None:
+    """GSD's percentage: of the plans or of the phases, whichever is lower."""
+    shares = (share(counts, "plans"), share(counts, "phases"))
+    return min((one for one in shares if one is not None), default=None)
+
+
+def share(counts: Counts, unit: str) -> int | None:
+    done, total = counts.get(f"completed_{unit}"), counts.get(f"total_{unit}")
+    # Halves round up, as in JavaScript.
+    return min((200 * done + total) // (2 * total), 100) if done is not None and total else None
+
+
+FORMULAS: tuple[Formula, ...] = (
+    lowest_share,
+    lambda counts: share(counts, "plans"),
+    lambda counts: share(counts, "phases"),
+)
+
+
+def _percent_of(counts: Counts, sides: Sequence[Counts]) -> int | None:
+    if "percent" not in counts:
+        return lowest_share(counts)
+    stated = [side["percent"] for side in sides if side == {**counts, "percent": side.get("percent")}]
+    if stated:
+        return counts["percent"] if counts["percent"] in stated else stated[0]
+    formula = explaining_formula(sides)
+    return formula(counts) if formula else None
+
+
+def _agrees_with_itself(line: str) -> bool:
+    percent, count = re.search(_BAR, line), re.search(_COUNT, line)
+    return not (percent and count) or abs(int(percent[3]) * int(count[2]) - 100 * int(count[1])) <= int(
+        count[2]
+    )
+
+
+def _recounted(found: re.Match[str], counts: Counts) -> str:
+    done, total = (
+        counts.get(f"{name}_{found[3]}", found[group]) for group, name in ((1, "completed"), (2, "total"))
+    )
+    return f"{done}{found.string[found.end(1) : found.start(2)]}{total} {found[3]}"
+
+
+def _bar(percent: int, width: int, block: str) -> str:
+    filled = min((percent * width + 50) // 100, width - (percent < 100))
+    return block * filled + "░" * (width - filled) if width else ""
+
+
+def _is_count(node: Node) -> bool:
+    is_counter = node.name.startswith(("total_", "completed_")) or node.name == "percent"
+    return is_counter and bool(re.fullmatch(r"[0-9]{1,6}", node.content))
+
+
+def _plan_counters(root: Node) -> Iterator[tuple[Node, re.Match[str]]]:
+    counters = (node for _, node in places(root) if node.key in ("completed_plans", "total plans completed"))
+    return ((node, found) for node in counters if (found := re.search(_NUMBER, node.text)))
+
+
+def _measured_plans(root: Node) -> set[object]:
+    return {
+        row.key
+        for row in rows(root)
+        if (row.id and row.id.series == "plan")
+        or list(map(plain, (row.columns or ())[:2])) == ["phase", "plan"]
+    }

@@ -1,0 +1,56 @@
+"""What the profiles' functions have in common: finding lines in a document, and rewriting their figures."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+
+from mow_merge.core.formats.markdown.table import cell_under
+from mow_merge.core.model.node import Node
+from mow_merge.core.text.names import Names
+
+STATUS = Names(["status"])
+
+
+def places(root: Node) -> Iterator[tuple[Node, Node]]:
+    """Every node of a document, with its section."""
+    return (
+        (section, node) for section in root.children for child in section.children for node in child.walk()
+    )
+
+
+def front_matter(root: Node) -> Iterator[Node]:
+    return (node for section in root.children[:1] if section.kind.has_keys for node in section.walk())
+
+
+def front_value(root: Node, name: str) -> str:
+    return next((node.content for node in front_matter(root) if node.name == name), "")
+
+
+def rows(root: Node) -> Iterator[Node]:
+    return (node for _, node in places(root) if is_row(node))
+
+
+def is_row(node: Node) -> bool:
+    return node.columns is not None and node.kind.is_entry and not node.is_placeholder
+
+
+def is_task(node: Node) -> bool:
+    return node.tick is not None and node.id is not None
+
+
+def status_of(row: Node) -> str:
+    return cell_under(row, STATUS)
+
+
+def says_complete(status: str) -> bool:
+    return bool(re.match(r"(?i)\W*(?:complete|done|shipped)", status))
+
+
+def with_groups(found: re.Match[str], values: Mapping[int, object]) -> str:
+    """The text that was searched, with these groups of the match replaced."""
+    text = found.string
+    for group in sorted(values, reverse=True):
+        if found[group] is not None:
+            text = f"{text[: found.start(group)]}{values[group]}{text[found.end(group) :]}"
+    return text

@@ -1,0 +1,1 @@
+"""Mowism: its derived values."""
