@@ -53,7 +53,11 @@ class Editor:
         # A side that both removes and adds in one list may have reworded and moved an item instead.
         # The place of the other side's additions is then open, so the edits do not count as independent.
         siblings = {("lost", self.side, key) for key in _keys(parent.children)}
-        needs, claims = {*_keys(lineage), ("order", parent.key), *siblings}, set(claims)
+        # A task that one side ticks is no longer done if the other side gives it an open part.
+        needs, claims = (
+            {*_keys(lineage), ("order", parent.key), ("ticked", parent.key), *siblings},
+            set(claims),
+        )
         if before is not None:
             needs.add(before)
             claims.add(("gap", before))
@@ -105,7 +109,7 @@ class Editor:
         """The work stays the same. Both sides change the same word, so two rewordings cannot combine."""
         if not (found := self._find("item", where=lambda one: " the " in one[-1].text)):
             return None
-        text = found[-1].text.replace(" the ", " our " if self.side == "ours" else " this ")
+        text = found[-1].text.replace(" the ", " the new " if self.side == "ours" else " the whole ")
         edit = self._setting(found, text=text)
         # An id shows that it is the same item, so the other side is free to tick it.
         return edit if found[-1].name else self._rewriting(found, edit.apply)
@@ -225,7 +229,7 @@ class Editor:
 
 
 def _plain(text):
-    return text.replace(" our ", " the ").replace(" this ", " the ")
+    return text.replace(" the new ", " the ").replace(" the whole ", " the ")
 
 
 ITEM_EDITS = (Editor.tick, Editor.append, Editor.remove, Editor.reword, Editor.replace, Editor.insert)

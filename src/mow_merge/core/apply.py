@@ -17,17 +17,13 @@ def apply(root: Choice, format: Format) -> Node:
 
 def _nodes(choices: Sequence[Choice], format: Format) -> list[Node]:
     nodes: list[Node] = []
-    removed: list[Node] = []
     for choice in choices:
         if isinstance(choice.outcome, Dispute):
             earlier = nodes.pop().clash if nodes and nodes[-1].clash else None
             sides = _sides(choice, format)
             nodes.append(conflict(Three(*map(add, earlier, sides)) if earlier else sides))
         else:
-            nodes += (
-                _spaced(_filled(node, choice, format), choice.versions, removed) for node in choice.kept
-            )
-        removed = [] if choice.kept else removed or list(filter(None, choice.versions))
+            nodes += (_spaced(_filled(node, choice, format), choice.versions) for node in choice.kept)
     return nodes
 
 
@@ -57,15 +53,10 @@ def _tail(versions: Versions) -> str:
     )
 
 
-def _spaced(node: Node, versions: Versions, removed: list[Node]) -> Node:
-    """The node with the gaps of both sides and of what it moves up to replace, since its neighbour may
-    be new.
-    """
-    own = versions.map(lambda version: version.gaps if version else node.gaps)
-    inherited = [gap for other in removed if other.kind == node.kind for gap in other.gaps]
-    if not inherited and own.ours == own.theirs:
+def _spaced(node: Node, versions: Versions) -> Node:
+    """The node with the gaps of both sides, since either side's neighbour may come to precede it."""
+    if not (versions.ours and versions.theirs) or node.gaps == versions.ours.gaps == versions.theirs.gaps:
         return node
-    merged = own.merged() if all(versions.sides) else node.gaps
-    return node._replace(
-        gaps=tuple(dict([*inherited, *own.theirs, *own.ours, *merged]).items()) if merged else ()
-    )
+    gaps = versions.map(lambda version: version.gaps if version else ())
+    merged = gaps.merged()
+    return node._replace(gaps=tuple(dict([*gaps.theirs, *gaps.ours, *merged]).items()) if merged else ())

@@ -7,6 +7,7 @@ from functools import cache
 from mow_merge.core.decide import removal, sameness, snapshot
 from mow_merge.core.decide.context import Context, plainly
 from mow_merge.core.decide.lines import choose_line
+from mow_merge.core.decide.moves import after_move
 from mow_merge.core.decide.recency import Recency
 from mow_merge.core.decide.siblings import with_children
 from mow_merge.core.decide.units import imposed_verdicts
@@ -19,6 +20,8 @@ from mow_merge.core.model.node import Node, digests
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.progress import progress_of
+
+_MOVERS = {Move.BY_OURS: Side.OURS, Move.BY_THEIRS: Side.THEIRS}
 
 
 def decide(root: Entry, documents: Three[Node], format: Format, recency: Recency) -> Choice:
@@ -51,7 +54,7 @@ class _Decider:
             choice = plainly(entry, side)
         else:
             choice = self._by_rule(entry)
-        return sameness.after_move(entry, choice, self._context) if entry.move else choice
+        return after_move(entry, choice, _MOVERS.get(entry.move)) if entry.move else choice
 
     def _holds_exception(self, entry: Entry) -> bool:
         """Whether something within it depends on another part of the file."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from mow_merge.core.decide import sameness
 from mow_merge.core.decide.context import Context
+from mow_merge.core.decide.moves import after_move
 from mow_merge.core.match.entry import Entry
 from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict, Write
 from mow_merge.core.model.node import digests, sample
@@ -43,6 +44,22 @@ class Holders:
     def members(self, holder: Entry | None) -> list[Entry]:
         group = self.groups.get(holder)
         return list(dict.fromkeys([*group.ours, *group.theirs, *group.base])) if group else []
+
+    def chain(self, entry: Entry) -> list[Entry]:
+        """Its holder, that one's holder, and so on. Two moves may have made a circle of them."""
+        chain: list[Entry] = []
+        while (holder := self.of[entry]) and holder not in chain:
+            chain.append(entry := holder)
+        return chain
+
+    def chain_in_base(self, entry: Entry) -> list[Entry]:
+        holder = self._as_written[entry].get(0)
+        return [holder, *self.chain_in_base(holder)] if holder else []
+
+    def left_by(self, entry: Entry) -> list[Entry]:
+        """The holders that it has on a side, but not in the result."""
+        holders = (holder for index, holder in self._written_under[entry].items() if index)
+        return [holder for holder in holders if holder and holder is not self.of[entry]]
 
     def is_moved(self, entry: Entry, side: Side) -> bool:
         """Whether that side has it under another holder than the other versions do."""
@@ -87,31 +104,51 @@ def _merged(holders: dict[int, Entry | None], choice: Choice) -> Entry | None:
 
 def with_holders_settled(choices: Choices, holders: Holders, context: Context) -> Choices:
     """The choices, after what each holder and its members mean for each other."""
-    settled = {entry: _after_move(entry, choice, holders) for entry, choice in choices.items()}
-    for holder in sorted(filter(None, holders.groups), key=lambda one: -_nesting(one, holders)):
+    settled = {entry: _after_move(entry, choice, holders, context) for entry, choice in choices.items()}
+    for holder in sorted(filter(None, holders.groups), key=lambda one: -len(holders.chain(one))):
         members = [member for member in holders.members(holder) if settled[member].kept]
         settled.update(_settled(holder, members, settled, context))
+    for entry in choices:
+        settled.update(_rival_labels(entry, holders, settled))
     return settled
 
 
-def _after_move(entry: Entry, choice: Choice, holders: Holders) -> Choice:
+def _after_move(entry: Entry, choice: Choice, holders: Holders, context: Context) -> Choice:
     movers = [side for side in Side if holders.is_moved(entry, side)]
-    if not movers or choice.ruling or isinstance(choice.outcome, Dispute):
+    if len(movers) != 1:
+        return after_move(entry, choice, None) if movers else choice
+    mover, versions = movers[0], digests(entry.versions)
+    members = (digests(member.versions) for member in holders.members(entry))
+    is_led_on = any(member.of(mover.other) not in (member.base, member.of(mover), None) for member in members)
+    if versions.of(mover.other) == versions.base and not is_led_on:
         return choice
-    if not choice.kept:
-        return choice.taking(Verdict(movers[0].other, "it removed what the other side moved", Ground.REMOVAL))
-    if digests(entry.versions).of(movers[0].other) == digests(entry.versions).base and not movers[1:]:
-        return choice
-    verdict = Verdict(None, "the sides have it under different headings or labels")
-    return choice._replace(ruling=Ruling(Action.COMBINED, verdict))
+    old, new = holders.chain_in_base(entry), holders.chain(entry)
+    gained = [holder for holder in new if holder not in old]
+    if sample(entry.versions).kind.is_section:
+        # A heading says by itself what it is about, unless a new one above it took the place of its own.
+        is_displaced = any(not one.versions.of(mover) for one in old) and any(
+            not one.versions.base for one in gained
+        )
+    else:
+        is_displaced = bool(gained) and not set(old) <= set(new)
+    is_harmless = not (
+        is_displaced or any(sameness.is_closed(None, sample(one.versions), context) for one in gained)
+    )
+    if is_led_on and not (is_harmless or sample(entry.versions).id):
+        return choice.disputed(f"{mover} moved what {mover.other} wrote beneath")
+    return after_move(entry, choice, mover, is_harmless=is_harmless)
 
 
-def _nesting(entry: Entry | None, holders: Holders) -> int:
-    seen = set()
-    while entry and entry not in seen:
-        seen.add(entry)
-        entry = holders.of[entry]
-    return len(seen)
+def _rival_labels(entry: Entry, holders: Holders, choices: Choices) -> Iterator[tuple[Entry, Choice]]:
+    """Both sides wrote one list under different labels, so one of the labels would be left with nothing."""
+    for label in holders.left_by(entry):
+        is_emptied = not any(choices[member].kept for member in holders.members(label))
+        node, holder = sample(label.versions), holders.of[entry]
+        is_new = not (label.versions.base or node.kind.is_frame)
+        is_rival = is_new and holder and sample(holder.versions).value != node.value
+        if is_emptied and is_rival and choices[label].kept:
+            reason = "the sides wrote it under different labels"
+            yield from ((one, choices[one].disputed(reason)) for one in (label, entry))
 
 
 def _settled(
@@ -166,6 +203,13 @@ def _under_header(row: Choice, header: Choice, context: Context) -> Choice:
     return row._replace(outcome=Write(fitted), ruling=row.ruling or Ruling(Action.COMBINED, verdict))
 
 
+def _is_added_to(entry: Entry, side: Side) -> bool:
+    base, own = entry.versions.base, entry.versions.of(side)
+    return bool(own) and (
+        not entry.versions.of(side.other) if base is None else sameness.has_new_entries(base, own or base)
+    )
+
+
 def _under_another_name(
     holder: Entry, members: list[Entry], choices: Choices, context: Context
 ) -> Iterator[tuple[Entry, Choice]]:
@@ -179,7 +223,7 @@ def _under_another_name(
         touched = [
             one for one in theirs if digests(one.versions).of(side.other) != digests(one.versions).base
         ]
-        is_added_to = any(not one.versions.base and not one.versions.of(side) for one in touched)
+        is_added_to = any(_is_added_to(one, side.other) for one in touched)
         if (touched and not sameness.is_same_work(base, own, context)) or (
             is_added_to and sameness.is_closed(base, own, context)
         ):

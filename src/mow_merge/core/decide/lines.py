@@ -32,7 +32,7 @@ def choose_line(entry: Entry, context: Context) -> Choice:
         highest = min(node.depth for node in versions.sides if node)
         side = versions.only(lambda node: node and node.depth == highest)
         return plainly(entry).taking(Verdict(side, "the sides put it at different levels"), Action.COMBINED)
-    if sameness.is_replaced_by_both(versions, context):
+    if sameness.is_replaced_by_both(entry, context):
         versions = versions._replace(base=None)  # The base's tick was for other work.
     parts = context.format.split(versions)
     if parts is None or not (parts.ours and parts.theirs):

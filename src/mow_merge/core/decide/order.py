@@ -9,7 +9,6 @@ from mow_merge.core.match.entry import Entry
 from mow_merge.core.model.ids import Id
 from mow_merge.core.model.node import Node, sample
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.text.sequence import longest_rising
 
 
 class Stretch(NamedTuple):
@@ -26,7 +25,7 @@ def stretches(lineup: Three[list[Entry]], order_of: Side | None = None) -> Itera
     shared = lineup.map(lambda entries: [entry for entry in entries if entry in in_both])
     runs = lineup.map(lambda entries: _runs(entries, in_both))
     previous = None
-    for entry in [*(shared.of(order_of) if order_of else _with_both_moves(shared)), None]:
+    for entry in [*(shared.of(order_of) if order_of else _changed_order(shared)), None]:
         yield Stretch(previous, Three(*(run.get(previous, ()) for run in runs)), entry)
         previous = entry
 
@@ -63,25 +62,12 @@ def _runs(entries: list[Entry], anchors: Container[Entry]) -> dict[Entry | None,
     return runs
 
 
-def _with_both_moves(shared: Three[list[Entry]]) -> list[Entry]:
-    """Our order, with the entries that only they moved put where they have them."""
-    if shared.ours == shared.theirs:
-        return shared.ours
-    place = {entry: index for index, entry in enumerate(shared.base)}
-
-    def moved(entries: list[Entry]) -> set[Entry]:
-        old = [entry for entry in entries if entry in place]
-        return set(old) - {old[index] for index in longest_rising([place[entry] for entry in old])}
-
-    if not moved(shared.ours) and moved(shared.theirs):
-        return shared.theirs
-    unmoved = set(shared.theirs) - (moved(shared.theirs) - moved(shared.ours))
-    runs = _runs(shared.theirs, unmoved)
-    order = list(runs.get(None, ()))
-    for entry in shared.ours:
-        if entry in unmoved:
-            order += [entry, *runs.get(entry, ())]
-    return order
+def _changed_order(shared: Three[list[Entry]]) -> list[Entry]:
+    """Our order, unless only they changed it."""
+    in_base = set(shared.base)
+    return shared.of(
+        shared.map(lambda entries: [one for one in entries if one in in_base]).prevailing() or Side.OURS
+    )
 
 
 def _is_before(theirs: Node, ours: Node, previous: Node | None, following: Node | None) -> bool:

@@ -15,7 +15,11 @@ from mow_merge.core.model.three import Side
 def displaced(group: list[Entry], choices: dict[Entry, Choice]) -> Iterator[tuple[Entry, Choice]]:
     for entry in group:
         choice = choices[entry]
-        if isinstance(choice.outcome, Dispute) or not any(map(_stands_in, choice.kept)):
+        if (
+            isinstance(choice.outcome, Dispute)
+            or not choice.kept
+            or not _stands_in(choice.kept[0], entry.versions.base)
+        ):
             continue
         # An item that stood beside the placeholder on its own side did not displace it there either.
         filler = next((side for side in Side if _fills(side, entry, group, choices)), None)
@@ -28,7 +32,7 @@ def displaced(group: list[Entry], choices: dict[Entry, Choice]) -> Iterator[tupl
                 entry,
                 choice._replace(outcome=Take(()), ruling=Ruling(Action.COMBINED, verdict), children=None),
             )
-        elif re.search(r"^ \w|.[.!?;] \S", explanation):
+        elif re.search(r"^ \w|.[.!?;] \S|\b(?:but|except|apart|other than)\b", explanation):
             yield (
                 entry,
                 choice.disputed(f"it says more than that there is nothing, but {filler} added something"),
@@ -43,8 +47,10 @@ def displaced(group: list[Entry], choices: dict[Entry, Choice]) -> Iterator[tupl
             )
 
 
-def _stands_in(node: Node) -> bool:
-    return node.is_placeholder and not node.children
+def _stands_in(node: Node, base: Node | None) -> bool:
+    """An entry does not turn into a placeholder by being the last one left."""
+    was_content = base and base.value == node.value and not base.is_placeholder
+    return node.is_placeholder and not (node.children or was_content)
 
 
 def _fills(side: Side, placeholder: Entry, group: list[Entry], choices: dict[Entry, Choice]) -> bool:

@@ -23,7 +23,9 @@ def further(texts: Three[str], progress: Progress) -> tuple[Side, str] | None:
     wordings = texts.map(progress.wording)
     if side is None or wordings.of(side.other) not in (wordings.base, wordings.of(side), []):
         return None
-    return side, with_merged_total(texts, side)
+    text = with_merged_total(texts, side)
+    # A percentage beside the count would not follow a new total.
+    return None if "%" in text and text != texts.of(side) else (side, text)
 
 
 def combined(texts: Three[str], progress: Progress) -> str | None:

@@ -46,6 +46,7 @@ class Recency:
             self._by_era
             or self.by_stamps(enclosing)
             or self._by_whole_file
+            or self._between_eras
             or self._by_position
             or self.on_tie()
         )
@@ -118,6 +119,16 @@ class Recency:
             return None
         era = self._first(self._policy.era_fields).of(side)
         return Verdict(side, f"it advanced the {self._era_name} to {era}", Ground.FURTHER)
+
+    @cached_property
+    def _between_eras(self) -> Verdict | None:
+        """Positions in different eras cannot be compared, and a tie-break would be a guess."""
+        is_apart = all(self.eras) and self.eras.ours != self.eras.theirs
+        return (
+            Verdict(None, f"the sides are not in one {self._era_name}, and neither is newer")
+            if is_apart
+            else None
+        )
 
     @cached_property
     def _by_whole_file(self) -> Verdict | None:

@@ -42,8 +42,10 @@ def is_by_child(entry: Entry) -> bool:
 
     A section with an id is not: half of an archived piece of work would read as if it were still open.
     """
-    has_id = sample(entry.versions).id
-    return entry.scope.rule is not Rule.THREE_WAY or (entry.scope.policy.progress and not has_id)
+    scope, has_id = entry.scope, sample(entry.versions).id
+    return scope.rule is Rule.APPEND_UNION or (
+        scope.rule is Rule.THREE_WAY and scope.policy.progress and not has_id
+    )
 
 
 def of_section(entry: Entry, choice: Choice, context: Context) -> Choice:

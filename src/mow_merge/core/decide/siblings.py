@@ -117,31 +117,37 @@ def _is_sequence(parent: Entry) -> bool:
 
 
 def _why_no_order(parent: Entry, holders: Holders) -> str | None:
+    kind = sample(parent.versions).kind
+    if kind.has_keys or (kind.is_sequence and parent.scope.is_set):
+        return None
     for group in holders.groups.values():
-        is_numbered = any(
-            (bullet := sample(one.versions).bullet) and bullet.number is not None for one in group.base
-        )
-        if (is_numbered or _is_sequence(parent)) and is_reordered_twice(group):
+        if is_reordered_twice(group):
             return "the sides put it in two different orders"
-        if _is_sequence(parent) and _are_runs_entangled(group):
-            return "the sides added runs of values that overlap"
+        if kind.is_sequence and _are_runs_entangled(parent, group):
+            return "the sides changed runs of values that overlap"
     return None
 
 
-def _are_runs_entangled(group: Three[list[Entry]]) -> bool:
-    """A value that both sides added to a sequence is one value only if one side's run holds the other's."""
-    twins = [
-        one
-        for one in group.ours
-        if not one.versions.base and one.versions.theirs and sample(one.versions).kind.is_scalar
-    ]
-    if not twins:
-        return False
-    has_own = all(
-        any(not one.versions.base and not all(one.versions.sides) for one in side) for side in group.sides
+def _are_runs_entangled(parent: Entry, group: Three[list[Entry]]) -> bool:
+    """In a sequence a value means something only beside its neighbours, as an option does beside its
+    argument.
+    """
+    values = group.map(lambda entries: [one for one in entries if not sample(one.versions).kind.has_keys])
+    have_own = all(
+        any(not one.versions.base and not all(one.versions.sides) for one in side) for side in values.sides
     )
-    places = [[one for one in side if one.versions.base or all(one.versions.sides)] for side in group.sides]
-    return has_own or places[0] != places[1]
+    if have_own and not parent.versions.base:
+        return True
+    if any(not one.versions.base and one.versions.theirs for one in values.ours):
+        ours, theirs = (
+            [one for one in side if one.versions.base or all(one.versions.sides)] for side in values.sides
+        )
+        return have_own or ours != theirs
+    return any(
+        any(not any(one.versions.sides) for one in runs.base)
+        and any(not one.versions.base for one in (*runs.ours, *runs.theirs))
+        for _, runs, _ in stretches(values)
+    )
 
 
 def _remarks(children: tuple[Choice, ...], context: Context) -> Iterator[tuple[Action, str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 from mow_merge.core.decide import snapshot
 from mow_merge.core.decide.context import Context
@@ -11,7 +12,7 @@ from mow_merge.core.match.entry import Entry
 from mow_merge.core.model.choice import Ground, Verdict
 from mow_merge.core.model.node import digests, sample
 from mow_merge.core.model.report import Rule
-from mow_merge.core.model.three import Side
+from mow_merge.core.model.three import Side, Three
 from mow_merge.core.text.names import Names, name_matches
 
 Imposed = Iterator[tuple[Entry, Verdict]]
@@ -23,7 +24,12 @@ def imposed_verdicts(root: Entry, context: Context) -> dict[Entry, Verdict]:
     ]
     front = next((one for one in sections if sample(one.versions).kind.has_keys), None)
     # Of two verdicts on one entry, the later stands.
-    found = [*_tallies(front, context), *_followers(sections, front, context), *_of_the_era(front, context)]
+    found = [
+        *_tallies(sections, front, context),
+        *_loose_positions(sections, context),
+        *_of_the_era(front, context),
+        *_followers(sections, front, context),
+    ]
     return {entry: verdict for entry, verdict in found if verdict.side and _is_open(entry)}
 
 
@@ -36,25 +42,50 @@ def _named(parent: Entry | None, names: Names) -> list[Entry]:
     return [child for child in parent.children if sample(child.versions).name in names] if parent else []
 
 
-def _tallies(front: Entry | None, context: Context) -> Imposed:
+def _is_contested(unit: list[Entry]) -> bool:
+    return Three(*([digests(one.versions)[index] for one in unit] for index in range(3))).prevailing() is None
+
+
+def _tallies(sections: list[Entry], front: Entry | None, context: Context) -> Imposed:
     """A count that fell was counted on another scale, so it cannot be mixed with the other side's."""
+    loose = [
+        one
+        for section in sections
+        for one in _named(section, context.policy.counters)
+        if all(one.versions.sides)
+    ]
     for tally in _named(front, context.policy.tallies):
-        counts = [
-            one.versions.map(lambda node: node.content if node else "")
-            for one in _named(tally, context.policy.counters)
-        ]
         if (
             all(tally.versions.sides)
-            and not digests(tally.versions).prevailing()
-            and any(map(is_lowered, counts))
+            and _is_contested([tally])
+            and _has_fallen(_named(tally, context.policy.counters))
         ):
-            verdict = context.recency.newer()
-            yield (
-                tally,
-                Verdict(
-                    verdict.side, f"the sides count on different scales, and {verdict.reason}", Ground.UNIT
-                ),
-            )
+            yield from _to_the_newer([tally, *(one for one in loose if _is_contested([one]))], context)
+    if _is_contested(loose) and _has_fallen(loose):
+        yield from _to_the_newer([one for one in loose if one.scope.rule is Rule.APPEND_UNION], context)
+
+
+def _has_fallen(counts: list[Entry]) -> bool:
+    return any(is_lowered(one.versions.map(lambda node: node.content if node else "")) for one in counts)
+
+
+def _to_the_newer(counts: list[Entry], context: Context) -> Imposed:
+    winner, reason, _ = context.recency.newer()
+    verdict = Verdict(winner, f"the sides count on different scales, and {reason}", Ground.UNIT)
+    return ((one, verdict) for one in counts)
+
+
+def _loose_positions(sections: list[Entry], context: Context) -> Imposed:
+    """A position that has no section of its own is one unit all the same."""
+    policy = context.policy
+    names = Names([*chain(*policy.position_fields), *policy.status_keys.patterns])
+    for section in sections:
+        fields = [one for one in _named(section, names) if not sample(one.versions).kind.is_entry]
+        has_position = any(
+            all(one.versions) and context.recency.is_position(sample(one.versions)) for one in fields
+        )
+        if section.scope.rule is Rule.APPEND_UNION and has_position and _is_contested(fields):
+            yield from ((one, context.recency.owner(section.scope.enclosing)) for one in fields)
 
 
 def _of_the_era(front: Entry | None, context: Context) -> Imposed:
@@ -77,6 +108,11 @@ def _followers(sections: list[Entry], front: Entry | None, context: Context) -> 
         is_firm = section.scope.rule.keeps or not (
             changes.prevailing() or _is_neglected(front, owner, context)
         )
+        if (era := context.recency.era_owner) and era.side is not owner:
+            # The keys come from outside the era that stands, so the stamp must not vouch for them as its own.
+            yield from (
+                (one, verdict) for one in _named(front, context.policy.stamps) if _is_contested([one])
+            )
         for holder in sections:
             for key in _named(holder, names) if holder.scope.rule is Rule.APPEND_UNION else ():
                 is_clash = digests(key.versions).prevailing() is None

@@ -6,9 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain
 
+from mow_merge.core.match.pairing import is_qualified
 from mow_merge.core.model.node import Identity, Node, Versions
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Three
+from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.scope import Scope
 
 Pairs = dict[Node, Node]
@@ -23,8 +25,8 @@ def with_additions(
         _without_shared_additions(in_theirs, _unpaired(siblings.ours, in_ours), siblings),
     )
     in_ours, in_theirs = (
-        _without_narrowed_tables(in_ours, in_theirs, _unpaired(siblings.theirs, in_theirs)),
-        _without_narrowed_tables(in_theirs, in_ours, _unpaired(siblings.ours, in_ours)),
+        _without_narrowed_tables(in_ours, in_theirs, _unpaired(siblings.theirs, in_theirs), scope.policy),
+        _without_narrowed_tables(in_theirs, in_ours, _unpaired(siblings.ours, in_ours), scope.policy),
     )
     old = (Three[Node | None](node, in_ours.get(node), in_theirs.get(node)) for node in siblings.base)
     versions_of = {node: versions for versions in old for node in versions if node}
@@ -65,7 +67,9 @@ def _without_shared_additions(
     return {old: new for old, new in pairs.items() if not is_addition(old, new)}
 
 
-def _without_narrowed_tables(pairs: Pairs, elsewhere: Pairs, new_elsewhere: list[Node]) -> Pairs:
+def _without_narrowed_tables(
+    pairs: Pairs, elsewhere: Pairs, new_elsewhere: list[Node], policy: FilePolicy
+) -> Pairs:
     """A table that lost a column is another table, if the other side's new rows need that column."""
     filled: dict[Node | None, set[str]] = defaultdict(set)
     for row in new_elsewhere:
@@ -73,10 +77,10 @@ def _without_narrowed_tables(pairs: Pairs, elsewhere: Pairs, new_elsewhere: list
         filled[row.lead].update(column for column, cell in cells if cell.strip("-–— "))
 
     def is_narrowed(old: Node, new: Node) -> bool:
-        before, after = set(old.columns or ()), set(new.columns or ())
-        return (
-            len(after) != len(before) and old in elsewhere and bool(filled[elsewhere[old]] & before - after)
-        )
+        needed = filled[elsewhere[old]] if old in elsewhere else set()
+        gone = needed.intersection(old.columns or ()).difference(new.columns or ())
+        heirs = set(new.columns or ()).difference(old.columns or ())
+        return not all(any(is_qualified(column, heir, policy) for heir in heirs) for column in gone)
 
     return {old: new for old, new in pairs.items() if not (old.kind.is_frame and is_narrowed(old, new))}
 
@@ -91,6 +95,7 @@ class _Twins:
 
     def among(self, siblings: Three[Sequence[Node]]) -> Pairs:
         """Maps their nodes to ours."""
+        openers = self._new_openers(siblings.ours) | self._new_openers(siblings.theirs)
         waiting = defaultdict(list)
         for node, traits in reversed(list(self._traits(siblings.ours))):
             for trait in traits:
@@ -101,11 +106,17 @@ class _Twins:
                 queue = waiting.get(trait, [])
                 while queue and queue[-1] in taken:
                     queue.pop()
-                if queue:
+                if queue and self._may_share_a_place(queue[-1], node, openers):
                     self._twin[node] = queue.pop()
                     taken.add(self._twin[node])
                     break
         return self._twin
+
+    def _may_share_a_place(self, ours: Node, theirs: Node, openers: Pairs) -> bool:
+        """The same words under two holders are two things, unless they carry an id."""
+        holders = [self._known_as(node.lead or openers.get(node)) for node in (ours, theirs)]
+        is_apart = all(holders) and holders[0] != holders[1]
+        return not is_apart or (bool(ours.id) and ours.identity is Identity.ID)
 
     def _traits(self, siblings: Sequence[Node]) -> Iterator[tuple[Node, list[Hashable]]]:
         """For each new node, the traits that make another new node its twin, surest first."""
@@ -134,6 +145,16 @@ class _Twins:
                     is_work = node.id and node.identity is Identity.ID
                     traits.append((None if is_work else group, name, node.columns, "anywhere"))
             yield node, traits
+
+    def _new_openers(self, siblings: Sequence[Node]) -> Pairs:
+        """A task in a new list is known by the new paragraph above it, since "Write tests" says little."""
+        openers, opener = {}, None
+        for node in siblings:
+            if node in self._old or not node.kind.is_entry:
+                opener = node if node.kind.is_prose and node not in self._old else None
+            elif opener and node.tick is not None and not node.id:
+                openers[node] = opener
+        return openers
 
     def _new_paragraphs(self, siblings: Sequence[Node]) -> dict[Node, Hashable]:
         """A line of a new paragraph is known by the whole paragraph: two reports may share their date."""

@@ -27,14 +27,12 @@ def pair(old: Sequence[Node], new: Sequence[Node], policy: FilePolicy) -> dict[N
     pairing.by_unique(lambda node: (node.place, node.digest, node.key))
     pairing.by_unique(lambda node: node.tick is not None and (node.place, node.value))
     # The title goes before the key, since removing one of a series may renumber those after it.
-    pairing.by_unique(
-        lambda node: node.id and node.title and (node.kind, node.place, node.identity, node.title)
-    )
+    pairing.by_unique(lambda node: node.title and (node.kind, node.place, node.identity, node.title))
     pairing.by_unique(lambda node: node.key and (node.place, node.key), _may_share_key)
     pairing.by_unique(lambda node: node.key, _may_share_key)
     pairing.by_position(lambda node: id(node) if node.kind.is_divider and node.key else node.digest)
     pairing.by_repeats(lambda node: node.digest)
-    pairing.by_place(lambda old, new: _is_qualified(old, new, policy))
+    pairing.by_place(lambda old, new: _is_qualified_heading(old, new, policy))
     pairing.by_likeness()
     pairing.by_place(_stands_for)
     pairing.by_opener()
@@ -178,12 +176,15 @@ def _may_be_reworded(old: Node, new: Node) -> bool:
     return old.key == new.key or not (old.id and new.id)
 
 
-def _is_qualified(old: Node, new: Node, policy: FilePolicy) -> bool:
-    """Whether a heading only gained or lost words, as from "Blockers" to "Open Blockers"."""
-    if not (old.kind.is_section and new.kind is old.kind) or old.depth != new.depth or (old.id and new.id):
-        return False
-    a, b = set(likeness.words(old.name)), set(likeness.words(new.name))
+def is_qualified(old: str, new: str, policy: FilePolicy) -> bool:
+    """Whether a name only gained or lost harmless words, as from "Blockers" to "Open Blockers"."""
+    a, b = set(likeness.words(old)), set(likeness.words(new))
     return bool(a and b and (a <= b or b <= a)) and not any(word in policy.closing_words for word in a ^ b)
+
+
+def _is_qualified_heading(old: Node, new: Node, policy: FilePolicy) -> bool:
+    are_peers = old.kind.is_section and new.kind is old.kind and old.depth == new.depth
+    return are_peers and not (old.id and new.id) and is_qualified(old.name, new.name, policy)
 
 
 def _stands_for(old: Node, new: Node) -> bool:

@@ -13,7 +13,7 @@ from mow_merge.core.text.names import plain
 FRACTION = r"(?<![\w/.-])(\d{1,6}) ?/ ?(\d{1,6}|\?|TBD|tbd|N|n)(?![\w/])"
 DATE = r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d[\d:.]*[Zz]?)?"
 
-_NEGATIONS = frozenset(("not", "no", "never", "partially", "partly", "almost", "nearly"))
+NEGATIONS = frozenset(("not", "cannot", "without", "no", "never", "partially", "partly", "almost", "nearly"))
 
 
 class Progress:
@@ -28,7 +28,7 @@ class Progress:
     def rank_within(self, text: str) -> int | None:
         """The rank of the first status that the text names, unless it is hedged, as in "not done"."""
         found = self._statuses.search(text)
-        if not found or _NEGATIONS & set(words(text[: found.start()])[-2:]):
+        if not found or NEGATIONS & set(words(text[: found.start()])[-2:]):
             return None
         return self.rank(found[0])
 

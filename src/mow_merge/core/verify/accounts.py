@@ -143,7 +143,8 @@ def _miscount(count: int, counts: range) -> str | None:
 
 
 def _name(node: Node) -> Hashable:
-    return node.key or node.value
+    """The title goes first, since a renumbering gives one key to another node."""
+    return node.title or node.key or node.value
 
 
 def _lines(parent: Node, place: Place = ()) -> Iterator[tuple[Node, Line]]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from mow_merge.core.formats.base import Format
@@ -32,6 +33,7 @@ def _all_in(root: Node, documents: Three[Node], format: Format) -> Iterator[Cont
     policy = format.policy
     yield from _doubles(root, policy)
     yield from _repeated_lists(root)
+    yield from _done_and_open(root)
     yield from format.contradictions(root)
     for rule in policy.consistency:
         yield from rule(root)
@@ -56,13 +58,29 @@ def _doubles(root: Node, policy: FilePolicy) -> Iterator[Contradiction]:
 
 
 def _repeated_lists(root: Node) -> Iterator[Contradiction]:
-    """Both sides wrote one list, each under a label of its own."""
+    """Both sides wrote one list, each under a heading or a label of its own."""
+    places: dict[int, list[tuple[Node, Node]]] = defaultdict(list)
     for section in root.children:
-        sentences = [node for node in section.children if node.bullet and node.value.count(" ") >= 4]
-        counts = Counter(node.digest for node in sentences)
-        twice = tuple(node for node in sentences if counts[node.digest] > 1)
-        if len({node.digest for node in twice}) > 1:
-            yield Contradiction(twice[0].value, twice, "one list would stand twice")
+        for node in section.children:
+            if node.bullet and node.value.count(" ") >= 4:
+                places[node.digest].append((section, node))
+    shared: dict[Hashable, list[Node]] = defaultdict(list)
+    for found in (found for found in places.values() if len(found) == 2):
+        shared[tuple((section, node.place) for section, node in found)] += (node for _, node in found)
+    for nodes in (nodes for nodes in shared.values() if len(nodes) > 2):
+        yield from (Contradiction(node.value, tuple(nodes), "one list would stand twice") for node in nodes)
+
+
+def _done_and_open(root: Node) -> Iterator[Contradiction]:
+    """A remark in parentheses does not make a task another one."""
+    for section in root.children:
+        tasks = {(node.place, node.value): node for node in section.children if node.tick is not None}
+        for (place, text), task in tasks.items():
+            bare = tasks.get((place, re.sub(r" \([^()]*\)$", "", text)), task)
+            if bare.tick != task.tick:
+                yield Contradiction(
+                    text, (bare, task), f'"{shortened(bare.value)}" would be both done and open'
+                )
 
 
 def _single_names(parent: Node, policy: FilePolicy) -> Iterator[tuple[Hashable, Node]]:

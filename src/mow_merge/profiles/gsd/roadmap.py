@@ -61,21 +61,26 @@ def phase_status(root: Node, documents: Three[Node]) -> Iterator[Figure]:
     """A phase that one side completed is open again if the other side gave it more plans."""
     for row in rows(root):
         if phase_of(row) and status_of(row) and re.search(_COUNT_CELL, row.text):
-            text = _reopened(row, documents) if _is_complete_too_early(row) else row.text
+            text = (
+                _reopened(row, documents)
+                if says_complete(status_of(row)) and _has_plans_left(row)
+                else row.text
+            )
             yield Figure(row.id, row, text, "the phase's count")
 
 
 def finished_too_early(root: Node) -> Iterator[Contradiction]:
     plans = _plans(root)
-    for _, node in places(root):
-        phase = phase_of(node)
-        if phase is None:
-            continue
-        open_plans = tuple(plan for plan in plans.get(phase, ()) if not plan.tick)
-        is_complete = says_complete(status_of(node)) if is_row(node) else node.tick
-        if (is_complete and open_plans) or (is_row(node) and _is_complete_too_early(node)):
-            problem = f"{node.id} would be complete with plans left to do"
-            yield Contradiction((phase, node.kind), (node, *open_plans), problem)
+    for section, node in places(root):
+        is_status = node.name in STATUS and not is_row(node)
+        owner = section if is_status else node
+        open_plans = tuple(plan for plan in plans.get(phase_of(owner) or (), ()) if not plan.tick)
+        is_complete = says_complete(node.content if is_status else status_of(node)) or (
+            node.tick and phase_of(node)
+        )
+        if is_complete and (open_plans or _has_plans_left(node)):
+            problem = f"{owner.id or owner.name} would be complete with plans left to do"
+            yield Contradiction((owner.key, node.kind), (node, *open_plans), problem)
 
 
 def _plans(root: Node) -> dict[Number, list[Node]]:
@@ -86,11 +91,9 @@ def _plans(root: Node) -> dict[Number, list[Node]]:
     return {phase: list(found.values()) for phase, found in plans.items()}
 
 
-def _is_complete_too_early(row: Node) -> bool:
-    count = re.search(_COUNT_CELL, row.text)
-    return bool(count and count[2].isdigit() and int(count[1]) < int(count[2])) and says_complete(
-        status_of(row)
-    )
+def _has_plans_left(node: Node) -> bool:
+    count = re.search(_COUNT_CELL if is_row(node) else f"{FRACTION} plans?", node.text)
+    return bool(count and count[2].isdigit() and int(count[1]) < int(count[2]))
 
 
 def _reopened(row: Node, documents: Three[Node]) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Contradiction, Figure
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.three import Side, Three
 from mow_merge.core.text.names import plain
 from mow_merge.profiles.lines import front_matter, front_value, places, rows, with_groups
 
@@ -23,12 +23,17 @@ def finished_plans(root: Node, documents: Three[Node]) -> Iterator[Figure]:
     """A count of finished plans is the base's, plus one for each plan that has a new metrics row."""
     if len(set(documents.map(lambda document: front_value(document, "milestone")))) > 1:
         return
-    old_counts = {(node.key, node.place): int(found[1]) for node, found in _plan_counters(documents.base)}
-    rise = len(_measured_plans(root) - _measured_plans(documents.base))
+    counts = documents.map(
+        lambda one: {(node.key, node.place): int(found[1]) for node, found in _plan_counters(one)}
+    )
+    old_plans = _measured_plans(documents.base)
     total = front_counts(root).get("total_plans")
     for node, found in _plan_counters(root):
-        if (key := (node.key, node.place)) in old_counts:
-            count = old_counts[key] + rise
+        if (key := (node.key, node.place)) in counts.base:
+            # A side that did not raise the count may have measured a plan that it has not finished.
+            raisers = (documents.of(side) for side in Side if counts.of(side).get(key, 0) > counts.base[key])
+            finished = _measured_plans(root) & set().union(*map(_measured_plans, raisers)) - old_plans
+            count = counts.base[key] + len(finished)
             # GSD never lowers a count, so one that is too high would stay.
             count = min(count, total) if total and node.key == "completed_plans" else count
             yield Figure(key, node, with_groups(found, {1: count}), "the plans in the metrics table")

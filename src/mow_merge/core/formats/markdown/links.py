@@ -14,8 +14,14 @@ def linked(node: Node, previous: Node | None, gap: str, policy: FilePolicy) -> N
     if own and before and (own.number is None) == (before.number is None):
         step = None if own.number is None or before.number is None else own.number - before.number
         own = own._replace(step=step, start=before.start, is_in_line=own[:2] == before[:2])
+    # If the entries above it go, it takes over the space that opened their list.
+    opening = (
+        [pair for pair in previous.gaps if pair[0] != node.kind.name]
+        if node.kind is previous.kind is ITEM
+        else []
+    )
     return node._replace(
-        gaps=((previous.kind.name, gap),),
+        gaps=((previous.kind.name, gap), *opening),
         lead=None if _starts_list(node, previous, gap) else _lead(node, previous, policy),
         bullet=own,
     )
