@@ -50,13 +50,13 @@ def derive(root: Node, documents: Three[Node], format: Format) -> Derived:
 
 def derived_lines(documents: Three[Node], policy: FilePolicy) -> set[Node]:
     """The sides' lines that count something, and count it rightly."""
-    figures = (
+    figures = [
         one
         for side in documents.sides
         for derivation in policy.recount
         for one in derivation(side, documents)
-    )
-    return {figure.node for figure in figures if figure.text == figure.node.text}
+    ]
+    return {one.node for one in figures} - {one.node for one in figures if one.text != one.node.text}
 
 
 def corrected(root: Node, replaced: dict[Node, Node]) -> Node:

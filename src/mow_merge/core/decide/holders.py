@@ -219,7 +219,9 @@ def _under_another_name(
         own, other = holder.versions.of(side), holder.versions.of(side.other)
         if not (base and own and other) or own.value == other.value or (ruling and ruling.is_shared):
             continue
-        theirs = [one for one in members if digests(one.versions).prevailing() is not side]
+        theirs = [
+            one for one in members if digests(one.versions).of(side.other) != digests(one.versions).of(side)
+        ]
         touched = [
             one for one in theirs if digests(one.versions).of(side.other) != digests(one.versions).base
         ]

@@ -32,7 +32,7 @@ def displaced(group: list[Entry], choices: dict[Entry, Choice]) -> Iterator[tupl
                 entry,
                 choice._replace(outcome=Take(()), ruling=Ruling(Action.COMBINED, verdict), children=None),
             )
-        elif re.search(r"^ \w|.[.!?;] \S|\b(?:but|except|apart|other than)\b", explanation):
+        elif re.search(r"^ \w|[.!?;] \S|\b(?:but|except|apart|other than)\b", explanation):
             yield (
                 entry,
                 choice.disputed(f"it says more than that there is nothing, but {filler} added something"),

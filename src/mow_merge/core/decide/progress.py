@@ -18,7 +18,7 @@ def further(texts: Three[str], progress: Progress) -> tuple[Side, str] | None:
         or higher_status(texts, progress)
         or texts.only(lambda text: re.search(FRACTION, text))
         or (later_date(texts) if all(map(progress.is_finished, texts.sides)) else None)
-        or _more_definite(texts)
+        or _more_definite(texts, progress)
     )
     wordings = texts.map(progress.wording)
     if side is None or wordings.of(side.other) not in (wordings.base, wordings.of(side), []):
@@ -57,8 +57,10 @@ def went_back(texts: Three[str], progress: Progress) -> bool:
     return is_reopened
 
 
-def _more_definite(texts: Three[str]) -> Side | None:
+def _more_definite(texts: Three[str], progress: Progress) -> Side | None:
     """Of two reports of the same progress, the one that gives every figure of the other's."""
     figures = texts.map(lambda text: Counter(re.findall(r"\d+", text)))
+    if not any(figures.sides) and len(set(map(progress.rank_within, texts.sides))) > 1:
+        return None
     sides = [side for side in Side if figures.of(side) >= figures.of(side.other)]
     return max(sides, key=lambda side: (len(texts.of(side)), texts.of(side)), default=None)

@@ -61,17 +61,26 @@ def is_replaced_by_both(entry: Entry, context: Context) -> bool:
 
 
 def is_closed(old: Node | None, new: Node, context: Context) -> bool:
-    """Whether a heading or a label now says that what stands beneath it is over."""
+    """Whether a heading or a label now says that what stands beneath it is over, or is for one release."""
     if not new.kind.is_rewordable or (new.kind.is_section and new.depth == 1):
         return False
 
+    def is_sign(term: str) -> bool:
+        is_release = context.policy.rule.rule is Rule.THREE_WAY and re.match(r"v\d", term)
+        return (
+            bool(is_release)
+            or term == "~~"
+            or term in context.policy.closing_words
+            or context.progress.is_finished(term)
+        )
+
     def signs(node: Node | None) -> set[str]:
-        terms = re.findall(r"[^\W_]+|~~|[^\x00-\x7f]", node.value.casefold()) if node else []
-        return {
-            one
-            for one in terms
-            if one == "~~" or one in context.policy.closing_words or context.progress.is_finished(one)
-        }
+        return set(
+            filter(
+                is_sign,
+                re.findall(r"v\d[\d.]*|[^\W_]+|~~|[^\x00-\x7f]", node.value.casefold() if node else ""),
+            )
+        )
 
     return bool(signs(new) - signs(old))
 
@@ -116,7 +125,7 @@ def _why_rivals(ours: Node, theirs: Node, entry: Entry) -> str | None:
         )
     shorter, longer = sorted((ours.title, theirs.title), key=len)
     if ours.id and shorter and not f"{longer} ".startswith(f"{shorter} "):
-        return f"the sides gave one number to two different things: {ours.id}"
+        return "the sides gave one number to two different things"
     if entry.scope.rule is Rule.APPEND_UNION and ours.kind.is_section and ours.text:
         our_facts, their_facts = (_facts(section, entry) for section in (ours, theirs))
         if any(
@@ -145,21 +154,17 @@ def _is_same_row(old: Node, new: Node, context: Context) -> bool:
     parts, policy = context.format.split(Three(old, new, new)), context.policy
     if not (parts and parts.base and parts.ours):
         return False
-    for before, after in list(zip(parts.base, parts.ours, strict=True))[bool(old.id) :]:
+    # A running number says nothing about its row, so there even one word is a subject.
+    fewest = 1 if old.id and old.identity is Identity.LABEL else 2
+    for column, (before, after) in enumerate(zip(parts.base, parts.ours, strict=True)):
         subject, successor = (
             [one for one in _terms(part.value, context) if one.isalpha()] for part in (before, after)
         )
         is_remark = before.name in policy.status_keys or before.name in policy.stamps
-        is_kept = (
-            _is_extended(subject, successor)
-            if old.identity is Identity.ID or not subject
-            else subject == successor
-        )
-        if not (is_remark or is_kept):
-            return False
-        if len(subject) > 1 and not is_remark:
-            break  # This cell is the row's subject, and those after it are about that.
-    return True
+        # The first cell with words of its own is the row's subject, and those after it are about that.
+        if len(subject) >= fewest and not is_remark and (column or not old.id):
+            return _is_extended(subject, successor) if old.identity is Identity.ID else subject == successor
+    return bool(old.id) or old.key == new.key
 
 
 def _is_extended(before: Sequence[str], after: Sequence[str]) -> bool:

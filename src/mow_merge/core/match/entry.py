@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import chain
 from typing import NamedTuple
@@ -32,8 +31,3 @@ class Entry(NamedTuple):
     @property
     def children(self) -> list[Entry]:
         return list(dict.fromkeys(chain(*self.lineup))) if self.lineup else []
-
-    def walk(self) -> Iterator[Entry]:
-        yield self
-        for child in self.children:
-            yield from child.walk()

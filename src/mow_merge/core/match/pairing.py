@@ -172,7 +172,9 @@ def _may_be_reworded(old: Node, new: Node) -> bool:
     if old.columns is not None and old.kind.is_entry:
         is_labelled = Identity.LABEL is old.identity is new.identity
         is_renamed = is_labelled and _after_first_cell(old) == _after_first_cell(new)
-        return is_renamed or (old.key == new.key and old.identity is not Identity.CLAIM)
+        return is_renamed or (
+            old.key == new.key and old.identity is not Identity.CLAIM and _may_share_key(old, new)
+        )
     return old.key == new.key or not (old.id and new.id)
 
 

@@ -84,9 +84,6 @@ class Choice(NamedTuple):
         """A dispute about the whole node, children included."""
         return Choice(self.address, self.rule, self.versions, Dispute(reason))
 
-    def remarking(self, action: Action, remark: str) -> Choice:
-        return self._replace(remarks=(*self.remarks, (action, remark)))
-
     def walk(self) -> Iterator[Choice]:
         yield self
         for child in self.children or ():

@@ -93,9 +93,9 @@ def _single_names(parent: Node, policy: FilePolicy) -> Iterator[tuple[Hashable, 
             yield (node.kind, node.id, is_note and node.value), node
         elif is_real and node.columns is not None and node.kind.is_entry:
             is_note = not (node.content or node.title)
-            yield (parent, node.lead, node.key, is_note and node.value), node
+            yield (parent, node.place, node.columns, node.key, is_note and node.value), node
         elif node.identity is Identity.CLAIM or (is_real and not node.kind.is_frame):
-            yield (parent, node.lead, node.key), node
+            yield (parent, node.place, node.key), node
         elif node.content and not node.kind.is_entry and policy.is_field(node.name):
             yield (parent, node.key), node
         if node.children:

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 
 from mow_merge.core.model.address import shortened
 from mow_merge.core.model.choice import Choice, Correction, Dispute, Write
-from mow_merge.core.model.node import Node
+from mow_merge.core.model.node import Node, Versions
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.text.likeness import words
 from mow_merge.core.verify.accounts import allowed
 
 
@@ -28,9 +29,16 @@ def unfounded_rulings(root: Choice) -> Iterator[str]:
         kept = _words(choice.kept, is_whole)
         for word in kept.keys() - ours.keys() - theirs.keys():
             yield f'"{shortened(word)}" would be made up'
+        if isinstance(choice.outcome, Write) and _is_shuffled(choice.outcome.line, choice.versions):
+            yield f'a cell of "{shortened(choice.outcome.line.said)}" would be in the wrong place'
         for word in ours + theirs if choice.ruling.action is not Action.OVERRODE else ():
-            if kept[word] < allowed(base[word], ours[word], theirs[word])[0]:
+            counts = allowed(base[word], ours[word], theirs[word])
+            if kept[word] < counts[0]:
                 yield f'"{shortened(word)}" would be lost'
+            if kept[word] > (
+                counts[-1] if choice.ruling.action is Action.COMBINED else ours[word] + theirs[word]
+            ):
+                yield f'"{shortened(word)}" would stand once too often'
 
 
 def unfounded_corrections(
@@ -47,10 +55,17 @@ def unfounded_corrections(
             yield f'"{shortened(correction.new.said)}" does not follow from {correction.source}'
 
 
+def _is_shuffled(row: Node, versions: Versions) -> bool:
+    """Whether a cell has a word that neither side had in that column."""
+    sides = [node.value.split("|") for node in versions.sides if node and node.columns == row.columns]
+    columns = zip(row.value.split("|"), *sides, strict=False) if row.columns and len(sides) == 2 else ()
+    return any(not set(words(cell)) <= set(words(" ".join(sources))) for cell, *sources in columns)
+
+
 def _says_nothing(node: Node) -> bool:
     return node.kind.is_frame or (node.is_placeholder and not node.content)
 
 
 def _words(nodes: Sequence[Node], with_children: bool) -> Counter[str]:
     lines = (line for node in nodes for line in (node.walk() if with_children else [node]))
-    return Counter(word for line in lines for word in re.findall(r"\[x\]|[^\W_]+", line.said))
+    return Counter(word for line in lines for word in re.findall(r"\[x\]|[^\W_]+|[<>=+!]", line.said))

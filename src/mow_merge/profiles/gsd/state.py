@@ -77,7 +77,7 @@ def progress_figures(root: Node, counts: Counts, percent: int, source: str) -> I
             text = with_groups(bar, {1: cells, 2: "", 3: percent})
         text = re.sub(_COUNT, lambda found: _recounted(found, counts), text)
         is_understood = not re.search(
-            r"\d(?: ?/ ?| of )\d|\d%", re.sub(_COUNT, "", re.sub(_BAR, "", text, count=1))
+            r"\d(?: ?/ ?| of )\d|\d%|\[[#=]", re.sub(_COUNT, "", re.sub(_BAR, "", text, count=1))
         )
         yield Figure(
             (section.key, "bar"), node, text if is_understood and _agrees_with_itself(text) else None, source

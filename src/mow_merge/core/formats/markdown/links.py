@@ -61,6 +61,8 @@ def _lead(node: Node, previous: Node, policy: FilePolicy) -> Node | None:
         return previous.lead
     if is_listed or node.kind is HEADER:
         return previous if _introduces(previous) and previous.value not in policy.introductions else None
+    if node.kind is FIELD and node.content and previous.value.endswith(":**") and not previous.content:
+        return previous
     is_code = node.kind is BLOCK and not node.value.startswith(("<", "=", ">", "|"))
     return previous if is_code and previous.kind in (FIELD, TEXT) and not previous.is_placeholder else None
 
