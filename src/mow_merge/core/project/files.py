@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -31,8 +31,12 @@ class Finding(NamedTuple):
 
 
 class Project:
-    def __init__(self, texts: Mapping[str, str], policy: Policy) -> None:
+    def __init__(
+        self, texts: Mapping[str, str], policy: Policy, is_elsewhere: Callable[[str], bool] = lambda _: False
+    ) -> None:
+        """`is_elsewhere` says whether the default branch or the main worktree has a path."""
         self.texts = texts
+        self.is_elsewhere = is_elsewhere
         self._policy = policy
         self._trees: dict[str, Node | None] = {}
 
