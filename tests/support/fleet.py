@@ -4,8 +4,9 @@ import json
 import re
 from datetime import UTC, datetime
 
-from support.repo import STATE, Repo, edited
-from support.tools import GSD, NODE, WT
+from support.gsd import assert_gsd_reads, gsd
+from support.repo import STATE, edited
+from support.tools import WT
 
 PLANS_PER_PHASE = 4
 ROADMAP = ".planning/ROADMAP.md"
@@ -97,7 +98,9 @@ class Fleet:
         agent.commit(message=f"Finish {plan.id}")
 
     def land_with_wt(self, plan, *flags):
-        return self.worktrees[plan].run(WT, "merge", "--yes", *flags)
+        done = self.worktrees[plan].run(WT, "merge", "--yes", *flags)
+        assert_gsd_reads(self.main)
+        return done
 
     def land_as_wt_does(self, plan):
         """Squash, rebase, the pre-merge hook, and a fast-forward."""
@@ -108,6 +111,7 @@ class Fleet:
         agent.run("sh", "-c", re.search(r"mow-merge = '(.*)'", agent.read(".config/wt.toml"))[1])
         assert not agent.git("status", "--porcelain")
         self.main.git("merge", "--ff-only", plan.branch)
+        assert_gsd_reads(self.main)
 
     def assert_all_landed(self):
         main, size = self.main, len(self.plans)
@@ -126,10 +130,10 @@ class Fleet:
         findings = main.mow_json("check", status=None)["findings"]
         assert {finding["code"] for finding in findings} <= {"position", "size"}, findings
         if self.uses_gsd:
-            stored = _gsd(main, "frontmatter", "get", STATE, "--field", "progress")["progress"]
-            counted = _gsd(main, "state", "json")["progress"]
+            stored = gsd(main, "frontmatter", "get", STATE, "--field", "progress")["progress"]
+            counted = gsd(main, "state", "json")["progress"]
             assert {name: int(count) for name, count in stored.items()} == counted
-            assert _gsd(main, "progress", "json")["total_summaries"] == size
+            assert gsd(main, "progress", "json")["total_summaries"] == size
 
     def _planned(self):
         roadmap = "# Roadmap\n\n## v1.0 First release\n"
@@ -153,19 +157,15 @@ class Fleet:
         }
 
 
-def _gsd(agent: Repo, *args):
-    return json.loads(agent.run(NODE, GSD, *args).stdout)
-
-
 def _record_with_gsd(agent, plan):
-    _gsd(agent, "state", "advance-plan")
-    _gsd(agent, "state", "update-progress")
+    gsd(agent, "state", "advance-plan")
+    gsd(agent, "state", "update-progress")
     metric = ("--phase", plan.phase, "--plan", plan.nth, "--duration", "5min", "--tasks", "2", "--files", "3")
-    _gsd(agent, "state", "record-metric", *metric)
-    _gsd(agent, "state", "add-decision", "--phase", plan.phase, "--summary", plan.decision)
-    _gsd(agent, "state", "record-session", "--stopped-at", f"Completed {plan.id}-PLAN.md")
-    _gsd(agent, "roadmap", "update-plan-progress", plan.phase)
-    _gsd(agent, "requirements", "mark-complete", plan.requirement)
+    gsd(agent, "state", "record-metric", *metric)
+    gsd(agent, "state", "add-decision", "--phase", plan.phase, "--summary", plan.decision)
+    gsd(agent, "state", "record-session", "--stopped-at", f"Completed {plan.id}-PLAN.md")
+    gsd(agent, "roadmap", "update-plan-progress", plan.phase)
+    gsd(agent, "requirements", "mark-complete", plan.requirement)
 
 
 def _record_by_hand(agent, plan):
