@@ -37,8 +37,9 @@ def test_a_sound_project_passes(project):
         ({".planning/NOTES.md": "```\n<<<<<<< a\n```\n"}, "markers", "warning"),
         ({STATE: [("status: executing\n", "status: executing\nstatus: paused\n")]}, "doubled", "damage"),
         ({STATE: [("Plan: 1 of 4", "Phase: 2 of 2")]}, "doubled", "damage"),
+        ({STATE: [("Plan: 1 of 4", "**Phase:** 2")]}, "doubled", "warning"),
         ({ROADMAP: [("## Progress", "### Phase 02: Other\n\n## Progress")]}, "doubled", "damage"),
-        ({".planning/phases/01-other/01-CONTEXT.md": "# Other\n"}, "doubled", "damage"),
+        ({".planning/phases/01-other/01-CONTEXT.md": "# Other\n"}, "doubled", "warning"),
         ({REQUIREMENTS: [("**REQ-02**", "**REQ-01**")]}, "doubled", "warning"),
         ({REQUIREMENTS: [("[ ] **REQ-02", "[x] **REQ-02")]}, "requirement", "warning"),
         ({STATE: [("status:", "current_phase: 2\nstatus:")]}, "position", "warning"),
@@ -69,8 +70,8 @@ def test_a_position_on_a_finished_phase(project):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_counts_are_repaired_and_nothing_else_changes(project, line_end):
     state = project.read().replace("\n", line_end)
-    verified = {".planning/phases/02-part-2/02-VERIFICATION.md": "---\nstatus: passed\n---\n"}
-    project.commit({STATE: state, **verified, **summaries("01-01", "02-01", "02-02", "02-03", "02-04")})
+    completed = {ROADMAP: [("Part 2 | 0/4 | Not started", "Part 2 | 4/4 | Complete")]}
+    project.commit({STATE: state, **completed, **summaries("01-01", "02-01", "02-02", "02-03", "02-04")})
     project.mow("check", status=1)
     assert not project.git("status", "--porcelain")
     project.mow("check", "--fix")

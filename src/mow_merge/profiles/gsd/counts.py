@@ -1,98 +1,110 @@
-"""Counts that disagree with the PLAN and SUMMARY files. Git merges two equal rises into one, unseen."""
+"""Counts that disagree with the PLAN and SUMMARY files. Git merges two equal rises into one, unseen.
+
+A repair writes what GSD would write. Where that is not certain, the value stays.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
 
-from mow_merge.core.derive import corrected
 from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Figure
 from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.text.saved_form import opened
 from mow_merge.profiles.gsd import state
 from mow_merge.profiles.gsd.milestone import Milestone, current_milestone
 from mow_merge.profiles.gsd.phases import Phase, phases_in, planning_folders
-from mow_merge.profiles.gsd.roadmap import plan_counts
-from mow_merge.profiles.lines import places
+from mow_merge.profiles.gsd.repairs import stale_findings
+from mow_merge.profiles.gsd.roadmap_counts import roadmap_figures
 
 _SOURCE = "the PLAN and SUMMARY files"
-# A stored total further than this from the roadmap's counts something else, such as all milestones.
-_PHASES_ADDED_AT_ONCE = 2
+# GSD rewrites one bar, and looks for these spellings in this order.
+_BAR_LABELS = (r"(?i) *\*\*Progress:\*\*", r"(?i)Progress:")
+
+
+class Bounds(NamedTuple):
+    """GSD's figure lies between these. It also reads commit times and empty folders, which a check lacks."""
+
+    least: int
+    most: int
 
 
 def count_findings(project: Project) -> Iterator[Finding]:
     for folder in planning_folders(project):
         phases = phases_in(project, folder)
-        # With no plans they may be archived or kept out of git; with doubles, it is unclear which count.
-        if not any(one.plans for one in phases.values()) or any(one.folders[1:] for one in phases.values()):
-            continue
         roadmap_path, state_path = f"{folder}/ROADMAP.md", f"{folder}/STATE.md"
-        if roadmap := project.tree(roadmap_path):
-            yield from _findings(project, roadmap_path, roadmap, _roadmap_figures(roadmap, phases))
-        if root := project.tree(state_path):
-            milestone: Milestone | None = Milestone(set(phases), set())
-            if roadmap_path in project.texts:
-                version = next((node.content for node in root.walk() if node.key == "milestone"), "")
-                milestone = current_milestone(roadmap, version.partition(" ")[0]) if roadmap else None
-            if milestone:
-                counts = _true_counts(state.front_counts(root), phases, milestone, bool(roadmap))
-                yield from _findings(project, state_path, root, _state_figures(root, counts))
+        if not (roadmap := project.tree(roadmap_path)):
+            continue
+        texts = (opened(project.texts.get(path, "")) for path in (roadmap_path, state_path))
+        if milestone := current_milestone(*texts):
+            phases = {number: phase for number, phase in phases.items() if number in milestone.phases}
+        yield from stale_findings(project, roadmap_path, roadmap, roadmap_figures(roadmap, phases, _SOURCE))
+        if milestone and (root := project.tree(state_path)):
+            yield from _state_findings(project, state_path, root, phases, milestone)
 
 
-def _roadmap_figures(roadmap: Node, phases: dict[Number, Phase]) -> list[Figure]:
-    counts = {number: (phase.summarised, phase.plans) for number, phase in phases.items() if phase.plans}
-    figures = list(plan_counts(roadmap, counts.get, _SOURCE))
-    # Where two milestones each have a phase 1, the folder is that of only one.
-    claims = Counter(figure.key for figure in figures)
-    return [figure for figure in figures if claims[figure.key] == 1]
+def _state_findings(
+    project: Project, path: str, root: Node, phases: dict[Number, Phase], milestone: Milestone
+) -> Iterator[Finding]:
+    # With no plans they may be archived or kept out of git; with doubles, it is unclear which count.
+    if not any(one.plans for one in phases.values()) or any(one.folders[1:] for one in phases.values()):
+        return
+    stored, proven = state.front_counts(root), _proven_counts(phases, milestone)
+    claimed, summarised = stored.get("completed_plans", 0), proven["completed_plans"].most
+    if claimed > summarised:
+        message = f"completed_plans is {claimed}, but the summaries show {summarised}; GSD never lowers it"
+        yield Finding(path, Severity.WARNING, "count", message)
+    elif stored.get("completed_phases", 0) <= proven["total_phases"].most:
+        yield from stale_findings(project, path, root, _state_figures(root, proven, milestone.has_percent))
 
 
-def _true_counts(
-    stored: state.Counts, phases: dict[Number, Phase], milestone: Milestone, has_roadmap: bool
-) -> state.Counts:
-    own = [phase for number, phase in phases.items() if number in milestone.phases]
-    total = len(milestone.phases) if has_roadmap else stored.get("total_phases", len(own))
-    is_plausible = 0 <= total - stored.get("total_phases", total) <= _PHASES_ADDED_AT_ONCE
-    if not any(phase.plans for phase in own) or not (milestone.is_only or is_plausible):
-        return {}
-    # Versions of GSD differ on whether a phase needs verifying to count, so either number stands.
-    fewest = max(sum(phase.is_verified for phase in own), len(milestone.complete))
-    most = max(sum(phase.is_executed or phase.is_verified for phase in own), fewest)
+def _proven_counts(phases: dict[Number, Phase], milestone: Milestone) -> dict[str, Bounds]:
+    plans = sum(phase.plans for phase in phases.values())
+    summarised = sum(phase.summarised for phase in phases.values())
+    verified = sum(phase.is_verified for phase in phases.values())
+    # GSD also counts the rows of other milestones, which is nothing to repeat.
+    ticked = sum(number in milestone.phases for number in set(milestone.complete))
     return {
-        "total_phases": total,
-        "completed_phases": min(max(stored.get("completed_phases", most), fewest), most),
-        "total_plans": sum(phase.plans for phase in own),
-        "completed_plans": sum(phase.summarised for phase in own),
+        "total_phases": Bounds(*(max(milestone.headings, len(one)) for one in (phases, milestone.phases))),
+        "completed_phases": Bounds(ticked, max(verified, len(milestone.complete))),
+        "total_plans": Bounds(plans, plans),
+        "completed_plans": Bounds(summarised, summarised),
     }
 
 
-def _state_figures(root: Node, counts: state.Counts) -> Iterator[Figure]:
+def _state_figures(root: Node, proven: dict[str, Bounds], has_percent: bool) -> Iterator[Figure]:
     stored = state.front_counts(root)
-    if not counts:
+    # GSD never lowers a finished count in the front matter, but it draws the bar from the files alone.
+    finished = Bounds(
+        *(max(bound, stored.get("completed_phases", 0)) for bound in proven["completed_phases"])
+    )
+    kept = {**proven, "completed_phases": finished}
+    certain = {name: bounds.least for name, bounds in kept.items() if bounds.least == bounds.most}
+    yield from state.front_figures(root, certain, _SOURCE)
+    percents = set(map(state.lowest_share, _readings(kept)))
+    if not has_percent or len(percents) > 1 or (percent := percents.pop()) is None:
         return
-    if "percent" in stored:
-        percent = (state.explaining_formula([stored]) or state.lowest_share)(counts)
-        counts = counts if percent is None else {**counts, "percent": percent}
-        percents = [percent]
-    else:  # nothing says what the bar measures, so any reading of it stands
-        percents = [state.share(counts, "plans"), state.share(counts, "phases")]
-    yield from state.front_figures(root, counts, _SOURCE)
-    readings = [
-        list(state.progress_figures(root, counts, percent, _SOURCE))
-        for percent in percents
-        if percent is not None
-    ]
-    yield from min(readings, key=lambda figures: sum(figure.is_stale for figure in figures), default=[])
+    # Earlier versions of GSD used other formulas, and what any of them gives is not stale.
+    counts = {**stored, **certain}
+    accepted = {one for formula in state.FORMULAS if (one := formula(counts)) is not None}
+    if stored.get("percent") not in accepted:
+        yield from state.front_figures(root, {"percent": percent}, _SOURCE)
+    if set(map(state.lowest_share, _readings(proven))) == {percent}:
+        yield from _bar(root, counts, percent, accepted)
 
 
-def _findings(project: Project, path: str, root: Node, figures: Iterable[Figure]) -> Iterator[Finding]:
-    stale = {figure.node: figure for figure in figures if figure.is_stale}
-    format = project.format(path)
-    replaced = {node: format.with_text(node, figure.text or "") for node, figure in stale.items()}
-    repair = project.written(path, corrected(root, replaced))
-    for section, old in places(root):
-        if old in stale:
-            before, after = (" ".join(node.text.split()) for node in (old, replaced[old]))
-            message = f'in {section.name}, "{before}" should be "{after}", by {stale[old].source}'
-            yield Finding(path, Severity.WARNING, "count", message, repair)
+def _readings(counts: dict[str, Bounds]) -> Iterator[state.Counts]:
+    return (dict(zip(counts, values, strict=True)) for values in product(*counts.values()))
+
+
+def _bar(root: Node, counts: state.Counts, percent: int, accepted: set[int]) -> list[Figure]:
+    def drawn(value: int) -> list[Figure]:
+        figures = list(state.progress_figures(root, counts, value, _SOURCE))
+        return [one for label in _BAR_LABELS for one in figures if re.match(label, one.node.text)][:1]
+
+    stands = any(one.text == one.node.text for value in accepted for one in drawn(value))
+    return [] if stands else drawn(percent)

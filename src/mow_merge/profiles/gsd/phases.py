@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from mow_merge.core.formats.markdown.front_matter import read_front_matter
@@ -14,19 +14,40 @@ from mow_merge.core.project.files import Project
 from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.saved_form import opened
 
-_IN_PHASE = re.compile(r"((?:[A-Z]+-)?(\d{1,6}[A-Za-z]?(?:\.\d{1,6})*)(?:-[^/]*)?)/(?:plans/)?([^/]+)")
-_WORK = re.compile(r"(?:(.*)-)?(PLAN|SUMMARY|VERIFICATION)(?:-(\d+).*)?\.md", re.IGNORECASE)
+_CODE = r"(?:[A-Za-z][A-Za-z0-9_]*-)?"
+_FOLDER = re.compile(rf"{_CODE}(\d{{1,6}}[A-Za-z]?(?:\.\d{{1,6}})*)(?:-.*)?")
+_PREFIXED_FOLDER = re.compile(rf"{_CODE}(\d{{1,6}}[A-Za-z]?(?:-\d\d[A-Z]?)*(?:\.\d{{1,6}})*)(?:-.*)?")
+_PREFIXED_PHASE = re.compile(r"(?im)^(?:#{2,4} *|[-*] +(?:\[.\] +)?\*\*)Phase +\d+-\d[\d.-]* *[:(]")
+_PREFIXED_SETTING = re.compile(r'"phase_id_convention"\s*:\s*"milestone-prefixed"')
+_PLAN = re.compile(r"(?i)(?:[^/]*-)?PLAN(?:-\d[^/]*)?\.md|plans/(?:[^/]*-)?PLAN-\d[^/]*\.md")
+_DRAFT = re.compile(r"(?i).*(?:-OUTLINE|\.pre-bounce|-PLAN-REVIEW)\.md")
+_SUMMARY = re.compile(r"(?:[^/]*-)?SUMMARY\.md|plans/(?i:(?:[^/]*-)?SUMMARY-\d[^/]*\.md)")
+_VERIFICATION = re.compile(r"(?:[^/]*-)?VERIFICATION\.md")
+_NUMBERED_PLAN = re.compile(
+    r"(?i)(?:^|-)((?:\d\d+[a-z]?|\d[a-z])(?:\.\d+)*)(-(?:\d\d[a-z]?|\d[a-z])(?:\.\d+)*(?=-|$))?"
+)
 
 
 class Phase(NamedTuple):
-    folders: list[str]  # more than one is a fault
+    folders: list[str]  # With more than one, it is unclear whose plans count.
     plans: int
-    summarised: int
-    is_verified: bool
+    open_plans: list[str]  # These lack a summary. `04-02-csv-PLAN.md` is listed as "04-02-csv".
+    is_verified: bool  # A report says that it passed, though GSD may find the report out of date.
+    has_blocked_plans: bool
+
+    @property
+    def summarised(self) -> int:
+        return self.plans - len(self.open_plans)
 
     @property
     def is_executed(self) -> bool:
-        return 0 < self.plans == self.summarised
+        return self.plans > 0 and not self.open_plans
+
+
+def phase_number(text: str) -> Number:
+    """The hyphen of a milestone-prefixed id is kept, so that phase 1-02 is not phase 1.2."""
+    *prefixes, last = map(parse_number, text.split("-"))
+    return (*((digits, f"{letter}-") for prefix in prefixes for digits, letter in prefix), *last)
 
 
 def planning_folders(project: Project) -> Iterator[str]:
@@ -38,32 +59,58 @@ def planning_folders(project: Project) -> Iterator[str]:
 
 def phases_in(project: Project, folder: str) -> dict[Number, Phase]:
     prefix = f"{folder}/phases/"
-    files: dict[Number, list[re.Match[str]]] = defaultdict(list)
-    for path in project.texts:
-        if path.startswith(prefix) and (found := _IN_PHASE.fullmatch(path, len(prefix))):
-            files[parse_number(found[2])].append(found)
-    return {number: _phase(project, found) for number, found in files.items()}
+    pattern = _PREFIXED_FOLDER if _has_prefixed_ids(project, folder) else _FOLDER
+    files: dict[Number, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
+    for path, text in project.texts.items():
+        name, _, file = path.removeprefix(prefix).partition("/")
+        if path.startswith(prefix) and file and (found := pattern.fullmatch(name)):
+            files[phase_number(found[1])][name][file] = text
+    return {number: _phase(folders) for number, folders in files.items()}
 
 
-def _phase(project: Project, files: list[re.Match[str]]) -> Phase:
-    statuses: dict[str, dict[str, str]] = {"PLAN": {}, "SUMMARY": {}, "VERIFICATION": {}}
-    for file in files:
-        if work := _WORK.fullmatch(file[3]):
-            statuses[work[2].upper()][_plan_id(work)] = _status(project.texts[file.string])
-    plans = {id_ for id_, status in statuses["PLAN"].items() if status != "superseded"}
-    summarised = {id_ for id_, status in statuses["SUMMARY"].items() if status != "blocked"}
-    folders = sorted({file[1] for file in files})
-    return Phase(folders, len(plans), len(plans & summarised), "passed" in statuses["VERIFICATION"].values())
+def _has_prefixed_ids(project: Project, folder: str) -> bool:
+    """Otherwise `05-80-20-rule` is phase 5."""
+    roadmap, config = (project.texts.get(f"{folder}/{name}", "") for name in ("ROADMAP.md", "config.json"))
+    return bool(_PREFIXED_PHASE.search(roadmap) or _PREFIXED_SETTING.search(config))
 
 
-def _plan_id(work: re.Match[str]) -> str:
-    """`04-02-csv-PLAN.md` is answered by `04-02-SUMMARY.md`."""
-    stem = work[3] or work[1] or ""
-    numbered = re.match(r"[\d.]+[a-z]?-\d+[a-z]?(?=-|$)", stem)
-    return re.sub(r"(?<!\d)0+(?=\d)", "", (numbered[0] if numbered else stem).lower())
+def _phase(folders: Mapping[str, Mapping[str, str]]) -> Phase:
+    plans, open_plans, is_verified, has_blocked_plans = 0, [], False, False
+    for files in folders.values():
+        summaries = {name: _status(files[name]) for name in files if _SUMMARY.fullmatch(name)}
+        finished = {name for name, status in summaries.items() if status != "blocked"}
+        live = [name for name in files if _is_plan(name) and _status(files[name]) != "superseded"]
+        plans += len(live)
+        open_plans += [_plan_id(name) for name in live if finished.isdisjoint(_summary_names(name))]
+        is_verified |= any(
+            _status(files[name]) == "passed" for name in files if _VERIFICATION.fullmatch(name)
+        )
+        has_blocked_plans |= "blocked" in summaries.values()
+    open_plans.sort(key=lambda id_: (parse_number(id_), id_))
+    return Phase(sorted(folders), plans, open_plans, is_verified, has_blocked_plans)
+
+
+def _is_plan(name: str) -> bool:
+    return bool(_PLAN.fullmatch(name)) and not _DRAFT.fullmatch(name) and not _SUMMARY.fullmatch(name)
+
+
+def _plan_id(name: str) -> str:
+    return re.sub(r"(?i)(?:^|-)PLAN(?=-|$)", "", posixpath.basename(name)[: -len(".md")]).strip("-")
+
+
+def _summary_names(plan: str) -> Iterator[str]:
+    """`04-02-csv-PLAN.md` is answered by `04-02-csv-SUMMARY.md` or by `04-02-SUMMARY.md`."""
+    folder, name = posixpath.split(plan)
+    stem = name[: -len(".md")]
+    yield posixpath.join(folder, re.sub(r"(?i)PLAN", "SUMMARY", name, count=1))
+    yield posixpath.join(folder, f"{stem}-SUMMARY.md")
+    numbered = re.match(r"(?i)(\d+)-PLAN(-\d+)", stem) or _NUMBERED_PLAN.search(stem)
+    if numbered and numbered[2]:
+        yield posixpath.join(folder, f"{numbered[1]}{numbered[2]}-SUMMARY.md")
 
 
 def _status(text: str) -> str:
     front_matter, _ = read_front_matter(split_lines(opened(text)))
     keys = front_matter.children if front_matter else ()
-    return next((key.content.lower() for key in keys if key.name == "status"), "")
+    status = next((key.content for key in keys if key.name == "status"), "")
+    return re.sub(r"\s+#.*", "", status).strip("\"' ").lower()

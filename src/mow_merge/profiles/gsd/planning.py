@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from mow_merge.core.formats.markdown.table import cell_under
@@ -11,9 +11,10 @@ from mow_merge.core.model.ids import NUMBER, Id, Number
 from mow_merge.core.model.node import Node
 from mow_merge.core.project.files import Finding, Project, Severity
 from mow_merge.core.text.names import Names, name_matches
+from mow_merge.core.text.saved_form import opened
+from mow_merge.profiles.gsd.milestone import phase_headings
 from mow_merge.profiles.gsd.phases import Phase, phases_in, planning_folders
 from mow_merge.profiles.gsd.requirements import boxes_against_rows
-from mow_merge.profiles.gsd.roadmap import phase_of
 from mow_merge.profiles.lines import front_matter, is_row, is_task, places, status_of
 
 _PHASE = Names(["phase", "current phase"])
@@ -24,14 +25,15 @@ _PAST_EXECUTION = re.compile(r"(?i)complete|verif|done|shipped")
 def planning_findings(project: Project) -> Iterator[Finding]:
     for folder in planning_folders(project):
         phases = phases_in(project, folder)
-        for number, phase in phases.items():
+        for phase in phases.values():
             if phase.folders[1:]:
-                message = f"{Id('phase', (number,))} has several folders: {', '.join(phase.folders)}"
-                yield Finding(f"{folder}/phases", Severity.DAMAGE, "doubled", message)
+                message = f"one phase number has several folders: {', '.join(phase.folders)}"
+                yield Finding(f"{folder}/phases", Severity.WARNING, "doubled", message)
         for name in ("STATE.md", "ROADMAP.md", "REQUIREMENTS.md"):
             path = f"{folder}/{name}"
             if root := project.tree(path):
                 yield from _doubled(path, root)
+                yield from _doubled_phases(path, project.texts[path]) if name == "ROADMAP.md" else ()
                 for one in boxes_against_rows(root):
                     yield Finding(path, Severity.WARNING, "requirement", one.problem)
                 yield from _position(path, root, phases) if name == "STATE.md" else ()
@@ -45,11 +47,20 @@ def _doubled(path: str, root: Node) -> Iterator[Finding]:
                 yield Finding(path, severity, "doubled", f"{name} stands {count} times")
 
 
+def _doubled_phases(path: str, roadmap: str) -> Iterator[Finding]:
+    """Another milestone may have a phase of the same number, but one list of phases may not."""
+    ids: dict[Hashable, list[str]] = defaultdict(list)
+    for id_, number, part in phase_headings(opened(roadmap)):
+        ids[number, part].append(id_)
+    for same in ids.values():
+        if same[1:]:
+            message = f"the heading of phase {same[0]} stands {len(same)} times"
+            yield Finding(path, Severity.DAMAGE, "doubled", message)
+
+
 def _read_by_name(root: Node) -> Iterator[tuple[str, Hashable]]:
-    """What other tools look up, and its place: an earlier milestone may have a phase of the same number."""
+    """What other tools look up, and its place."""
     for section in root.children:
-        if phase_of(section):
-            yield f"the heading of {section.key}", section.place
         if section.kind.has_keys:
             yield from (
                 (f"the key {key.name}", parent)
@@ -57,12 +68,23 @@ def _read_by_name(root: Node) -> Iterator[tuple[str, Hashable]]:
                 for key in parent.children
                 if key.name
             )
-        if _is_position(section):
-            fields = (node for node in section.children if node.name in _PHASE and node.content)
-            yield from ((f'"{node.name}:" in {section.name}', section) for node in fields)
+        # GSD refuses two plain lines, but itself writes one beside a bold one.
+        for node in _phase_fields(section):
+            if node.text.startswith("Phase:"):
+                yield f'"Phase:" in {section.name}', section
+
+
+def _phase_fields(section: Node) -> list[Node]:
+    return [
+        node for node in section.children if _is_position(section) and node.name in _PHASE and node.content
+    ]
 
 
 def _tracked(root: Node) -> Iterator[tuple[str, Hashable]]:
+    for section in root.children:
+        fields = _phase_fields(section)
+        if sum(node.text.startswith("Phase:") for node in fields) < 2:
+            yield from ((f'"{node.name}:" in {section.name}', section) for node in fields)
     for section, node in places(root):
         if is_task(node):
             yield f"the box of {node.key}", (section, node.place)
