@@ -1,0 +1,57 @@
+"""The four counters of WINDOWS.md. GSD refuses the file unless they agree with its JSON entries."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+from mow_merge.core.model.node import Node
+from mow_merge.core.model.statements import Figure
+from mow_merge.core.model.three import Three
+from mow_merge.core.project.files import Finding, Project
+from mow_merge.profiles.gsd.repairs import stale_findings
+from mow_merge.profiles.lines import front_matter, with_groups
+
+_STATUSES = ("open", "waived", "fixed")
+_JSON_BLOCK = re.compile(r"(?ms)^(`{3,})json[ \t]*\n(.*?)^\1`*[ \t]*$")
+
+
+def window_counts(root: Node, documents: Three[Node]) -> Iterator[Figure]:
+    return _figures(root)
+
+
+def window_findings(project: Project) -> Iterator[Finding]:
+    for path in project.matching("**/.planning/**/WINDOWS.md"):
+        if root := project.tree(path):
+            yield from stale_findings(project, path, root, _figures(root))
+
+
+def _figures(root: Node) -> Iterator[Figure]:
+    ledgers = list(_ledgers(root))
+    if len(ledgers) != 1:
+        return
+    counts = {f"{status}_count": ledgers[0][status] for status in _STATUSES}
+    counts["total_count"] = ledgers[0].total()
+    for node in front_matter(root):
+        if node.name in counts and (found := re.search(r": *(-?\d+)\s*$", node.text)):
+            yield Figure(node.key, node, with_groups(found, {1: counts[node.name]}), "the ledger's entries")
+
+
+def _ledgers(root: Node) -> Iterator[Counter[str]]:
+    """The statuses in each block of entries. Notes below the ledger may hold other JSON."""
+    for block in _JSON_BLOCK.finditer(_source(root)):
+        with suppress(ValueError, RecursionError):
+            entries = json.loads(block[2])
+            if isinstance(entries, list) and all(map(_is_entry, entries)):
+                yield Counter(entry["status"] for entry in entries)
+
+
+def _is_entry(value: object) -> bool:
+    return isinstance(value, dict) and "id" in value and value.get("status") in _STATUSES
+
+
+def _source(node: Node) -> str:
+    return "".join((node.text, *map(_source, node.children), node.tail))
