@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -11,20 +10,18 @@ import click
 
 from mow_merge.commands.messages import counted
 from mow_merge.commands.terminal import json_option, show, show_json
-from mow_merge.config import Policy
-from mow_merge.core.project.files import Finding, Project, Severity
-from mow_merge.core.project.syntax import syntax_findings
+from mow_merge.core.project.files import Finding, Severity
 from mow_merge.errors import MowMergeError
-from mow_merge.files import write_atomically
+from mow_merge.git import journal
+from mow_merge.git.branches import before_last_work
 from mow_merge.git.config_file import read_policy
+from mow_merge.git.inspection import all_findings, findings_since, staged_findings
 from mow_merge.git.merge_log import LogEntry, MergeLog
+from mow_merge.git.repair import repair
 from mow_merge.git.repository import Repository
-from mow_merge.git.worktree import changed_paths, commit_only, staged_texts, state_texts, unchanged
-from mow_merge.profiles import find_all
 
-_COMMIT_MESSAGE = "chore: repair derived state after a merge"
 _HOOK_LINES = 5
-_LEFT_OUT = "its changes are being left out of this commit"
+_INTERRUPTED = "an earlier run was interrupted while it changed the state files"
 _MIXED = "it has other changes, so its repair is not committed"
 _STYLES = {"fixed": "green", Severity.WARNING: "yellow", Severity.DAMAGE: "red"}
 
@@ -42,53 +39,62 @@ class Report(NamedTuple):
 @click.option("--fix", is_flag=True, help="Repair what can be derived: counts, and jit's index.")
 @click.option("--commit", is_flag=True, help="Repair, and commit the repairs alone.")
 @click.option("--staged", is_flag=True, help="For a commit hook: check only the staged files' syntax.")
-@click.option("--after-merge", is_flag=True, help="For a merge hook: also sum up what was overridden.")
+@click.option(
+    "--after-merge", is_flag=True, help="For a merge hook: check only what is new, and sum up overrides."
+)
+@click.option("--since", metavar="COMMIT", help="For CI: leave out what was already wrong at this commit.")
 @json_option
-def check(fix: bool, commit: bool, staged: bool, after_merge: bool, wants_json: bool) -> int:
+def check(
+    fix: bool, commit: bool, staged: bool, after_merge: bool, since: str | None, wants_json: bool
+) -> int:
     """Check the state files for damage, and for counts that disagree with the plans on disk.
 
-    Exits 1 if a finding remains; with --staged or --after-merge, only if damage does.
+    Exits 1 if a finding remains; with --staged or --after-merge, only if new damage does.
 
     \b
     Examples:
       mow-merge check
       mow-merge check --fix --commit
+      mow-merge check --since origin/main
     """
-    if staged and (fix or commit):
-        raise MowMergeError("--staged repairs nothing; leave out --fix and --commit")
+    if staged and (fix or commit or since):
+        raise MowMergeError("--staged repairs nothing; leave out --fix, --commit and --since")
     repository = Repository.worktree()
-    policy = read_policy(repository.root)
     merges = MergeLog(repository).of_last_operation() if after_merge else []
-    findings = _findings(repository, policy, staged)
-    repairs = {one.path: one.repair for one in findings if one.repair and (fix or commit)}
-    reports = [Report(*one[:4], bool(one.repair), bool(one.repair and repairs)) for one in findings]
-    committed = unchanged(repository, list(repairs)) if commit else []
-    for path, text in repairs.items():
-        write_atomically(os.path.join(repository.root, path), text)
-        if commit and path not in committed:
-            reports.append(Report(path, Severity.WARNING, "uncommitted", _MIXED))
-    commit_id = commit_only(repository, committed, _COMMIT_MESSAGE) if committed else None
+    start = _fork_point(repository, since) if since else before_last_work(repository) if after_merge else None
+    resumed = journal.finish_interrupted(repository) if fix or commit else None
+    findings = _findings(repository, start, staged)
+    done = repair(repository, findings if fix or commit else (), commits=commit)
+    reports = [
+        *(
+            Report(*one[:4], bool(one.repair), bool(one.repair) and one.path in done.paths)
+            for one in findings
+        ),
+        *(Report(path, Severity.WARNING, "uncommitted", _MIXED) for path in done.uncommitted),
+    ]
+    if not staged and journal.is_interrupted(repository):
+        reports.append(Report(".", Severity.WARNING, "uncommitted", _INTERRUPTED, fixable=True))
     is_hook = staged or after_merge
     if wants_json:
-        show_json(findings=reports, commit=commit_id)
+        show_json(findings=reports, commit=done.commit or resumed)
     else:
         _show_overrides(merges)
-        _show_reports(reports, commit_id, is_hook)
+        _show_reports(reports, done.commit or resumed, is_hook)
     return int(any(not one.fixed and (one.severity is Severity.DAMAGE or not is_hook) for one in reports))
 
 
-def _findings(repository: Repository, policy: Policy, staged: bool) -> list[Finding]:
-    if not staged:
-        return list(find_all(Project(state_texts(repository, policy), policy)))
-    unstaged = (path for path, status in changed_paths(repository).items() if status[1] != " ")
-    return [
-        *syntax_findings(Project(staged_texts(repository, policy), policy)),
-        *(
-            Finding(path, Severity.WARNING, "uncommitted", _LEFT_OUT)
-            for path in unstaged
-            if policy.covers(path)
-        ),
-    ]
+def _fork_point(repository: Repository, name: str) -> str:
+    commit = repository.commit_of(name)
+    if commit is None:
+        raise MowMergeError(f"there is no branch or commit {name!r}")
+    return repository.ask("merge-base", commit, "HEAD") or commit
+
+
+def _findings(repository: Repository, start: str | None, staged: bool) -> list[Finding]:
+    policy = read_policy(repository.root)
+    if staged:
+        return staged_findings(repository, policy)
+    return findings_since(repository, policy, start) if start else all_findings(repository, policy)
 
 
 def _show_overrides(merges: Sequence[LogEntry]) -> None:

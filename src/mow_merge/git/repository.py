@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from io import BytesIO
 from typing import NamedTuple
 
 from mow_merge.errors import MowMergeError
-from mow_merge.files import StrPath
-from mow_merge.git.run import GitError, ask_git, git
+from mow_merge.files import StrPath, decoded, encoded
+from mow_merge.git.run import GitError, ask_git, git, run_git
 
 
 class Repository(NamedTuple):
@@ -45,6 +47,11 @@ class Repository(NamedTuple):
         """For the merge log, backups and the install's receipt. All worktrees share it."""
         return os.path.join(self.common_dir, "mow-merge")
 
+    @property
+    def worktree_dir(self) -> str:
+        """The git directory of this worktree alone, where git keeps the state of a merge or a rebase."""
+        return self.ask("rev-parse", "--absolute-git-dir") or self.common_dir
+
     def git(self, *args: StrPath, stdin: str = "") -> str:
         return git(*args, cwd=self.root, stdin=stdin)
 
@@ -60,6 +67,26 @@ class Repository(NamedTuple):
 
     def blob(self, id_: str | None) -> str:
         return self.git("cat-file", "blob", id_) if id_ else ""
+
+    def blobs(self, ids: Iterable[str]) -> dict[str, str]:
+        """Many blobs, through one process."""
+        wanted = list(dict.fromkeys(ids))
+        output = BytesIO(
+            encoded(self.git("cat-file", "--batch", stdin="".join(f"{id_}\n" for id_ in wanted)))
+        )
+        texts = {}
+        for id_ in wanted:
+            size = output.readline().split()[-1]
+            if not size.isdigit():
+                raise GitError(f"the object {id_} is missing from this repository")
+            texts[id_] = decoded(output.read(int(size) + 1)[:-1])
+        return texts
+
+    def ignored(self, paths: Iterable[str]) -> list[str]:
+        listed = "".join(f"{path}\0" for path in paths)
+        return decoded(run_git("check-ignore", "-z", "--stdin", cwd=self.root, stdin=listed).stdout).split(
+            "\0"
+        )[:-1]
 
     def relative(self, path: str) -> str:
         """A path as the user typed it, from the root."""

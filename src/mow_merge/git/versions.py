@@ -6,6 +6,7 @@ from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Conflict
 from mow_merge.core.model.three import Side, Three
 from mow_merge.git.repository import Repository
+from mow_merge.git.trees import is_regular
 
 # Blob ids. None: that version has no such file.
 Blobs = Three[str | None]
@@ -19,7 +20,7 @@ def unmerged(repository: Repository) -> dict[str, Blobs]:
         about, _, path = record.partition("\t")
         mode, id_, stage = about.split()
         stages.setdefault(path, [None, None, None])[int(stage) - 1] = id_
-        if not _is_regular(mode):
+        if not is_regular(mode):
             special.add(path)
     return {path: Three(*ids) for path, ids in stages.items() if path not in special}
 
@@ -54,11 +55,7 @@ def _changes(repository: Repository, base: str, commit: str) -> dict[str, tuple[
         path = next(fields) if status.startswith("R") else old_path
         changes[old_path] = (
             path,
-            old if _is_regular(old_mode) else None,
-            new if _is_regular(new_mode) else None,
+            old if is_regular(old_mode) else None,
+            new if is_regular(new_mode) else None,
         )
     return changes
-
-
-def _is_regular(mode: str) -> bool:
-    return mode.startswith("100")

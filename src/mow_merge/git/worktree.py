@@ -14,23 +14,44 @@ from mow_merge.config import Policy
 from mow_merge.files import read_text
 from mow_merge.git.merge_log import MAX_AGE
 from mow_merge.git.repository import Repository
+from mow_merge.git.trees import is_regular
 
 _STATE_FOLDER = re.compile(r"(?:.*?/)??\.(?:planning|jit)(?=/)")
 
 
 def state_texts(repository: Repository, policy: Policy) -> dict[str, str]:
-    """With the ignored files of a tracked state folder, since GSD counts those too."""
+    """With the ignored files of a tracked state folder, since GSD counts those too.
+
+    What a sparse checkout leaves out is read from the index, so that it does not count as missing.
+    """
     root = Path(repository.root)
-    paths = set(repository.records("ls-files", "--cached", "--others", "--exclude-standard"))
+    records = repository.records("ls-files", "-t", "--cached", "--others", "--exclude-standard")
+    paths = {record[2:] for record in records}
     for folder in {found[0] for path in paths if (found := _STATE_FOLDER.match(path))}:
         paths.update(file.relative_to(root).as_posix() for file in (root / folder).rglob("*"))
     files = {path: root / path for path in sorted(filter(policy.covers, paths))}
-    return {path: read_text(file) for path, file in files.items() if file.is_file() and not file.is_symlink()}
+    texts = {
+        path: read_text(file) for path, file in files.items() if file.is_file() and not file.is_symlink()
+    }
+    left_out = {record[2:] for record in records if record[0] == "S"} & files.keys() - texts.keys()
+    return texts | _indexed_texts(repository, left_out)
 
 
 def staged_texts(repository: Repository, policy: Policy) -> dict[str, str]:
     paths = repository.records("diff", "--cached", "--name-only", "--no-renames", "--diff-filter=AM")
-    return {path: repository.blob(f":0:{path}") for path in paths if policy.covers(path)}
+    return _indexed_texts(repository, set(filter(policy.covers, paths)))
+
+
+def indexed_ids(repository: Repository) -> dict[str, str]:
+    """The blob of each regular file in the index that is not in conflict."""
+    records = (record.partition("\t") for record in repository.records("ls-files", "--stage"))
+    return {path: about.split()[1] for about, _, path in records if is_regular(about) and about.endswith("0")}
+
+
+def _indexed_texts(repository: Repository, paths: set[str]) -> dict[str, str]:
+    ids = {path: id_ for path, id_ in indexed_ids(repository).items() if path in paths} if paths else {}
+    texts = repository.blobs(ids.values()) if ids else {}
+    return {path: texts[id_] for path, id_ in ids.items()}
 
 
 def changed_paths(repository: Repository) -> dict[str, str]:
@@ -52,6 +73,7 @@ def unchanged(repository: Repository, paths: Sequence[str]) -> list[str]:
 
 def commit_only(repository: Repository, paths: Sequence[str], message: str) -> str | None:
     """Whatever else is staged stays staged."""
+    repository.git("add", "--intent-to-add", "--force", "--", *map(_literal, paths))
     repository.git("commit", "--only", "--message", message, "--", *map(_literal, paths))
     return repository.commit_of("HEAD")
 

@@ -1,0 +1,120 @@
+"""A check blames, blocks and repairs only what the change at hand brought."""
+
+import pytest
+
+from support.fleet import ROADMAP, Fleet
+from support.repo import STATE
+
+MARKED = "<<<<<<< a\n=======\n>>>>>>> b\n"
+NOTES = ".planning/NOTES.md"
+SUMMARY = ".planning/phases/01-part-1/01-01-SUMMARY.md"
+HOOK = ("check", "--fix", "--commit", "--after-merge")
+
+
+@pytest.fixture
+def project(empty):
+    Fleet(empty, 8, uses_gsd=False)
+    return empty
+
+
+def on_a_branch(project, files):
+    project.git("switch", "--create", "feature")
+    return project.commit(files)
+
+
+def test_old_damage_blocks_no_landing(project):
+    project.commit({NOTES: MARKED})
+    on_a_branch(project, {NOTES: f"# Notes\n\n{MARKED}"})
+    assert not project.mow(*HOOK).stdout
+    project.mow("check", status=1)
+
+
+def test_further_markers_in_a_damaged_file_block(project):
+    project.commit({NOTES: MARKED})
+    on_a_branch(project, {NOTES: MARKED * 2})
+    project.mow(*HOOK, status=1)
+
+
+def test_damage_from_any_commit_of_the_branch_blocks(project):
+    on_a_branch(project, {NOTES: MARKED})
+    project.commit({"code.py": "pass\n"})
+    project.mow(*HOOK, status=1)
+
+
+def test_an_ignored_file_never_blocks(project):
+    on_a_branch(project, {".gitignore": "NOTES.md\n", NOTES: MARKED, SUMMARY: "# Done\n"})
+    project.mow(*HOOK)
+
+
+def test_a_commit_may_touch_a_file_that_was_damaged_before(project):
+    project.commit({NOTES: MARKED})
+    project.write(NOTES, f"# Notes\n\n{MARKED}")
+    project.git("commit", "--all", "--message=Add a title")
+    project.write(NOTES, MARKED * 2)
+    project.git("commit", "--all", "--message=Add markers", status=1)
+
+
+def test_a_landing_that_touched_no_state_changes_none(project):
+    project.commit({SUMMARY: "# Done\n"})
+    head = on_a_branch(project, {"code.py": "pass\n"})
+    project.mow(*HOOK)
+    assert project.git("rev-parse", "HEAD") == head
+    assert not project.git("status", "--porcelain")
+
+
+def test_a_landing_repairs_only_what_it_made_stale(project):
+    project.commit({ROADMAP: [("Part 2 | 0/4", "Part 2 | 0/9")]})
+    on_a_branch(project, {SUMMARY: "# Done\n"})
+    project.mow(*HOOK)
+    assert "Part 1 | 1/4" in project.read(ROADMAP)
+    assert "Part 2 | 0/9" in project.read(ROADMAP)
+
+
+def test_the_size_warning_comes_once(project):
+    on_a_branch(project, {STATE: project.read() + "\nMore.\n" * 80})
+    assert "past its budget" in project.mow(*HOOK).stdout
+    project.git("switch", "main")
+    project.git("merge", "feature")
+    project.git("switch", "feature")
+    project.commit({STATE: project.read() + "\nStill more.\n"})
+    assert not project.mow(*HOOK).stdout
+
+
+def test_since_fails_only_on_what_is_new(project):
+    project.commit({NOTES: MARKED})
+    on_a_branch(project, {"code.py": "pass\n"})
+    project.mow("check", "--since", "main")
+    project.commit({".planning/config.json": "{"})
+    [finding] = project.mow_json("check", "--since", "main", status=1)["findings"]
+    assert finding["path"] == ".planning/config.json"
+    assert "no branch or commit" in project.mow("check", "--since", "nowhere", status=2).stderr
+
+
+def test_files_outside_a_sparse_checkout_still_count(project):
+    project.commit({SUMMARY: "# Done\n"})
+    project.mow("check", "--fix", "--commit", status=None)
+    project.git("sparse-checkout", "set", ".planning/phases/02-part-2")
+    assert not (project.path / SUMMARY).exists()
+    project.mow("check", "--fix")
+    assert "completed_plans: 1" in project.read()
+
+
+def test_a_repair_that_met_a_busy_index_is_committed_by_the_next_run(project):
+    project.commit({SUMMARY: "# Done\n"})
+    project.write(".git/index.lock", "")
+    project.mow("check", "--fix", "--commit", status=2)
+    (project.path / ".git/index.lock").unlink()
+    assert "interrupted" in project.mow("check", status=1).stdout
+    assert project.mow_json("check", "--fix", "--commit")["commit"] == project.git("rev-parse", "HEAD")
+    assert not project.git("status", "--porcelain")
+
+
+def test_a_repair_that_was_killed_is_committed_by_the_next_run(project):
+    project.commit({SUMMARY: "# Done\n"})
+    kill = '#!/bin/sh\nrm "$0"\nkill -9 $(ps -o ppid= -p $PPID)\nexit 1\n'
+    project.write(".git/hooks/commit-msg", kill, 0o755)
+    project.mow("check", "--fix", "--commit", status=-9)
+    project.run("sh", "-c", "while [ -e .git/index.lock ]; do sleep 0.05; done")
+    project.mow("check", "--fix", "--commit")
+    assert not project.git("status", "--porcelain")
+    assert "completed_plans: 1" in project.read()
