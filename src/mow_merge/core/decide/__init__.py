@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from mow_merge.core.decide import removal, sameness, snapshot
+from mow_merge.core.decide import companions, removal, sameness, snapshot
 from mow_merge.core.decide.context import Context, plainly
 from mow_merge.core.decide.lines import choose_line
 from mow_merge.core.decide.moves import after_move
@@ -108,4 +108,5 @@ class _Decider:
         choices = {}
         for child in entry.children:
             choices[child] = (given and given.get(child)) or self.choose(child)
+        choices |= companions.following(entry, choices, self._context)
         return with_children(entry, line, choices, self._context, order_of)

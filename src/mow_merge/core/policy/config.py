@@ -26,6 +26,7 @@ _FIRST_MATCH_COUNTS = (
     "unique_prefixes",
     "key_columns",
     "claim_columns",
+    "key_groups",
     "rivals",
 )
 _OTHER_SPELLINGS = {"milestone-keys": "era-keys"}
@@ -210,6 +211,7 @@ _READERS: dict[str, Callable[[Any, _Key], Any]] = {
     "unique-prefixes": _strings,
     "key-columns": _groups,
     "claim-columns": _groups,
+    "key-groups": _groups,
     "status-order": _groups,
     "rivals": _groups,
     "follows": lambda value, key: tuple(

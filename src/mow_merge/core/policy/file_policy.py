@@ -63,6 +63,7 @@ class FilePolicy(NamedTuple):
     position_fields: Groups = ()
     key_columns: Groups = ()
     claim_columns: Groups = ()
+    key_groups: Groups = ()
     status_order: Groups = ()
     rivals: Groups = ()
     follows: tuple[tuple[str, Names], ...] = ()
