@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tomllib
 from collections.abc import Iterator
 
 from mow_merge.core.formats.json_document import parse
@@ -29,6 +30,8 @@ def _parse_problem(path: str, text: str) -> str | None:
     extension = path.rpartition(".")[2].lower()
     if "\0" in text:
         return "it is binary or UTF-16"
+    if extension == "toml":
+        return _toml_problem(text)
     documents = {"it": text} if extension == "json" else {}
     if extension in ("jsonl", "ndjson"):
         documents = {
@@ -39,4 +42,12 @@ def _parse_problem(path: str, text: str) -> str | None:
             parse(document)
         except Unmergeable as error:
             return f"{name} {error}"
+    return None
+
+
+def _toml_problem(text: str) -> str | None:
+    try:
+        tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        return f"it is not valid TOML: {error}"
     return None

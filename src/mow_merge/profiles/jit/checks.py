@@ -6,17 +6,12 @@ import json
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
-from graphlib import CycleError, TopologicalSorter
-from typing import Any, TypeVar
 
 from mow_merge.api import merge
-from mow_merge.core.formats.json_document import parse
 from mow_merge.core.project.files import Finding, Project, Severity
-from mow_merge.core.text.saved_form import opened
-from mow_merge.errors import Unmergeable
-
-Object = dict[str, Any]
-Container = TypeVar("Container", list[Any], Object)
+from mow_merge.profiles.jit.dependencies import dependency_findings
+from mow_merge.profiles.jit.labels import label_findings
+from mow_merge.profiles.jit.records import Object, issue_path, member, names, read_object
 
 
 def jit_findings(project: Project) -> Iterator[Finding]:
@@ -25,21 +20,22 @@ def jit_findings(project: Project) -> Iterator[Finding]:
     }
     for path in project.matching("**/.jit/issues/*.json"):
         folder, _, name = path.rpartition("/issues/")
-        trackers.setdefault(folder, {})[name.removesuffix(".json")] = _object(project, path)
+        trackers.setdefault(folder, {})[name.removesuffix(".json")] = read_object(project, path)
     for folder, issues in trackers.items():
         yield from _index(project, f"{folder}/index.json", issues)
-        yield from _cycle(folder, issues)
+        yield from dependency_findings(project, folder, issues)
+        yield from label_findings(project, folder, issues)
         for id_, issue in issues.items():
-            yield from _issue(f"{folder}/issues/{id_}.json", id_, issue, issues)
+            yield from _issue(issue_path(folder, id_), id_, issue)
     for path in project.matching("**/.jit/*.jsonl"):
         yield from _doubled_events(project, path)
 
 
 def _index(project: Project, path: str, issues: dict[str, Object]) -> Iterator[Finding]:
-    index = _object(project, path)
+    index = read_object(project, path)
     if not isinstance(index.get("all_ids"), list):
         return
-    listed, deleted = _names(index, "all_ids"), set(_names(index, "deleted_ids"))
+    listed, deleted = names(index, "all_ids"), set(names(index, "deleted_ids"))
     counts = Counter(listed)
     unlisted = sorted(
         issues.keys() - counts.keys() - deleted, key=lambda id_: (str(issues[id_].get("created_at")), id_)
@@ -62,27 +58,13 @@ def _index(project: Project, path: str, issues: dict[str, Object]) -> Iterator[F
         yield Finding(path, Severity.WARNING, "index", f"it marks {id_} as deleted, but the file is there")
 
 
-def _issue(path: str, id_: str, issue: Object, issues: dict[str, Object]) -> Iterator[Finding]:
+def _issue(path: str, id_: str, issue: Object) -> Iterator[Finding]:
     if issue.get("id", id_) != id_:
         yield Finding(path, Severity.DAMAGE, "index", f"its id is {issue['id']}, unlike its name")
-    for dependency in _names(issue, "dependencies"):
-        if dependency not in issues:
-            yield Finding(
-                path, Severity.DAMAGE, "dependency", f"it depends on {dependency}, which has no file"
-            )
-    gates = _member(issue, "gates_status", {})
-    for gate in _names(issue, "gates_required") if issue.get("state") == "done" else ():
-        if _member(gates, gate, {}).get("status") != "passed":
+    gates = member(issue, "gates_status", {})
+    for gate in names(issue, "gates_required") if issue.get("state") == "done" else ():
+        if member(gates, gate, {}).get("status") != "passed":
             yield Finding(path, Severity.WARNING, "gate", f"it is done, but gate {gate} has not passed")
-
-
-def _cycle(folder: str, issues: dict[str, Object]) -> Iterator[Finding]:
-    try:
-        TopologicalSorter({id_: _names(issue, "dependencies") for id_, issue in issues.items()}).prepare()
-    except CycleError as error:
-        cycle = error.args[1][::-1]
-        message = f"its dependencies form a cycle: {' -> '.join(cycle)}"
-        yield Finding(f"{folder}/issues/{cycle[0]}.json", Severity.DAMAGE, "cycle", message)
 
 
 def _doubled_events(project: Project, path: str) -> Iterator[Finding]:
@@ -91,21 +73,3 @@ def _doubled_events(project: Project, path: str) -> Iterator[Finding]:
     for key, count in ids.items():
         if count > 1:
             yield Finding(path, Severity.WARNING, "doubled", f"the record with {key} stands {count} times")
-
-
-def _object(project: Project, path: str) -> Object:
-    """Empty if the file does not parse, which another check reports."""
-    try:
-        value = parse(opened(project.texts.get(path, "")))
-    except Unmergeable:
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
-def _member(owner: Object, name: str, empty: Container) -> Container:
-    value = owner.get(name)
-    return value if isinstance(value, type(empty)) else empty
-
-
-def _names(owner: Object, name: str) -> list[str]:
-    return [item for item in _member(owner, name, []) if isinstance(item, str)]
