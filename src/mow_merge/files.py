@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 StrPath = str | os.PathLike[str]
+
+_DRAFT_PREFIX, _DRAFT_SUFFIX = ".mow-merge-", ".tmp"
+_ABANDONED_AFTER = 3600
 
 
 def decoded(data: bytes) -> str:
@@ -38,15 +43,69 @@ def write_atomically(path: StrPath, text: str) -> None:
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
-    """A reader, or a kill, finds the old content or the new, never a part. Mode and symlink stay."""
+    """A reader, or a kill, finds the old content or the new, never a part. Mode and symlink stay.
+
+    The draft is written in the git directory, so that a kill leaves nothing for `git add --all` to find.
+    """
     target = os.path.realpath(path)
-    temporary = f"{target}.{os.getpid()}.tmp"
-    try:
-        with open(temporary, "wb") as file:
+    folder = os.path.dirname(target)
+    with _draft_in(_usable_git_dir(folder) or folder) as draft:
+        with open(draft, "xb") as file:
             yield file
-        with suppress(FileNotFoundError):
-            os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
-        os.replace(temporary, target)
+        try:
+            _put_in_place(draft, target)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise OSError(error.errno, error.strerror, target) from None
+            _copy_into_place(draft, target)
+
+
+def _put_in_place(draft: str, target: str) -> None:
+    with suppress(FileNotFoundError):
+        os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+    os.replace(draft, target)
+
+
+def _copy_into_place(draft: str, target: str) -> None:
+    """A file cannot be renamed from one mount to another, so a second draft goes beside the target."""
+    import shutil
+
+    with _draft_in(os.path.dirname(target)) as nearby:
+        _put_in_place(shutil.copyfile(draft, nearby), target)
+
+
+@contextmanager
+def _draft_in(folder: str) -> Iterator[str]:
+    _remove_abandoned_drafts(folder)
+    draft = os.path.join(folder, f"{_DRAFT_PREFIX}{os.urandom(6).hex()}{_DRAFT_SUFFIX}")
+    try:
+        yield draft
     finally:
         with suppress(FileNotFoundError):
-            os.remove(temporary)
+            os.remove(draft)
+
+
+def _remove_abandoned_drafts(folder: str) -> None:
+    with suppress(OSError):  # a parallel writer may be removing them too
+        for name in os.listdir(folder):
+            if name.startswith(_DRAFT_PREFIX) and name.endswith(_DRAFT_SUFFIX):
+                draft = os.path.join(folder, name)
+                if time.time() - os.path.getmtime(draft) > _ABANDONED_AFTER:
+                    os.remove(draft)
+
+
+def _usable_git_dir(folder: str) -> str | None:
+    """That of the worktree around a folder. It is found without git, which the driver cannot wait for."""
+    while not os.path.lexists(git_dir := os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder) or os.path.basename(folder) == ".git":
+            return None
+        folder = os.path.dirname(folder)
+    with suppress(OSError, ValueError):
+        # Whoever owns the directory could swap the draft, as with a stranger's /tmp/.git.
+        if os.lstat(git_dir).st_uid != os.geteuid():
+            return None
+        if os.path.isfile(git_dir):
+            git_dir = os.path.join(folder, read_text(git_dir).removeprefix("gitdir: ").rstrip("\r\n"))
+        if os.path.isdir(git_dir) and os.access(git_dir, os.W_OK | os.X_OK):
+            return git_dir
+    return None
