@@ -8,11 +8,13 @@ from pathlib import Path
 
 import click
 
+from mow_merge.commands.messages import say
 from mow_merge.commands.terminal import json_option, show, show_json
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.repository import Repository
 from mow_merge.setup import installation
 from mow_merge.setup.driver_config import own_program
+from mow_merge.setup.edit import Edit
 from mow_merge.setup.hooks import HOOKS, Untouchable, hook_edit, hook_file
 from mow_merge.setup.patterns import pattern_edits
 from mow_merge.setup.worktrunk import worktrunk_edit
@@ -39,16 +41,9 @@ def install(worktrunk: bool, no_hooks: bool, dry_run: bool, wants_json: bool) ->
       mow-merge install --worktrunk
     """
     repository = Repository.worktree()
-    edits, notes = pattern_edits(repository, read_policy(repository.root)), []
-    for name in () if no_hooks else HOOKS:
-        try:
-            edits.append(hook_edit(hook_file(repository, name)))
-        except Untouchable as cause:
-            notes.append(f"The {name} hook is left out, since {cause}.")
-    if worktrunk:
-        edits.append(worktrunk_edit(repository))
-        notes.append(_APPROVAL)
-    changed = installation.install(repository, own_program(), edits, dry_run=dry_run)
+    with installation.exclusively(repository, say_waiting):
+        edits, notes = _plan(repository, worktrunk=worktrunk, no_hooks=no_hooks)
+        changed = installation.install(repository, own_program(), edits, dry_run=dry_run)
     if wants_json:
         show_json(changed=[str(path) for path in changed], notes=notes)
         return
@@ -65,6 +60,24 @@ def install(worktrunk: bool, no_hooks: bool, dry_run: bool, wants_json: bool) ->
             show(f"Commit {', '.join(map(os.path.relpath, shared))}. Other clones need their own install.")
     for note in notes:
         show((note, "yellow"))
+
+
+def _plan(repository: Repository, *, worktrunk: bool, no_hooks: bool) -> tuple[list[Edit], list[str]]:
+    """The edits to make, and the notes for the user."""
+    edits, notes = pattern_edits(repository, read_policy(repository.root)), []
+    for name in () if no_hooks else HOOKS:
+        try:
+            edits.append(hook_edit(hook_file(repository, name)))
+        except Untouchable as cause:
+            notes.append(f"The {name} hook is left out, since {cause}.")
+    if worktrunk:
+        edits.append(worktrunk_edit(repository))
+        notes.append(_APPROVAL)
+    return edits, notes
+
+
+def say_waiting() -> None:
+    say("waiting for another install or uninstall to finish")
 
 
 def show_changed(verb: str, paths: Sequence[Path]) -> None:

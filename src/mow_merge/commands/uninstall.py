@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from mow_merge.commands.install import show_changed
+from mow_merge.commands.install import say_waiting, show_changed
 from mow_merge.commands.terminal import json_option, show, show_json
 from mow_merge.git.repository import Repository
 from mow_merge.setup import installation
@@ -19,7 +19,9 @@ def uninstall(wants_json: bool) -> None:
     Example:
       mow-merge uninstall
     """
-    changed = installation.uninstall(Repository.worktree())
+    repository = Repository.worktree()
+    with installation.exclusively(repository, say_waiting):
+        changed = installation.uninstall(repository)
     if wants_json:
         show_json(changed=[str(path) for path in changed])
     else:

@@ -22,10 +22,14 @@ class Untouchable(Exception):
     """The hook cannot be added without a risk to the user's own."""
 
 
+def hooks_folder(repository: Repository) -> Path:
+    # Not `--git-path hooks/NAME`, which would follow a symlink.
+    return Path(repository.git("rev-parse", "--path-format=absolute", "--git-path", "hooks")[:-1])
+
+
 def hook_file(repository: Repository, name: str) -> Path:
     """Where a hook of one's own belongs. husky and pre-commit overwrite the file that git runs."""
-    # Not `--git-path hooks/NAME`, which would follow a symlink.
-    folder = Path(repository.git("rev-parse", "--path-format=absolute", "--git-path", "hooks")[:-1])
+    folder = hooks_folder(repository)
     if folder.parts[-2:] == (".husky", "_"):
         return folder.parent / name
     hook = folder / name
@@ -37,6 +41,17 @@ def is_hooked(hook: Path) -> bool:
     return (
         hook.is_file() and bool(block_of(read_text(hook))) and (_is_husky(hook) or os.access(hook, os.X_OK))
     )
+
+
+def is_stranded(hook: Path) -> bool:
+    """Whether the user's hook was renamed and nothing calls it, as after an install that was killed."""
+    if not os.path.lexists(aside(hook)):
+        return False
+    if not os.path.lexists(hook):
+        return True
+    text = read_if_present(hook) or ""
+    # A hook with lines of the user's own has taken the renamed one's place.
+    return without_block(text) == SHEBANG and aside(hook).name not in text
 
 
 def hook_edit(hook: Path) -> Edit:
@@ -54,7 +69,7 @@ def hook_edit(hook: Path) -> Edit:
         raise Untouchable(f"{aside(hook)} is in the way")
     if sets_aside and _KNOWS_ITS_NAME.search(text):
         raise Untouchable(f"{hook} may stop working if it is renamed")
-    if sets_aside or aside(hook).name in block_of(text):
+    if sets_aside or is_stranded(hook) or aside(hook).name in block_of(text):
         earlier = f'"$(dirname "$0")/{aside(hook).name}"'
         block = block.replace(END, f'if [ -x {earlier} ]; then {earlier} "$@" || exit; fi\n{END}')
 

@@ -4,18 +4,32 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mow_merge.files import read_if_present, write_atomically
+from mow_merge.git.lock import held
 from mow_merge.git.repository import Repository
 from mow_merge.setup.driver_config import SECTION, settings
 from mow_merge.setup.edit import Edit, aside, without_block
-from mow_merge.setup.hooks import HOOKS, SHEBANG, hook_file
+from mow_merge.setup.hooks import HOOKS, SHEBANG, hook_file, hooks_folder, is_stranded
 from mow_merge.setup.patterns import pattern_files
 from mow_merge.setup.receipt import Receipt, receipt_file
 from mow_merge.setup.worktrunk import WT_CONFIG, without_hook
+
+
+@contextmanager
+def exclusively(repository: Repository, on_wait: Callable[[], object]) -> Iterator[None]:
+    """Hold this from the first look at a hook to the last write, or two runs rename each other's hooks.
+
+    Folders are locked, so that no lock file is left. Under `core.hooksPath`, clones may share their hooks.
+    """
+    folders = {Path(repository.common_dir).resolve(), hooks_folder(repository).resolve()}
+    with ExitStack() as locks:
+        for folder in sorted(filter(Path.is_dir, folders)):
+            locks.enter_context(held(folder, on_wait))
+        yield
 
 
 def install(repository: Repository, program: str, edits: Sequence[Edit], *, dry_run: bool) -> list[Path]:
@@ -51,6 +65,10 @@ def uninstall(repository: Repository) -> list[Path]:
         if original != read_if_present(path):
             _restore(path, original)
             changed.append(path)
+    for hook in (hook_file(repository, name) for name in HOOKS):
+        if is_stranded(hook):
+            aside(hook).replace(hook)
+            changed.append(hook)
     receipt_file(repository).unlink(missing_ok=True)
     for folder in [*sorted(receipt.folders, reverse=True), Path(repository.own_dir)]:
         with suppress(OSError):  # it holds other things by now
@@ -105,10 +123,10 @@ def _original(receipt: Receipt, path: Path) -> str | None:
 def _restore(path: Path, original: str | None) -> None:
     if original is not None:
         write_atomically(path, original)
-        return
-    path.unlink()
-    if os.path.lexists(aside(path)):
-        aside(path).rename(path)
+    elif os.path.lexists(aside(path)):
+        aside(path).replace(path)
+    else:
+        path.unlink()
 
 
 def _config(repository: Repository) -> dict[str, str]:
