@@ -6,7 +6,8 @@ import click
 
 from mow_merge.commands.terminal import json_option, show, show_json
 from mow_merge.git.repository import Repository
-from mow_merge.setup.diagnosis import Status, diagnose
+from mow_merge.setup.diagnosis import diagnose
+from mow_merge.setup.verdict import Status
 
 _STYLES = {Status.OK: "green", Status.NOTE: "yellow", Status.FAULT: "bold red"}
 

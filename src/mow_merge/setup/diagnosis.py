@@ -1,14 +1,12 @@
-"""Examine a repository's set-up. Each fault comes with the one command that repairs it."""
+"""Examine a repository's set-up. A fault comes with the command that repairs it, where one can."""
 
 from __future__ import annotations
 
 import shlex
 import subprocess
 from collections.abc import Iterator
-from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from mow_merge.config import CONFIG_NAME, Policy
 from mow_merge.errors import MowMergeError
@@ -16,26 +14,18 @@ from mow_merge.files import read_if_present
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.repository import Repository
 from mow_merge.git.scratch import STATE, Scratch
-from mow_merge.git.worktree import attribute, changed_paths
-from mow_merge.setup.driver_config import DRIVER, PROGRAM
-from mow_merge.setup.hooks import HOOKS, hook_file, is_hooked
+from mow_merge.git.worktree import attribute
+from mow_merge.setup.driver_config import DRIVER, PROGRAM, SECTION, overriding_files
+from mow_merge.setup.edit import aside
+from mow_merge.setup.hooks import HOOKS, Untouchable, hook_edit, hook_file, is_hooked, is_stranded
 from mow_merge.setup.receipt import Receipt
+from mow_merge.setup.storage import examine_log, examine_receipt, examine_state_folders
+from mow_merge.setup.target import examine_target
+from mow_merge.setup.verdict import Diagnosis, Status
 from mow_merge.setup.worktrunk import WT_CONFIG, has_hook
 
 _INSTALL = "mow-merge install"
-
-
-class Status(StrEnum):
-    OK = "ok"
-    NOTE = "note"
-    FAULT = "fault"
-
-
-class Diagnosis(NamedTuple):
-    check: str
-    status: Status
-    message: str
-    repair: str | None = None
+_UNUSED_SECTION = "mow-merge.overridden"
 
 
 def diagnose(repository: Repository) -> Iterator[Diagnosis]:
@@ -45,17 +35,49 @@ def diagnose(repository: Repository) -> Iterator[Diagnosis]:
     except MowMergeError as error:
         policy = Policy()
         yield Diagnosis("config", Status.FAULT, str(error), _edit(Path(repository.root, CONFIG_NAME)))
-    if line := repository.ask("config", DRIVER):
-        yield Diagnosis("driver", Status.OK, "it is registered")
-        yield _program(repository)
-        yield _trial_merge(line)
-    else:
-        yield Diagnosis("driver", Status.FAULT, "it is not registered in this clone", _INSTALL)
-    yield _attributes(repository, policy)
-    yield _hooks(repository)
-    yield from _worktrunk(repository)
+    yield examine_log(repository)
+    yield from examine_receipt(repository)
+    # No repair may bring in the hooks that the user declined.
+    declined_hooks = _were_hooks_declined(repository)
+    install = f"{_INSTALL} --no-hooks" if declined_hooks else _INSTALL
+    yield from _driver(repository, install)
+    yield _attributes(repository, policy, install)
+    yield from _hooks(repository, Status.NOTE if declined_hooks else Status.FAULT)
+    yield from _worktrunk(repository, install)
+    yield from examine_state_folders(repository, policy)
     yield from _ignored(repository)
-    yield from _target(repository, policy)
+    yield from examine_target(repository, policy)
+
+
+def _were_hooks_declined(repository: Repository) -> bool:
+    try:
+        receipt = Receipt.load(repository)
+    except (MowMergeError, OSError):
+        return False
+    return receipt.config is not None and not any(path.stem in HOOKS for path in receipt.files)
+
+
+def _driver(repository: Repository, install: str) -> Iterator[Diagnosis]:
+    cause, repair = _driver_repair(repository, install)
+    line = repository.ask("config", DRIVER)
+    if not line:
+        yield Diagnosis("driver", Status.FAULT, f"it is not registered in this clone{cause}", repair)
+        return
+    yield Diagnosis("driver", Status.OK, "it is registered")
+    for one in (_program(repository), _trial_merge(line)):
+        yield one if one.status is Status.OK else one._replace(message=one.message + cause, repair=repair)
+
+
+def _driver_repair(repository: Repository, install: str) -> tuple[str, str | None]:
+    """What outranks the install, if anything, and the repair. It renames an override, which keeps it."""
+    files = overriding_files(repository)
+    if files is None:
+        return f"; `git -c` or a GIT_CONFIG variable overrides {SECTION}", None
+    renames = (
+        shlex.join(["git", "config", "--file", str(file), "--rename-section", SECTION, _UNUSED_SECTION])
+        for file in files
+    )
+    return "".join(f"; {file} overrides {SECTION}" for file in files), " && ".join([*renames, install])
 
 
 def _program(repository: Repository) -> Diagnosis:
@@ -63,7 +85,7 @@ def _program(repository: Repository) -> Diagnosis:
     try:
         subprocess.run([program, "--version"], capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError):
-        return Diagnosis("program", Status.FAULT, f"{program} does not run", _INSTALL)
+        return Diagnosis("program", Status.FAULT, f"{program} does not run")
     return Diagnosis("program", Status.OK, f"{program} runs")
 
 
@@ -76,31 +98,40 @@ def _trial_merge(driver_line: str) -> Diagnosis:
         if is_clean and scratch.has_all_work:
             return Diagnosis("trial merge", Status.OK, "both sides' decisions came through")
     problem = said.partition("\n")[0] or ("it lost a decision" if is_clean else "it ended in a conflict")
-    return Diagnosis("trial merge", Status.FAULT, problem, _INSTALL)
+    return Diagnosis("trial merge", Status.FAULT, problem)
 
 
-def _attributes(repository: Repository, policy: Policy) -> Diagnosis:
+def _attributes(repository: Repository, policy: Policy, install: str) -> Diagnosis:
     paths = [*filter(policy.covers, repository.records("ls-files")), STATE, ".jit/events.jsonl"]
     stray = {path: value for path, value in attribute(repository, "merge", paths).items() if value != "mow"}
     if not stray:
         return Diagnosis("attributes", Status.OK, "the state files go to the driver")
     path, value = next(iter(stray.items()))
     cause = "no line sends it there" if value == "unspecified" else f"another line sets merge to {value}"
-    return Diagnosis("attributes", Status.FAULT, f"{path} does not go to the driver: {cause}", _INSTALL)
+    return Diagnosis("attributes", Status.FAULT, f"{path} does not go to the driver: {cause}", install)
 
 
-def _hooks(repository: Repository) -> Diagnosis:
-    missing = [name for name in HOOKS if not is_hooked(hook_file(repository, name))]
-    if not missing:
-        return Diagnosis("hooks", Status.OK, "they are in place")
-    receipt = Receipt.load(repository)
-    were_declined = receipt.config is not None and not any(path.stem in HOOKS for path in receipt.files)
-    return Diagnosis(
-        "hooks", Status.NOTE if were_declined else Status.FAULT, f"missing: {', '.join(missing)}", _INSTALL
-    )
+def _hooks(repository: Repository, if_missing: Status) -> Iterator[Diagnosis]:
+    hooks = [hook_file(repository, name) for name in HOOKS]
+    faulty, missing = [hook for hook in hooks if is_stranded(hook) or not is_hooked(hook)], []
+    for hook in faulty:
+        try:
+            hook_edit(hook)
+        except Untouchable as cause:
+            yield Diagnosis("hooks", Status.NOTE, f"install leaves out {hook.stem}, since {cause}")
+            continue
+        if is_stranded(hook):
+            message = f"your own {hook.stem} hook no longer runs: an install left it at {aside(hook)}"
+            yield Diagnosis("hooks", Status.FAULT, message, _INSTALL)
+        else:
+            missing.append(hook.stem)
+    if missing:
+        yield Diagnosis("hooks", if_missing, f"missing: {', '.join(missing)}", _INSTALL)
+    if not faulty:
+        yield Diagnosis("hooks", Status.OK, "they are in place")
 
 
-def _worktrunk(repository: Repository) -> Iterator[Diagnosis]:
+def _worktrunk(repository: Repository, install: str) -> Iterator[Diagnosis]:
     file = Path(repository.root, WT_CONFIG)
     if (text := read_if_present(file)) is None:
         return
@@ -109,7 +140,7 @@ def _worktrunk(repository: Repository) -> Iterator[Diagnosis]:
             yield Diagnosis("worktrunk", Status.OK, "the pre-merge hook is in place")
         else:
             yield Diagnosis(
-                "worktrunk", Status.NOTE, "no hook recounts after `wt merge`", f"{_INSTALL} --worktrunk"
+                "worktrunk", Status.NOTE, "no hook recounts after `wt merge`", f"{install} --worktrunk"
             )
     except MowMergeError as error:
         yield Diagnosis("worktrunk", Status.FAULT, str(error), _edit(file))
@@ -125,23 +156,6 @@ def _ignored(repository: Repository) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 "ignored", Status.FAULT, message, _edit(Path(repository.root, source), f"+{line} ")
             )
-
-
-def _target(repository: Repository, policy: Policy) -> Iterator[Diagnosis]:
-    """`wt merge` refuses to land on a worktree with uncommitted changes to the same files."""
-    blocks = repository.git("worktree", "list", "--porcelain").split("\n\n")[:-1]
-    worktrees = {
-        lines[0].removeprefix("worktree "): lines for lines in (block.split("\n") for block in blocks)
-    }
-    folders = [folder for folder, lines in worktrees.items() if "bare" not in lines and Path(folder).is_dir()]
-    default = repository.ask("config", "worktrunk.default-branch") or "main"
-    target = next((one for one in folders if f"branch refs/heads/{default}" in worktrees[one]), folders[0])
-    dirty = list(filter(policy.covers, changed_paths(repository._replace(root=target))))
-    if dirty:
-        git, paths = f"git -C {shlex.quote(target)}", shlex.join(dirty)
-        repair = f"{git} add -- {paths} && {git} commit -m 'Save the state' -- {paths}"
-        message = f"{dirty[0]} has uncommitted changes in {target}, so a merge into it would be refused"
-        yield Diagnosis("target", Status.FAULT if folders[1:] else Status.NOTE, message, repair)
 
 
 def _edit(file: Path, position: str = "") -> str:

@@ -7,6 +7,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from mow_merge.git.repository import Repository
+
 SECTION = "merge.mow"
 DRIVER = f"{SECTION}.driver"
 PROGRAM = f"{SECTION}.program"  # for the hooks, which may be shared and so cannot hold a path
@@ -41,6 +43,23 @@ def own_program() -> str:
 
 def driver_line(program: str) -> str:
     return " ".join(_LINE.split()).format(program=shlex.quote(program).replace("%", "%%"))
+
+
+def overriding_files(repository: Repository) -> list[Path] | None:
+    """The config files that outrank what `install` writes; None if the environment does."""
+    files: list[Path] = []
+    own = Path(repository.common_dir, "config").resolve()
+    for key in (DRIVER, PROGRAM):
+        found = repository.ask("config", "-z", "--show-scope", "--show-origin", "--get-all", key) or ""
+        fields = found.split("\0")[:-1]
+        for scope, origin in reversed(list(zip(fields[::3], fields[1::3], strict=True))):
+            if scope == "command":
+                return None
+            file = Path(repository.root, origin.removeprefix("file:")).resolve()
+            if file == own or scope not in ("local", "worktree"):
+                break
+            files.append(file)
+    return list(dict.fromkeys(files))
 
 
 def settings(program: str) -> dict[str, str]:

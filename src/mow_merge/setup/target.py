@@ -1,0 +1,78 @@
+"""Examine the worktree that branches land in. Uncommitted changes there can block `wt merge`."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from mow_merge.config import Policy
+from mow_merge.git.repository import Repository
+from mow_merge.git.worktree import changed_paths
+from mow_merge.setup.verdict import Diagnosis, Status
+
+_STASH = "git stash push --include-untracked --message 'Set aside for a merge'"
+_RESOLVE = "mow-merge resolve --interactive"
+_UNMERGED = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
+_INTENT_TO_ADD = " A"
+# The order matters: a rebase may stop in a merge, and `git am` shares the folder of one kind of rebase.
+_OPERATION_FILES = {
+    "rebase-merge": "rebase",
+    "rebase-apply/applying": "am",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+}
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+
+
+def examine_target(repository: Repository, policy: Policy) -> Iterator[Diagnosis]:
+    """No repair commits what lies there: it may be a failed landing's files, which undo the one before."""
+    folder, *others = _worktrees_from_target(repository)
+    target = repository._replace(root=folder)
+    changes = changed_paths(target)
+    state = list(filter(policy.covers, changes))
+    if not state or not target.commit_of("HEAD"):
+        return
+    message = f"{state[0]} has uncommitted changes in {folder}, so a merge into it would be refused"
+    if not others:  # nothing waits to land, and the changes are most likely work in hand
+        yield Diagnosis("target", Status.NOTE, message)
+        return
+    advice, steps = _way_out(target, changes, state)
+    repair = f"(cd {shlex.quote(folder)} && {' && '.join(steps)})"
+    yield Diagnosis("target", Status.FAULT, f"{message}. {advice}", repair)
+
+
+def _way_out(target: Repository, changes: dict[str, str], state: list[str]) -> tuple[str, list[str]]:
+    if operation := _stopped_operation(target):
+        return f"A `git {operation}` has stopped there; finish it", [_RESOLVE, f"git {operation} --continue"]
+    if any(status in _UNMERGED for status in changes.values()):
+        return "Conflicts remain there; settle them, and `git stash pop` after landing", [_RESOLVE, _STASH]
+    if any(status[0] not in " ?" or status == _INTENT_TO_ADD for status in changes.values()):
+        # Git refuses to stash a file that was added with --intent-to-add.
+        announced = [path for path, status in changes.items() if status == _INTENT_TO_ADD]
+        advice = (
+            "Staged changes may be left by a `wt merge` that lost a race, and would then undo landed work. "
+            "Stash them, and pop the stash only if they are your own"
+        )
+        return advice, [f"git add -- {_pathspecs(announced)}"] * bool(announced) + [_STASH]
+    return "Stash them, and `git stash pop` after landing", [f"{_STASH} -- {_pathspecs(state)}"]
+
+
+def _worktrees_from_target(repository: Repository) -> list[str]:
+    """The folder of each worktree. That of the default branch comes first."""
+    branch = f"branch refs/heads/{repository.ask('config', 'worktrunk.default-branch') or 'main'}"
+    blocks = [block.split("\n") for block in repository.git("worktree", "list", "--porcelain").split("\n\n")]
+    blocks = sorted(blocks[:-1], key=lambda lines: branch not in lines)
+    folders = (lines[0].removeprefix("worktree ") for lines in blocks if "bare" not in lines)
+    return [folder for folder in folders if Path(folder).is_dir()]
+
+
+def _stopped_operation(worktree: Repository) -> str | None:
+    git_dir = Path(worktree.git("rev-parse", "--absolute-git-dir")[:-1])
+    by_file = (operation for name, operation in _OPERATION_FILES.items() if (git_dir / name).exists())
+    by_ref = (operation for name, operation in _OPERATION_REFS.items() if worktree.commit_of(name))
+    return next(by_file, None) or next(by_ref, None)
+
+
+def _pathspecs(paths: list[str]) -> str:
+    return shlex.join(f":(literal){path}" for path in paths)
