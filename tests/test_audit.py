@@ -61,3 +61,30 @@ def test_a_sound_merge_and_a_later_removal_lose_nothing(repo):
 
 def test_a_repository_with_no_commit(empty):
     assert empty.mow_json("audit")["commits"] == 0
+
+
+@pytest.mark.parametrize("path", [STATE, ".planning/STATE-ARCHIVE.md"])
+@pytest.mark.parametrize(
+    "entry", ["- [Phase 04]: The export is tested as far as plan {}", "- [Phase {}]: All exports are tested"]
+)
+def test_an_entry_with_another_number_is_another_entry(plain, entry, path):
+    kept, lost = entry.format(12), entry.format(1)
+    ours, theirs = ([("\n### Pending Todos", f"{line}\n\n### Pending Todos")] for line in (kept, lost))
+    plain.diverge({path: ours if path == STATE else f"{kept}\n"}, {STATE: theirs})
+    plain.git("merge", "--strategy=ours", "feature")
+    assert losses(plain) == {lost: "item"}
+
+
+def test_it_says_when_it_read_no_merges(plain):
+    said = plain.mow("audit").stdout
+    assert "found no merges" in said
+    assert "Dropped" not in said
+
+
+def test_all_reads_each_branch_once_and_judges_by_its_own_tip(lossy):
+    lossy.commit({STATE: decision("PDF fonts are embedded")})
+    lossy.git("branch", "copy")
+    lossy.git("switch", "feature")
+    assert lossy.mow_json("audit")["merges"] == 0
+    report = lossy.mow_json("audit", "--all", status=1)
+    assert (report["commits"], report["merges"], len(report["losses"])) == (6, 1, 3)

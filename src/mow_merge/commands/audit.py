@@ -15,25 +15,27 @@ from mow_merge.git.repository import Repository
 
 
 @click.command(short_help="List what past merges dropped.")
+@click.option("--all", "all_branches", is_flag=True, help="Read every local and remote branch too.")
 @json_option
-def audit(wants_json: bool) -> int:
+def audit(all_branches: bool, wants_json: bool) -> int:
     """Replay this branch's merge commits, and list what they dropped that is still missing.
 
     It needs no install, and changes nothing. A rebase or a squash leaves no merge commit to replay.
 
     \b
-    Example:
+    Examples:
       mow-merge audit
+      mow-merge audit --all
     """
     from mow_merge.git.audit import Audit  # pygit2 is too slow to import for a mere --help
 
     repository = Repository.around()
-    run = Audit(repository.root, read_policy(repository.root))
+    run = Audit(repository.root, read_policy(repository.root), all_branches=all_branches)
     errors = Console(stderr=True)
-    for commit in track(
+    for commit, tip in track(
         run.merges, "Replaying merges", console=errors, transient=True, disable=not errors.is_terminal
     ):
-        run.replay(commit)
+        run.replay(commit, tip)
     if wants_json:
         show_json(
             commits=run.commits,
@@ -43,6 +45,12 @@ def audit(wants_json: bool) -> int:
             losses=run.losses,
         )
         return int(bool(run.losses))
+    if not run.merges:
+        show(f"Read {counted(run.commits, 'commit')} and found no merges, so nothing was audited.")
+        show("A rebase or a squash, as in `wt merge`, leaves no merge commit to replay.")
+        if not all_branches:
+            show("`mow-merge audit --all` reads the other branches too.")
+        return 0
     for (id_, date, subject), of_commit in groupby(
         run.losses, lambda loss: (loss.commit, loss.date, loss.subject)
     ):

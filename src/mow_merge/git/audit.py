@@ -1,7 +1,8 @@
-"""Replay past merges, and find what they dropped that HEAD still lacks."""
+"""Replay past merges, and find what they dropped that their branch still lacks."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -29,21 +30,43 @@ class PastLoss(NamedTuple):
     text: str
 
 
+class _Tip:
+    """The state files as a branch has them now. They are read only if a merge needs them."""
+
+    def __init__(self, history: History, commit: pygit2.Commit) -> None:
+        self._history = history
+        self.commit = commit
+        self.contents: dict[str, Contents] = {}
+
+    @cached_property
+    def files(self) -> dict[str, str]:
+        return dict(self._history.files_at(self.commit))
+
+    @cached_property
+    def archives(self) -> str:
+        """Pruned entries move to these, and are not missing."""
+        names = ("archive", "milestones")
+        texts = (text for path, text in self.files.items() if any(name in path.lower() for name in names))
+        return meaning(" ".join(texts))
+
+
 class Audit:
-    def __init__(self, root: str, policy: Policy) -> None:
+    def __init__(self, root: str, policy: Policy, *, all_branches: bool = False) -> None:
         self._policy = policy
         self._history = History(root, policy.covers)
-        self._current: dict[str, Contents] = {}
+        self._tip: _Tip | None = None
         self._reported: set[tuple[str, str]] = set()
         self.commits = self.conflicts = self.settled = 0
-        self.merges: list[pygit2.Commit] = []
+        self.merges: list[tuple[pygit2.Commit, pygit2.Commit]] = []  # each with its branch's tip
         self.losses: list[PastLoss] = []
-        for commit in self._history.commits():
+        for commit, tip in self._history.commits(self._history.tips(all_branches=all_branches)):
             self.commits += 1
             if commit.parent_ids[1:]:
-                self.merges.append(commit)
+                self.merges.append((commit, tip))
 
-    def replay(self, commit: pygit2.Commit) -> None:
+    def replay(self, commit: pygit2.Commit, tip: pygit2.Commit) -> None:
+        if self._tip is None or self._tip.commit.id != tip.id:
+            self._tip = _Tip(self._history, tip)
         replayed = self._history.replay(commit)
         if replayed is None:
             return
@@ -53,34 +76,24 @@ class Audit:
                 self.settled += merge(*file.versions, file.path, self._policy).is_clean
             with suppress(Unmergeable):  # nothing can be said of a version that does not parse
                 place = replayed.id, replayed.date, replayed.subject, file.path
-                self.losses += (PastLoss(*place, *loss) for loss in self._missing(file))
+                self.losses += (PastLoss(*place, *loss) for loss in self._missing(file, self._tip))
 
-    def _missing(self, file: FileMerge) -> Iterator[Loss]:
-        if file.path not in self._files_now:
+    def _missing(self, file: FileMerge, tip: _Tip) -> Iterator[Loss]:
+        if file.path not in tip.files:
             return  # archived or deleted since, so there is nowhere to paste anything
         policy = policy_for(self._policy, file.path)
-        if file.path not in self._current:
-            self._current[file.path] = Contents(self._files_now[file.path], file.path, policy)
+        if file.path not in tip.contents:
+            tip.contents[file.path] = Contents(tip.files[file.path], file.path, policy)
         read = {text: Contents(text, file.path, policy) for text in {*file.versions, file.committed}}
-        later = [read[file.committed], self._current[file.path]]
+        later = [read[file.committed], tip.contents[file.path]]
         for node, loss in dropped(file.versions.map(read.__getitem__), later, file.path, policy):
-            is_archived = (
-                loss.kind is not LossKind.TICK and meaning(node.text).lstrip("-*+ ") in self._archives
-            )
+            is_archived = loss.kind is not LossKind.TICK and _is_within(node.text, tip.archives)
             if not is_archived and (file.path, loss.text) not in self._reported:
                 self._reported.add((file.path, loss.text))
                 yield loss
 
-    @cached_property
-    def _files_now(self) -> dict[str, str]:
-        return dict(self._history.current_files())
 
-    @cached_property
-    def _archives(self) -> str:
-        """Pruned entries move to these, and are not missing."""
-        names = ("archive", "milestones")
-        return meaning(
-            " ".join(
-                text for path, text in self._files_now.items() if any(name in path.lower() for name in names)
-            )
-        )
+def _is_within(entry: str, archives: str) -> bool:
+    """The entry "Finished plan 1" is not within "Finished plan 12"."""
+    said = meaning(entry).lstrip("-*+ ")
+    return said in archives and bool(re.search(rf"(?<!\d){re.escape(said)}(?![.-]?\d)", archives))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 import pygit2
-from pygit2.enums import FileMode
+from pygit2.enums import FileMode, ReferenceType
 
 from mow_merge.core.model.three import Three
 from mow_merge.errors import MowMergeError
@@ -41,10 +41,23 @@ class History:
             ) from None
         self._covers = covers
 
-    def commits(self) -> Iterator[pygit2.Commit]:
-        """Those that HEAD reaches, the newest first."""
-        if not self._repository.head_is_unborn:
-            yield from self._repository.walk(self._repository.head.target)
+    def tips(self, *, all_branches: bool) -> list[pygit2.Commit]:
+        """HEAD and then, if asked for, the local and the remote branches, each kind with the newest first."""
+        repository = self._repository
+        tips = [] if repository.head_is_unborn else [repository.head.peel(pygit2.Commit)]
+        for branches in (repository.branches.local, repository.branches.remote) if all_branches else ():
+            # A symbolic branch, such as origin/HEAD, only repeats another, and may dangle.
+            direct = (branches[name] for name in branches if branches[name].type == ReferenceType.DIRECT)
+            tips += sorted((one.peel(pygit2.Commit) for one in direct), key=lambda tip: -tip.commit_time)
+        return tips
+
+    def commits(self, tips: Sequence[pygit2.Commit]) -> Iterator[tuple[pygit2.Commit, pygit2.Commit]]:
+        """Each commit once, the newest first, with the first of the tips that reaches it."""
+        for number, tip in enumerate(tips):
+            walker = self._repository.walk(tip.id)
+            for earlier in tips[:number]:
+                walker.hide(earlier.id)
+            yield from ((commit, tip) for commit in walker)
 
     def replay(self, commit: pygit2.Commit) -> MergeCommit | None:
         """The state files that needed merging, or that came out unlike the one side that changed them."""
@@ -61,8 +74,8 @@ class History:
             list(self._file_merges(trees, commit.tree, "")),
         )
 
-    def current_files(self) -> Iterator[tuple[str, str]]:
-        stack = [("", self._repository.head.peel(pygit2.Tree))]
+    def files_at(self, commit: pygit2.Commit) -> Iterator[tuple[str, str]]:
+        stack = [("", commit.tree)]
         while stack:
             folder, tree = stack.pop()
             for name, entry in _entries(tree).items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
@@ -21,6 +22,7 @@ from mow_merge.core.text.saved_form import opened
 
 # Higher than the merge's own bar: two decisions of one phase share many words, yet are two.
 _REWORDED = 0.7
+_NUMBER = re.compile(r"\d+")
 
 
 class LossKind(StrEnum):
@@ -35,6 +37,21 @@ class Loss(NamedTuple):
     kind: LossKind
     side: Side
     text: str
+
+
+class _Wording(NamedTuple):
+    words: set[Hashable]
+    numbers: list[str]
+
+    @classmethod
+    def of(cls, node: Node) -> _Wording:
+        return cls(set(features(node)), [number.lstrip("0") for number in _NUMBER.findall(node.value)])
+
+    def has_numbers_of(self, other: _Wording) -> bool:
+        """A rewording may add numbers or leave some out, but "Plan 2 is done" is not "Plan 3 is done"."""
+        fewer, more = sorted((self.numbers, other.numbers), key=len)
+        remaining = iter(more)
+        return all(number in remaining for number in fewer)
 
 
 class Contents:
@@ -52,18 +69,26 @@ class Contents:
         return _identity(node) in self._known
 
     def has(self, node: Node, origin: Contents) -> bool:
-        """In any wording. What the node's own version has too is another record, however alike."""
-        if self.has_same(node):
-            return True
+        """In any wording that keeps its numbers."""
+        return self.has_same(node) or any(
+            other.has_numbers_of(_Wording.of(node)) for other in self._alike(node, origin)
+        )
+
+    def has_forerunner(self, node: Node, origin: Contents) -> bool:
+        """Whether the node is an edit of one here. Such an edit may well change a number."""
+        return self.has_same(node) or bool(self._alike(node, origin))
+
+    def _alike(self, node: Node, origin: Contents) -> list[_Wording]:
+        """What the node's own version has too is another record, however alike."""
         if node.identity is Identity.ID or not _is_worded(node):
-            return False
+            return []
         wanted = set(features(node))
         others = (self._wordings[other] for other in self._wordings.keys() - origin._known)
-        return any(overlap(wanted, words) >= _REWORDED for words in others)
+        return [other for other in others if overlap(wanted, other.words) >= _REWORDED]
 
     @cached_property
-    def _wordings(self) -> dict[Hashable, set[Hashable]]:
-        return {_identity(node): set(features(node)) for node in self._nodes if _is_worded(node)}
+    def _wordings(self) -> dict[Hashable, _Wording]:
+        return {_identity(node): _Wording.of(node) for node in self._nodes if _is_worded(node)}
 
 
 def dropped(
@@ -80,7 +105,8 @@ def dropped(
                 kind, lost, is_lost = LossKind.TICK, node.holding(()), node.key in versions.base.unticked
             else:
                 kind, lost = _loss_kind(node), node
-                is_lost = not any(one.has(node, own) for one in (*later, versions.base))
+                is_kept = any(one.has(node, own) for one in later)
+                is_lost = not (is_kept or versions.base.has_forerunner(node, own))
             if is_lost and node.digest not in seen:
                 seen.update(inner.digest for inner in lost.walk())
                 yield node, Loss(shown(scope.address), kind, side, format.source([lost]))
