@@ -36,7 +36,7 @@ class Report(NamedTuple):
 
 
 @click.command(short_help="Find what a file-by-file merge cannot see.")
-@click.option("--fix", is_flag=True, help="Repair what can be derived: counts, and jit's index.")
+@click.option("--fix", is_flag=True, help="Repair what can be derived: counts, statuses and jit's graph.")
 @click.option("--commit", is_flag=True, help="Repair, and commit the repairs alone.")
 @click.option("--staged", is_flag=True, help="For a commit hook: check only the staged files' syntax.")
 @click.option(

@@ -75,7 +75,9 @@ def _carry_out(repository: Repository, step: Step, before: Mapping[str, str | No
         if present != text:
             _write(Path(repository.root, path), text)
     if step.entries:
-        repository.git("update-index", "-z", "--index-info", stdin="".join(f"{one}\0" for one in step.entries))
+        repository.git(
+            "update-index", "-z", "--index-info", stdin="".join(f"{one}\0" for one in step.entries)
+        )
         repository.ask("update-index", "-q", "--unmerged", "--refresh")
     paths = sorted(changed_paths(repository).keys() & set(step.commit)) if step.commit else []
     commit = commit_only(repository, paths, step.message) if paths else None

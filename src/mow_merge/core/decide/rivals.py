@@ -54,19 +54,10 @@ def _rivals(parent: Entry, stretch: Stretch, choices: dict[Entry, Choice]) -> Th
     is_first_draft = not parent.versions.base or any(sample(one.versions).is_placeholder for one in replaced)
     if (is_first_draft and not is_set) or _say_the_same(prose, is_set):
         contested.add("prose")
-    if not is_set and any(_are_one_step(a, b) for a, b in zip(ours, theirs, strict=False)):
-        contested.add(_sort(sample(ours[0].versions)))
     contested &= (sorts.ours & sorts.theirs) - {None}
     return runs.map(
         lambda entries: [entry for entry in entries if _sort(sample(entry.versions)) in contested]
     )
-
-
-def _are_one_step(ours: Entry, theirs: Entry) -> bool:
-    """Whether both sides gave one number in a list to much the same words."""
-    one, other = sample(ours.versions), sample(theirs.versions)
-    numbers = {node.bullet and node.bullet.number for node in (one, other)}
-    return len(numbers) == 1 and None not in numbers and text_likeness(one.value, other.value) >= ALIKE
 
 
 def _say_the_same(prose: Three[str], is_set: bool) -> bool:

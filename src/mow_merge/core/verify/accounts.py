@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mow_merge.core.model.address import shortened
 from mow_merge.core.model.choice import Choice, Correction, Dispute
-from mow_merge.core.model.node import Node, listed
+from mow_merge.core.model.node import Node, listed, located
 from mow_merge.core.model.three import Side, Three
 
 # The keys of a line's parents, and of the headings, labels and headers that it stands under.
@@ -41,7 +41,7 @@ class Accounts:
     ) -> None:
         """Conflicts count as settled for `side`."""
         self._inputs = documents.map(lambda root: dict(_lines(root)))
-        self._result = _uncorrected(dict(_lines(result)), corrections)
+        self._result = _uncorrected(result, corrections)
         self._ruled: set[Node] = set()
         # For each line that a ruling put in the result, this holds the places where it may stand.
         self._granted: dict[str, list[set[Place]]] = defaultdict(list)
@@ -158,12 +158,16 @@ def _lines(parent: Node, place: Place = ()) -> Iterator[tuple[Node, Line]]:
             yield from _lines(node, within[node])
 
 
-def _uncorrected(lines: dict[Node, Line], corrections: Sequence[Correction]) -> dict[Node, Line]:
+def _uncorrected(result: Node, corrections: Sequence[Correction]) -> dict[Node, Line]:
+    """The result's lines as they were before their figures were worked out anew."""
+    lines = dict(_lines(result))
+    siblings = defaultdict(list)
+    for address, node in located(result) if corrections else ():
+        siblings[address[:-1]].append(node)
     for correction in reversed(corrections):
-        holder = correction.address[-2].key if correction.address[1:] else None
-        matching = [node for node, line in lines.items() if line.said == correction.new.said]
-        for node in sorted(matching, key=lambda node: holder not in lines[node].place)[:1]:
-            lines[node] = lines[node]._replace(said=correction.old.said)
+        candidates = (one for one in siblings[correction.address[:-1]] if one in lines)
+        if corrected := next((one for one in candidates if lines[one].said == correction.new.said), None):
+            lines[corrected] = lines[corrected]._replace(said=correction.old.said)
     return lines
 
 
