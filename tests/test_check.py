@@ -80,6 +80,7 @@ def test_counts_are_repaired_and_nothing_else_changes(project, line_end):
         ("completed_phases: 0", "completed_phases: 1"),
         ("completed_plans: 0", "completed_plans: 5"),
         ("percent: 0", "percent: 50"),
+        ("Plan: 1 of 4", "Plan: 2 of 4"),
         ("[░░░░░░░░░░] 0%", "[█████░░░░░] 50%"),
     )
     assert "| 1. Part 1 | 1/4 |" in project.read(ROADMAP)

@@ -112,9 +112,89 @@ def test_a_repair_that_met_a_busy_index_is_committed_by_the_next_run(project):
 def test_a_repair_that_was_killed_is_committed_by_the_next_run(project):
     project.commit({SUMMARY: "# Done\n"})
     kill = '#!/bin/sh\nrm "$0"\nkill -9 $(ps -o ppid= -p $PPID)\nexit 1\n'
-    project.write(".git/hooks/commit-msg", kill, 0o755)
+    project.write(".git/hooks/prepare-commit-msg", kill, 0o755)
     project.mow("check", "--fix", "--commit", status=-9)
     project.run("sh", "-c", "while [ -e .git/index.lock ]; do sleep 0.05; done")
     project.mow("check", "--fix", "--commit")
     assert not project.git("status", "--porcelain")
     assert "completed_plans: 1" in project.read()
+
+
+def interrupted(project):
+    project.commit({SUMMARY: "# Done\n"})
+    project.write(".git/index.lock", "")
+    project.mow("check", "--fix", "--commit", status=2)
+    (project.path / ".git/index.lock").unlink()
+
+
+def test_an_edit_made_after_an_interruption_stays(project):
+    interrupted(project)
+    project.write(STATE, f"{project.read()}\nAn hour of careful work.\n")
+    project.mow("check", "--fix", "--commit", status=1)
+    assert "careful work" in project.read()
+    assert "careful work" not in project.git("show", f"HEAD:{STATE}")
+
+
+def test_an_interrupted_repair_is_worked_out_anew(project):
+    interrupted(project)
+    project.git("rm", SUMMARY)
+    project.git("commit", "--message=Take the summary back")
+    assert project.mow_json("check", "--fix", "--commit")["commit"] is None
+    assert "completed_plans: 0" in project.read()
+
+
+def test_a_repair_made_earlier_is_committed_when_asked(project):
+    project.commit({SUMMARY: "# Done\n"})
+    project.mow("check", "--fix")
+    project.mow("check", "--commit")
+    assert not project.git("status", "--porcelain")
+
+
+def test_committed_counts_follow_only_committed_files(project):
+    head = on_a_branch(project, {"code.py": "pass\n"})
+    project.write(SUMMARY, "# Done\n")
+    project.write(".planning/scratch.json", "{")
+    project.mow(*HOOK)
+    assert project.git("rev-parse", "HEAD") == head
+
+
+def test_a_users_hook_cannot_add_to_the_repair(project):
+    project.commit({SUMMARY: "# Done\n", "code.py": "0\n"})
+    project.write("code.py", "1\n")
+    project.write(".git/hooks/pre-commit", "#!/bin/sh\ngit add -u\n", 0o755)
+    project.mow("check", "--commit")
+    assert project.git("status", "--porcelain") == "M code.py"
+
+
+def test_nothing_is_committed_in_the_middle_of_a_merge(project):
+    project.diverge({"code.py": "1\n"}, {"code.py": "2\n", SUMMARY: "# Done\n"})
+    project.git("merge", "feature", status=1)
+    assert "middle of a merge" in project.mow("check", "--commit", status=2).stderr
+
+
+def test_taking_in_the_targets_old_damage_blocks_no_commit(project):
+    project.diverge({NOTES: MARKED, "code.py": "1\n"}, {"code.py": "2\n"})
+    project.git("switch", "feature")
+    project.git("merge", "main", status=1)
+    project.git("checkout", "--ours", "code.py")
+    project.git("commit", "--all", "--no-edit")
+
+
+@pytest.mark.parametrize("files", [{NOTES: MARKED}, {NOTES: None, ".planning/old/NOTES.md": MARKED * 2}])
+def test_old_damage_may_be_moved_or_partly_repaired(project, files):
+    project.commit({NOTES: MARKED * 2})
+    on_a_branch(project, files)
+    project.mow(*HOOK)
+
+
+def test_a_second_torn_line_is_new_damage(project):
+    project.commit({".jit/events.jsonl": '{"id\n'})
+    on_a_branch(project, {".jit/events.jsonl": '{"id\n{"i\n'})
+    project.mow(*HOOK, status=1)
+
+
+def test_a_branch_is_compared_with_the_shared_branch_that_it_left(project):
+    project.git("switch", "--create", "develop")
+    project.commit({NOTES: MARKED})
+    on_a_branch(project, {"code.py": "pass\n"})
+    project.mow(*HOOK)

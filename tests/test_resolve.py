@@ -119,13 +119,26 @@ def test_line_ends_follow_the_checkout(plain):
     assert plain.git("ls-files", "--eol", STATE).startswith("i/lf")
 
 
-def test_other_files_and_deletions_are_left_to_the_user(plain):
+@pytest.fixture
+def deleted(plain):
+    """Git has stopped on a file of code, and on a state file that ours deleted and theirs edited."""
     plain.commit({"code.py": "0\n"})
     plain.diverge({STATE: None, "code.py": "1\n"}, {STATE: THEIRS, "code.py": "2\n"})
     plain.git("merge", "feature", status=1)
-    before = plain.snapshot()
-    assert "deleted or moved in ours" in plain.mow("resolve", "--ours", status=1).stdout
-    assert plain.snapshot() == before
+    return plain
+
+
+def test_other_files_and_deletions_are_left_to_the_user(deleted):
+    before = deleted.read(), deleted.read("code.py"), deleted.git("ls-files", "--stage")
+    assert "deleted or moved in ours" in deleted.mow("resolve", status=1).stdout
+    assert (deleted.read(), deleted.read("code.py"), deleted.git("ls-files", "--stage")) == before
+
+
+@pytest.mark.parametrize("side", ["ours", "theirs"])
+def test_a_side_settles_a_deletion_too(deleted, side):
+    deleted.mow("resolve", f"--{side}")
+    assert deleted.git("diff", "--name-only", "--diff-filter=U") == "code.py"
+    assert (deleted.path / STATE).exists() == bool(deleted.git("ls-files", STATE)) == (side == "theirs")
 
 
 def test_nothing_to_resolve_is_one_line(plain):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
 from mow_merge.core.policy.config import layers, load, overlaid
@@ -30,6 +31,14 @@ class Policy:
     def covers(self, path: str) -> bool:
         """Whether this path, from the repository's root, is a state file."""
         return any(path_matches(pattern, path) for pattern in self.patterns)
+
+
+def is_state(policy: Policy, path: str) -> bool:
+    """Whether the path is a state file, or any other file in a folder that holds only state."""
+    folders = {
+        found[1] for pattern in built_in().patterns if (found := re.match(r"\*\*/([^*/]+)/\*\*/", pattern))
+    }
+    return not folders.isdisjoint(path.split("/")[:-1]) or policy.covers(path)
 
 
 def policy_for(policy: Policy, path: str) -> FilePolicy:

@@ -4,35 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import click
 
 from mow_merge.commands.messages import counted
 from mow_merge.commands.terminal import json_option, show, show_json
-from mow_merge.core.project.files import Finding, Severity
+from mow_merge.core.project.files import Severity
 from mow_merge.errors import MowMergeError
-from mow_merge.git import journal
 from mow_merge.git.branches import before_last_work
 from mow_merge.git.config_file import read_policy
-from mow_merge.git.inspection import all_findings, findings_since, staged_findings
+from mow_merge.git.inspection import staged_findings
 from mow_merge.git.merge_log import LogEntry, MergeLog
-from mow_merge.git.repair import repair
+from mow_merge.git.repair import Report, examine, repair
 from mow_merge.git.repository import Repository
 
 _HOOK_LINES = 5
-_INTERRUPTED = "an earlier run was interrupted while it changed the state files"
-_MIXED = "it has other changes, so its repair is not committed"
 _STYLES = {"fixed": "green", Severity.WARNING: "yellow", Severity.DAMAGE: "red"}
-
-
-class Report(NamedTuple):
-    path: str
-    severity: Severity
-    code: str
-    message: str
-    fixable: bool = False
-    fixed: bool = False
 
 
 @click.command(short_help="Find what a file-by-file merge cannot see.")
@@ -62,24 +49,19 @@ def check(
     repository = Repository.worktree()
     merges = MergeLog(repository).of_last_operation() if after_merge else []
     start = _fork_point(repository, since) if since else before_last_work(repository) if after_merge else None
-    resumed = journal.finish_interrupted(repository) if fix or commit else None
-    findings = _findings(repository, start, staged)
-    done = repair(repository, findings if fix or commit else (), commits=commit)
-    reports = [
-        *(
-            Report(*one[:4], bool(one.repair), bool(one.repair) and one.path in done.paths)
-            for one in findings
-        ),
-        *(Report(path, Severity.WARNING, "uncommitted", _MIXED) for path in done.uncommitted),
-    ]
-    if not staged and journal.is_interrupted(repository):
-        reports.append(Report(".", Severity.WARNING, "uncommitted", _INTERRUPTED, fixable=True))
+    policy, commit_id = read_policy(repository.root), None
+    if staged:
+        reports = list(map(Report.of, staged_findings(repository, policy)))
+    elif fix or commit:
+        reports, commit_id = repair(repository, policy, start, commits=commit)
+    else:
+        reports = examine(repository, policy, start, of_head=after_merge)
     is_hook = staged or after_merge
     if wants_json:
-        show_json(findings=reports, commit=done.commit or resumed)
+        show_json(findings=reports, commit=commit_id)
     else:
-        _show_overrides(merges)
-        _show_reports(reports, done.commit or resumed, is_hook)
+        show_overrides(merges)
+        show_reports(reports, commit_id, is_hook)
     return int(any(not one.fixed and (one.severity is Severity.DAMAGE or not is_hook) for one in reports))
 
 
@@ -90,14 +72,7 @@ def _fork_point(repository: Repository, name: str) -> str:
     return repository.ask("merge-base", commit, "HEAD") or commit
 
 
-def _findings(repository: Repository, start: str | None, staged: bool) -> list[Finding]:
-    policy = read_policy(repository.root)
-    if staged:
-        return staged_findings(repository, policy)
-    return findings_since(repository, policy, start) if start else all_findings(repository, policy)
-
-
-def _show_overrides(merges: Sequence[LogEntry]) -> None:
+def show_overrides(merges: Sequence[LogEntry]) -> None:
     # A merge that was aborted and made again is in the log twice.
     latest = {
         (entry.path, one): entry.id for entry in reversed(merges) for one in entry.decisions if one.is_notable
@@ -110,7 +85,7 @@ def _show_overrides(merges: Sequence[LogEntry]) -> None:
         show((f"{more}`mow-merge log` shows the values that lost.", "dim"))
 
 
-def _show_reports(reports: Sequence[Report], commit_id: str | None, is_hook: bool) -> None:
+def show_reports(reports: Sequence[Report], commit_id: str | None, is_hook: bool) -> None:
     ordered = sorted(reports, key=lambda one: (one.severity is not Severity.DAMAGE, one.fixed))
     shown = ordered[:_HOOK_LINES] if is_hook else ordered
     for one in shown:

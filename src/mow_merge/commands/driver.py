@@ -6,10 +6,12 @@ import os
 
 from mow_merge.commands.messages import counted, say
 from mow_merge.config import policy_for
+from mow_merge.core.decide.recency import Precedence
 from mow_merge.core.merge import merge_texts, refuse_oversized
 from mow_merge.core.model.report import Action, Decision
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
+from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable, explained
 from mow_merge.files import read_text, write_atomically
@@ -39,12 +41,26 @@ def _merge(files: Three[str], marker_size: int, path: str) -> int:
     for name, file in zip(files._fields, files, strict=True):
         refuse_oversized(name, os.path.getsize(file))
     texts = files.map(read_text)
-    outcome = merge_texts(texts, path, policy_for(read_policy(current_root()), path))
+    policy = policy_for(read_policy(current_root()), path)
+    texts, precedence = _in_context(texts, path, policy)
+    outcome = merge_texts(texts, path, policy, precedence)
     text = outcome.marked(_style(marker_size) if outcome.conflicts else Style())
     log_id = _record(outcome, texts, text, path) if outcome.is_notable else None
     _report(outcome, path, log_id)
     write_atomically(files.ours, text)
     return int(bool(outcome.conflicts))
+
+
+def _in_context(texts: Three[str], path: str, policy: FilePolicy) -> tuple[Three[str], Precedence]:
+    is_rebase = os.path.isdir(os.path.join(os.environ.get("GIT_DIR", ".git"), "rebase-merge"))
+    if not (is_rebase or any(name.startswith("GITHEAD_") for name in os.environ)):
+        return texts, Precedence()
+    from mow_merge.git.circumstances import in_context
+    from mow_merge.git.operation import running
+    from mow_merge.git.repository import Repository
+
+    repository = Repository.around()
+    return in_context(repository, running(repository), path, texts, policy)
 
 
 def _style(marker_size: int) -> Style:
@@ -56,10 +72,11 @@ def _style(marker_size: int) -> Style:
 def _record(outcome: Outcome, texts: Three[str], text: str, path: str) -> str | None:
     from mow_merge.git.merge_log import MergeLog
     from mow_merge.git.repository import Repository
+    from mow_merge.git.run import REPLAY
     from mow_merge.git.simulation import is_simulation
 
     repository = Repository.find()
-    if repository is None:
+    if repository is None or REPLAY in os.environ:
         return None
     if is_simulation(repository):
         # Worktrunk deletes a branch whose simulated merge changes nothing.

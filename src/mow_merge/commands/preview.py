@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import click
 
-from mow_merge.api import merge
 from mow_merge.commands.messages import counted, say
 from mow_merge.commands.terminal import json_option, show, show_decisions, show_json
-from mow_merge.config import Policy
+from mow_merge.config import Policy, is_state
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Conflict, Decision
-from mow_merge.core.model.three import Three
+from mow_merge.core.project.merge import absence
 from mow_merge.errors import MowMergeError
+from mow_merge.git.branches import current_branch
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.line_merge import merges_by_line
+from mow_merge.git.operation import Operation
+from mow_merge.git.project import merge_commits
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import ask_git
-from mow_merge.git.versions import Blobs, changed_on_both_sides, removal_conflict
+from mow_merge.git.versions import changed_on_both_sides
 
 
 class Forecast(NamedTuple):
@@ -44,9 +47,8 @@ def preview(branch: str, wants_json: bool) -> int:
     """
     repository = Repository.worktree()
     policy = read_policy(repository.root)
-    contested = changed_on_both_sides(repository, _commits(repository, branch))
-    every = [_forecast(repository, policy, path, blobs) for path, blobs in contested.items()]
-    forecasts = [one for one in every if one.conflicts or policy.covers(one.path)]
+    operation = _operation(repository, branch)
+    forecasts = [*_of_state(repository, operation, policy), *_of_other_files(repository, operation, policy)]
     conflicted = sum(bool(one.conflicts) for one in forecasts)
     if wants_json:
         show_json(files=forecasts)
@@ -64,7 +66,7 @@ def preview(branch: str, wants_json: bool) -> int:
     return int(conflicted > 0)
 
 
-def _commits(repository: Repository, branch: str) -> Three[str]:
+def _operation(repository: Repository, branch: str) -> Operation:
     theirs, ours = repository.commit_of(branch), repository.commit_of("HEAD")
     if not theirs:
         raise MowMergeError(f"there is no branch or commit {branch!r}")
@@ -73,15 +75,17 @@ def _commits(repository: Repository, branch: str) -> Three[str]:
         raise MowMergeError(f"{branch} and HEAD share no history")
     if bases[1:]:
         say("the branches have several merge bases; this uses the latest, so the real merge may differ")
-    return Three(bases[0], ours, theirs)
+    return Operation.merge(repository, ours, theirs, current_branch(repository))
 
 
-def _forecast(repository: Repository, policy: Policy, path: str, blobs: Blobs) -> Forecast:
-    texts = blobs.map(repository.blob)
-    if conflict := removal_conflict(blobs):
-        return Forecast(path, [], [conflict])
-    if policy.covers(path):
-        result = merge(*texts, path, policy)
-        return Forecast(path, result.decisions, result.conflicts)
-    conflict = Conflict(WHOLE_FILE, "it is no state file, and its lines clash", "", "", "")
-    return Forecast(path, [], [] if merges_by_line(texts) else [conflict])
+def _of_state(repository: Repository, operation: Operation, policy: Policy) -> Iterator[Forecast]:
+    for path, file in merge_commits(repository, operation, policy).files.items():
+        if file.decisions or file.conflicts or not file.versions.prevailing():
+            yield Forecast(path, file.decisions, file.conflicts)
+
+
+def _of_other_files(repository: Repository, operation: Operation, policy: Policy) -> Iterator[Forecast]:
+    clash = Conflict(WHOLE_FILE, "it is no state file, and its lines clash", "", "", "")
+    for path, blobs in changed_on_both_sides(repository, operation.commits).items():
+        if not is_state(policy, path) and (absence(blobs) or not merges_by_line(blobs.map(repository.blob))):
+            yield Forecast(path, [], [absence(blobs) or clash])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import click
 
@@ -11,6 +12,7 @@ from mow_merge.commands.terminal import json_option, show, show_decisions, show_
 from mow_merge.core.model.three import Side
 from mow_merge.core.text.markers import Hunk
 from mow_merge.errors import MowMergeError
+from mow_merge.git import journal
 from mow_merge.git.repository import Repository
 from mow_merge.git.resolution import Resolution, Resolver
 from mow_merge.git.versions import unmerged
@@ -42,12 +44,13 @@ def resolve(
         raise MowMergeError("choose one of --ours, --theirs and --interactive; the last cannot print JSON")
     side = Side.OURS if ours else Side.THEIRS if theirs else None
     repository = Repository.worktree()
-    resolver = Resolver(repository, _ask if interactive else lambda _path, _hunk: side, dry_run=dry_run)
     resolutions = []
-    for path in resolver.conflicted([repository.relative(path) for path in paths]):
-        resolutions.append(resolver.resolve(path))
-        if not wants_json:
-            _show_resolution(resolutions[-1], dry_run)
+    with nullcontext() if dry_run else journal.turn(repository):
+        resolver = Resolver(repository, _ask if interactive else lambda _path, _hunk: side, dry_run=dry_run)
+        for resolution in resolver.resolve_all([repository.relative(path) for path in paths]):
+            resolutions.append(resolution)
+            if not wants_json:
+                _show_resolution(resolution, dry_run)
     remaining = sum(bool(one.conflicts) for one in resolutions)
     if wants_json:
         show_json(files=resolutions)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from mow_merge.core.apply import apply
 from mow_merge.core.decide import decide
 from mow_merge.core.decide.disputes import disputing
-from mow_merge.core.decide.recency import Recency
+from mow_merge.core.decide.recency import Precedence, Recency
 from mow_merge.core.derive import Derived, derive
 from mow_merge.core.formats import format_for
 from mow_merge.core.formats.base import Format
@@ -29,10 +29,12 @@ from mow_merge.errors import Unmergeable
 MAX_SIZE = 32 * 2**20
 
 
-def merge_texts(texts: Three[str], path: str, policy: FilePolicy) -> Outcome:
+def merge_texts(
+    texts: Three[str], path: str, policy: FilePolicy, precedence: Precedence | None = None
+) -> Outcome:
     """Raises Unmergeable on input that cannot be read, and on a result that fails the self-check."""
     format, documents = _parsed(texts, path, policy)
-    recency = Recency(documents, policy)
+    recency = Recency(documents, policy, precedence or Precedence())
     choices = decide(match(documents, policy), documents, format, recency)
     choices, merged = _applied(choices, documents, format)
     pieces = whole_lines(format.write(merged.root))

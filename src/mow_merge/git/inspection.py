@@ -3,42 +3,55 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import cache
 
 from mow_merge.config import Policy
-from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.project.files import Finder, Finding, Project, Severity
 from mow_merge.core.project.novelty import new_findings
 from mow_merge.core.project.syntax import syntax_findings
 from mow_merge.git.branches import current_branch, default_branch
 from mow_merge.git.repository import Repository
 from mow_merge.git.trees import blob_ids, committed_texts
-from mow_merge.git.worktree import changed_paths, staged_texts, state_texts
+from mow_merge.git.worktree import changed_paths, staged_texts
 from mow_merge.profiles import find_all
 
 _LEFT_OUT = "its changes are being left out of this commit"
 
 
-def all_findings(repository: Repository, policy: Policy) -> list[Finding]:
-    return list(find_all(_project(repository, policy, state_texts(repository, policy))))
+def finder(repository: Repository, policy: Policy, since: str | None) -> Finder:
+    """A function that checks the state files. With a commit, it finds only what is new since."""
+    is_elsewhere = _elsewhere(repository, policy)
 
+    @cache
+    def earlier(ignored: frozenset[tuple[str, str]]) -> Project:
+        return Project(
+            committed_texts(repository, since or "HEAD", policy.covers) | dict(ignored), policy, is_elsewhere
+        )
 
-def findings_since(repository: Repository, policy: Policy, commit: str) -> list[Finding]:
-    """Files that git ignores count in both versions, as they do for the frameworks, but are never blamed."""
-    texts = state_texts(repository, policy)
-    ignored = set(repository.ignored(texts))
-    earlier = committed_texts(repository, commit, policy.covers) | {path: texts[path] for path in ignored}
-    if earlier == texts:
-        return []
-    now, then = _project(repository, policy, texts), _project(repository, policy, earlier)
-    found = [one for one in find_all(now) if one.path not in ignored]
-    return new_findings(now, found, then, find_all(then)) if found else []
+    old_findings = cache(lambda then: list(find_all(then)))
+
+    def find(texts: dict[str, str]) -> list[Finding]:
+        now = Project(texts, policy, is_elsewhere)
+        if since is None:
+            return list(find_all(now))
+        # Ignored files count in both versions, as they do for the frameworks, but are never blamed.
+        ignored = set(repository.ignored(texts))
+        then = earlier(frozenset((path, texts[path]) for path in ignored))
+        found = [one for one in find_all(now) if one.path not in ignored] if then.texts != texts else []
+        return new_findings(now, found, then, old_findings(then)) if found else []
+
+    return find
 
 
 def staged_findings(repository: Repository, policy: Policy) -> list[Finding]:
     now = Project(staged_texts(repository, policy), policy)
     found = list(syntax_findings(now))
-    if found and repository.commit_of("HEAD"):
-        then = Project(committed_texts(repository, "HEAD", {one.path for one in found}.__contains__), policy)
+    for parent in filter(None, map(repository.commit_of, ("HEAD", "MERGE_HEAD") if found else ())):
+        # The old version is at the same path, or at one that the commit takes away.
+        changed = repository.records("diff", "--cached", "--name-only", "--no-renames", parent)
+        paths = {*now.texts, *filter(policy.covers, changed)}
+        then = Project(committed_texts(repository, parent, paths.__contains__), policy)
         found = new_findings(now, found, then, syntax_findings(then))
     unstaged = (path for path, status in changed_paths(repository).items() if status[1] != " ")
     return [
@@ -51,7 +64,7 @@ def staged_findings(repository: Repository, policy: Policy) -> list[Finding]:
     ]
 
 
-def _project(repository: Repository, policy: Policy, texts: dict[str, str]) -> Project:
+def _elsewhere(repository: Repository, policy: Policy) -> Callable[[str], bool]:
     @cache
     def on_default_branch() -> dict[str, str]:
         branch = default_branch(repository)
@@ -65,4 +78,4 @@ def _project(repository: Repository, policy: Policy, texts: dict[str, str]) -> P
             is_linked and os.path.isfile(os.path.join(main_worktree, path))
         )
 
-    return Project(texts, policy, is_elsewhere)
+    return is_elsewhere

@@ -1,19 +1,20 @@
 """Change several files, the index and perhaps HEAD as one step.
 
-The step is written down before it starts. If it is killed, or git's index is busy, the next run finishes it.
+The step is written down before it starts. If it is killed, or git's index is busy, the next run recovers.
 """
 
 from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from mow_merge.errors import MowMergeError
-from mow_merge.files import read_if_present, write_atomically
+from mow_merge.files import read_if_present, read_text, write_atomically
+from mow_merge.git.lock import held
 from mow_merge.git.repository import Repository
 from mow_merge.git.worktree import back_up, changed_paths, commit_only
 
@@ -25,6 +26,7 @@ class Step(NamedTuple):
     entries: Sequence[str] = ()  # These are records for `git update-index --index-info`.
     commit: Sequence[str] = ()
     message: str = ""
+    git_files: Mapping[str, str] = {}  # These are in the git directory, by their absolute paths.
 
 
 def take(repository: Repository, step: Step) -> str | None:
@@ -39,26 +41,43 @@ def take(repository: Repository, step: Step) -> str | None:
     return _carry_out(repository, step, before)
 
 
-def finish_interrupted(repository: Repository) -> str | None:
-    """Returns the commit, if there was a step that makes one.
-
-    A step that git has moved on from is dropped.
-    """
-    text = read_if_present(_file(repository))
-    if text is None:
-        return None
-    record = json.loads(text)
-    if record["version"] != VERSION:
-        raise MowMergeError(f"{_file(repository)} is from a later version of mow-merge; run that one again")
-    if record["moment"] != moment(repository):
-        os.remove(_file(repository))
-        return None
-    return _carry_out(repository, Step(*(record[name] for name in Step._fields)), record["before"])
+@contextmanager
+def turn(repository: Repository) -> Iterator[None]:
+    """Wait for other runs in this worktree, and clear up after one that was interrupted."""
+    with held(os.path.join(repository.worktree_dir, "mow-merge.lock")):
+        if is_interrupted(repository):
+            _recover(repository)
+        yield
 
 
 def is_interrupted(repository: Repository) -> bool:
-    text = read_if_present(_file(repository))
-    return text is not None and json.loads(text)["moment"] == moment(repository)
+    return os.path.exists(_file(repository))
+
+
+def _recover(repository: Repository) -> None:
+    """A step that changes the index is finished. A repair is undone instead, since it may be out of date."""
+    try:
+        record = json.loads(read_text(_file(repository)))
+        version, before, step = (
+            record["version"],
+            record["before"],
+            Step(*(record[name] for name in Step._fields)),
+        )
+    except (ValueError, LookupError, TypeError):
+        version = None
+    if version != VERSION:
+        raise MowMergeError(f"{_file(repository)} is damaged, or from a later version; delete it to go on")
+    if step.entries and record["moment"] == moment(repository):
+        _carry_out(repository, step, before)
+        return
+    changed = changed_paths(repository)
+    for path, text in step.files.items():
+        file = Path(repository.root, path)
+        if not step.entries and path in changed and read_if_present(file) == text != before[path]:
+            _write(file, before[path])
+            if before[path] is None:
+                repository.git("update-index", "--remove", "--", path)
+    os.remove(_file(repository))
 
 
 def moment(repository: Repository) -> str:
@@ -79,6 +98,8 @@ def _carry_out(repository: Repository, step: Step, before: Mapping[str, str | No
             "update-index", "-z", "--index-info", stdin="".join(f"{one}\0" for one in step.entries)
         )
         repository.ask("update-index", "-q", "--unmerged", "--refresh")
+    for path, text in step.git_files.items():
+        write_atomically(path, text)
     paths = sorted(changed_paths(repository).keys() & set(step.commit)) if step.commit else []
     commit = commit_only(repository, paths, step.message) if paths else None
     os.remove(_file(repository))

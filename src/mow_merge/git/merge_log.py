@@ -8,16 +8,19 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mow_merge.core.model.report import Action, Conflict, Decision, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.errors import MowMergeError
 from mow_merge.files import write_atomically
 from mow_merge.git.repository import Repository
+
+if TYPE_CHECKING:
+    from mow_merge.core.project.merge import MergedFile
 
 # Version 1 lacks the decisions' `ground`, and is read as it is.
 VERSION = 2
@@ -66,6 +69,11 @@ class MergeLog:
         with suppress(OSError):  # the entry is safe; a parallel merge may be pruning too
             self._prune_if_due(len(text) > _LARGE)
         return id_
+
+    def save_files(self, files: Mapping[str, MergedFile]) -> None:
+        for path, file in files.items():
+            if any(decision.is_notable for decision in file.decisions):
+                self.save(path, file.versions.map(lambda text: text or ""), file.decisions, file.conflicts)
 
     def entries(self) -> Iterator[LogEntry]:
         """The newest first."""

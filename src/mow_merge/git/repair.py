@@ -1,36 +1,128 @@
-"""Write the repairs that the checks found, and perhaps commit them."""
+"""Check a worktree's state, write the repairs that the checks call for, and perhaps commit them."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from mow_merge.core.project.files import Finding
+from mow_merge.api import merge
+from mow_merge.config import Policy
+from mow_merge.core.project.files import Finding, Severity, repaired
+from mow_merge.core.text.saved_form import opened
+from mow_merge.errors import MowMergeError
+from mow_merge.files import read_if_present
 from mow_merge.git import journal
+from mow_merge.git.inspection import finder
+from mow_merge.git.merge_log import MergeLog
 from mow_merge.git.repository import Repository
-from mow_merge.git.worktree import unchanged
+from mow_merge.git.silent_merge import Amendment, amendment
+from mow_merge.git.versions import unmerged
+from mow_merge.git.worktree import back_up, changed_paths, committed_state, state_texts, tracked
 
 COMMIT_MESSAGE = "chore: repair derived state after a merge"
 
-
-class Repaired(NamedTuple):
-    paths: list[str]
-    uncommitted: list[str]  # These had other changes, which are not for us to commit.
-    commit: str | None
+_INTERRUPTED = "an earlier run was interrupted while it changed the state files"
+_MIXED = "it has other changes, so its repair is not committed"
 
 
-def repair(repository: Repository, findings: Iterable[Finding], *, commits: bool) -> Repaired:
-    files = dict(_checked_out(repository, findings))
-    if not files:
-        return Repaired([], [], None)
-    committed = unchanged(repository, list(files)) if commits else []
-    commit = journal.take(repository, journal.Step(files, commit=committed, message=COMMIT_MESSAGE))
-    return Repaired(list(files), [path for path in files if commits and path not in committed], commit)
+class Report(NamedTuple):
+    path: str
+    severity: Severity
+    code: str
+    message: str
+    fixable: bool = False
+    fixed: bool = False
+
+    @classmethod
+    def of(cls, finding: Finding, *, is_fixed: bool = False) -> Report:
+        return cls(*finding[:4], bool(finding.repair), bool(finding.repair) and is_fixed)
 
 
-def _checked_out(repository: Repository, findings: Iterable[Finding]) -> Iterator[tuple[str, str]]:
-    """A file that a sparse checkout leaves out is not brought back for the sake of a repair."""
-    for one in findings:
-        if one.repair and os.path.exists(os.path.join(repository.root, one.path)):
-            yield one.path, one.repair
+def examine(repository: Repository, policy: Policy, since: str | None, *, of_head: bool) -> list[Report]:
+    due = amendment(repository, policy)
+    texts = (committed_state if of_head else state_texts)(repository, policy)
+    reports = [*_amended(due, is_fixed=False), *map(Report.of, finder(repository, policy, since)(texts))]
+    is_pending = journal.is_interrupted(repository)
+    return reports + [Report(".", Severity.WARNING, "uncommitted", _INTERRUPTED, fixable=True)] * is_pending
+
+
+def repair(
+    repository: Repository, policy: Policy, since: str | None, *, commits: bool
+) -> tuple[list[Report], str | None]:
+    """Returns the commit too. A repair that is committed follows the committed files alone."""
+    if commits and (
+        unmerged(repository) or any(map(repository.commit_of, ("MERGE_HEAD", "CHERRY_PICK_HEAD")))
+    ):
+        raise MowMergeError("git is in the middle of a merge; finish that before committing repairs")
+    with journal.turn(repository):
+        due = amendment(repository, policy)
+        amended = due.changes if due else {}
+        texts = (committed_state if commits else state_texts)(repository, policy)
+        # The counts follow the files as they will be once they are amended.
+        current = {
+            path: text for path, text in (texts | amended).items() if text is not None and policy.covers(path)
+        }
+        repairs, findings = repaired(current, finder(repository, policy, since))
+        files = {**amended, **dict(_in_worktree(repository, repairs, current, amended, policy))}
+        committed = _committable(repository, files, repairs, amended) if commits else []
+        if due:
+            _record(repository, due)
+        step = journal.Step(files, commit=committed, message=COMMIT_MESSAGE)
+        commit = journal.take(repository, step) if files else None
+    reports = [
+        *_amended(due, is_fixed=True),
+        *(Report.of(one, is_fixed=one.path in files) for one in findings),
+    ]
+    left = (path for path in files if commits and path not in committed)
+    return [*reports, *(Report(path, Severity.WARNING, "uncommitted", _MIXED) for path in left)], commit
+
+
+def _amended(due: Amendment | None, *, is_fixed: bool) -> list[Report]:
+    return [Report(*one[:4], fixable=True, fixed=is_fixed) for one in (due.findings() if due else ())]
+
+
+def _in_worktree(
+    repository: Repository,
+    repairs: Mapping[str, str],
+    checked: Mapping[str, str],
+    amended: Mapping[str, str | None],
+    policy: Policy,
+) -> Iterator[tuple[str, str]]:
+    """Each repair, beside any uncommitted edit. A file that is not checked out is not brought back."""
+    for path, text in repairs.items():
+        present = checked[path] if path in amended else _read(repository, path)
+        if present == checked[path]:
+            yield path, text
+        elif present is not None and (both := merge(checked[path], present, text, path, policy)).is_clean:
+            yield path, both.text
+
+
+def _committable(
+    repository: Repository,
+    files: Mapping[str, str | None],
+    repairs: Mapping[str, str],
+    amended: Mapping[str, str | None],
+) -> list[str]:
+    changed, known = changed_paths(repository), set(tracked(repository, list(files)))
+
+    def is_repair_alone(path: str) -> bool:
+        present = _read(repository, path)
+        if path not in changed:
+            return path in known or present is None
+        return path in known and path not in amended and opened(present or "") == opened(repairs[path])
+
+    paths = list(filter(is_repair_alone, files))
+    # Half of a renumbering must not be committed.
+    return paths if amended.keys() <= set(paths) else []
+
+
+def _record(repository: Repository, due: Amendment) -> None:
+    MergeLog(repository).save_files(due.files)
+    for path in due.changes.keys() & changed_paths(repository).keys():
+        if _read(repository, path) is not None:
+            back_up(repository, path)
+
+
+def _read(repository: Repository, path: str) -> str | None:
+    return read_if_present(os.path.join(repository.root, path))

@@ -68,6 +68,9 @@ class Repository(NamedTuple):
     def blob(self, id_: str | None) -> str:
         return self.git("cat-file", "blob", id_) if id_ else ""
 
+    def store(self, text: str) -> str:
+        return self.git("hash-object", "-w", "--no-filters", "--stdin", stdin=text).strip()
+
     def blobs(self, ids: Iterable[str]) -> dict[str, str]:
         """Many blobs, through one process."""
         wanted = list(dict.fromkeys(ids))

@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mow_merge.config import policy_for
+from mow_merge.config import is_state, policy_for
 from mow_merge.core.formats import format_for
 from mow_merge.core.merge import merge_texts
 from mow_merge.core.model.address import WHOLE_FILE
-from mow_merge.core.model.report import Action, Conflict, Decision, Rule
+from mow_merge.core.model.report import ACROSS_FILES, Action, Conflict, Decision, Rule
 from mow_merge.core.model.three import Side
 from mow_merge.core.outcome import refused
+from mow_merge.core.project.merge import absence
 from mow_merge.core.text.markers import Hunk, Style, first_marker, unmarked
 from mow_merge.errors import MowMergeError, Unmergeable
 from mow_merge.files import read_if_present, write_atomically
+from mow_merge.git import journal
+from mow_merge.git.circumstances import in_context
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.merge_log import MergeLog
+from mow_merge.git.operation import stopped
+from mow_merge.git.rearrangement import Rearrangement
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import conflict_style
-from mow_merge.git.versions import removal_conflict, unmerged
+from mow_merge.git.trees import index_entry
+from mow_merge.git.versions import Blobs, unmerged
 from mow_merge.git.worktree import attribute, back_up, checked_out, state_texts, tracked
 
 _NO_BASE = "its markers hold no base, so an item that one side removed within them is back"
@@ -43,7 +49,31 @@ class Resolver:
         self._policy = read_policy(repository.root)
         self._stages = unmerged(repository)
 
-    def conflicted(self, wanted: Sequence[str]) -> list[str]:
+    def resolve_all(self, wanted: Sequence[str]) -> Iterator[Resolution]:
+        """First what concerns several files, and then each file that is still in conflict."""
+        rearrangement = Rearrangement(self._repository, self._policy)
+        is_asked = not wanted or any(_is_within(path, wanted) for path in rearrangement.files)
+        files = rearrangement.files if is_asked else {}
+        known = [*files, *self._stages]
+        for path in wanted:
+            if not (self._file(path).exists() or any(_is_within(one, [path]) for one in known)):
+                raise MowMergeError(f"{path}: no such file in this repository")
+        backups = rearrangement.carry_out() if files and not self._dry_run else {}
+        self._stages = unmerged(self._repository)
+        for path, file in files.items():
+            if self._dry_run or not file.conflicts:
+                yield Resolution(path, file.decisions, file.conflicts, backups.get(path))
+        for path in self._conflicted(wanted):
+            if not (self._dry_run and path in files):
+                done = self._resolve(path)
+                notes = (
+                    [one for one in files[path].decisions if one.action in ACROSS_FILES]
+                    if path in files
+                    else []
+                )
+                yield done._replace(decisions=notes + done.decisions, backup=backups.get(path, done.backup))
+
+    def _conflicted(self, wanted: Sequence[str]) -> list[str]:
         """The conflicted state files; of `wanted`, if given. A file named outright need be no state file."""
         marked = (
             path for path, text in state_texts(self._repository, self._policy).items() if _is_marked(text)
@@ -51,19 +81,17 @@ class Resolver:
         routed = attribute(self._repository, "merge", self._stages)
         found = {
             *marked,
-            *(path for path in self._stages if self._policy.covers(path) or routed[path] == "mow"),
+            *(path for path in self._stages if is_state(self._policy, path) or routed[path] == "mow"),
         }
         for path in wanted:
             if path in self._stages or (self._file(path).is_file() and _is_marked(self._text(path))):
                 found.add(path)
-            elif not self._file(path).exists():
-                raise MowMergeError(f"{path}: no such file in this repository")
-        return sorted(path for path in found if not wanted or any(map(Path(path).is_relative_to, wanted)))
+        return sorted(path for path in found if not wanted or _is_within(path, wanted))
 
-    def resolve(self, path: str) -> Resolution:
+    def _resolve(self, path: str) -> Resolution:
         blobs, present = self._stages.get(path), self._text(path)
-        if blobs and (conflict := removal_conflict(blobs)):
-            return _left(path, f"{conflict.reason}; `git add` keeps it, `git rm` deletes it")
+        if blobs and (conflict := absence(blobs)):
+            return self._keep_or_delete(path, blobs, conflict.reason)
         texts = blobs.map(self._repository.blob) if blobs else unmarked(present)
         if texts is None:
             return _left(path, "its conflict markers do not pair up")
@@ -71,8 +99,11 @@ class Resolver:
         lacks_base = not blobs and "|||||||" not in present
         if lacks_base and not format_for(path, policy).has_sections:
             texts = texts._replace(base="")  # the lines outside the markers are seldom valid JSON
+        texts, precedence = in_context(
+            self._repository, blobs and stopped(self._repository), path, texts, policy
+        )
         try:
-            outcome = merge_texts(texts, path, policy)
+            outcome = merge_texts(texts, path, policy, precedence)
         except Unmergeable as error:
             # A killed driver leaves ours alone, which must not pass for the merge.
             if blobs and not self._dry_run and present == checked_out(self._repository, path, texts.ours):
@@ -91,6 +122,29 @@ class Resolver:
         if not outcome.conflicts and tracked(self._repository, [path]):
             self._repository.git("update-index", "--", path)
         return Resolution(path, outcome.decisions, outcome.conflicts, backup)
+
+    def _keep_or_delete(self, path: str, blobs: Blobs, reason: str) -> Resolution:
+        texts = blobs.map(self._repository.blob)
+        side = self._choose(path, texts)
+        if side is None:
+            return _left(path, f"{reason}; --ours or --theirs takes that side's file, or its absence")
+        decision = Decision(
+            WHOLE_FILE,
+            Rule.MANUAL,
+            Action.OVERRODE,
+            "it was chosen",
+            side,
+            texts.of(side),
+            texts.of(side.other),
+        )
+        if self._dry_run:
+            return Resolution(path, [decision], [])
+        MergeLog(self._repository).save(path, texts, [decision], [])
+        backup = back_up(self._repository, path) if self._file(path).exists() else None
+        text = texts.of(side) if blobs.of(side) else None
+        files = {path: text and checked_out(self._repository, path, text)}
+        journal.take(self._repository, journal.Step(files, [index_entry(self._repository, path, text)]))
+        return Resolution(path, [decision], [], backup)
 
     def _write(self, path: str, text: str) -> str | None:
         """Returns the backup of what was there."""
@@ -111,6 +165,10 @@ class Resolver:
 
     def _text(self, path: str) -> str:
         return read_if_present(self._file(path)) or ""
+
+
+def _is_within(path: str, wanted: Sequence[str]) -> bool:
+    return any(map(Path(path).is_relative_to, wanted))
 
 
 def _left(path: str, reason: str) -> Resolution:

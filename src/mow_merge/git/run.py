@@ -8,6 +8,9 @@ from collections.abc import Mapping
 from mow_merge.errors import MowMergeError
 from mow_merge.files import StrPath, decoded, encoded
 
+# This is set while mow-merge itself has git merge again, to see what that gives. Nothing is logged then.
+REPLAY = "MOW_MERGE_REPLAY"
+
 
 class GitError(MowMergeError):
     """A git command failed; the message is git's own."""

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
+from functools import partial
+from tempfile import TemporaryDirectory
 
 from mow_merge.git.repository import Repository
+from mow_merge.git.run import git
 
 
 def blob_ids(repository: Repository, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, str]:
@@ -26,3 +30,18 @@ def committed_texts(repository: Repository, commit: str, is_wanted: Callable[[st
 
 def is_regular(mode: str) -> bool:
     return mode.startswith("100")
+
+
+def tree_with(repository: Repository, tree: str, changes: Mapping[str, str | None]) -> str:
+    """Write the tree with some files changed or removed. The repository's own index plays no part."""
+    with TemporaryDirectory(prefix="mow-merge-") as folder:
+        run = partial(git, cwd=repository.root, env=os.environ | {"GIT_INDEX_FILE": f"{folder}/index"})
+        run("read-tree", tree)
+        entries = (index_entry(repository, path, text) for path, text in changes.items())
+        run("update-index", "-z", "--index-info", stdin="".join(f"{entry}\0" for entry in entries))
+        return run("write-tree").strip()
+
+
+def index_entry(repository: Repository, path: str, text: str | None, stage: int = 0) -> str:
+    """A record for `git update-index --index-info`. Without a text, it removes the path in all its stages."""
+    return f"{0 if text is None else 100644} {repository.store(text or '')} {stage}\t{path}"

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from mow_merge.core.model.address import WHOLE_FILE
-from mow_merge.core.model.report import Conflict
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.three import Three
 from mow_merge.git.repository import Repository
 from mow_merge.git.trees import is_regular
 
@@ -35,14 +33,6 @@ def changed_on_both_sides(repository: Repository, commits: Three[str]) -> dict[s
         if not blobs.prevailing():
             contested[Three(old_path, our_path, their_path).merged()] = blobs
     return contested
-
-
-def removal_conflict(blobs: Blobs) -> Conflict | None:
-    """Git calls no driver for a file that one side lacks."""
-    for side in Side:
-        if blobs.of(side) is None:
-            return Conflict(WHOLE_FILE, f"the file is deleted or moved in {side}", "", "", "")
-    return None
 
 
 def _changes(repository: Repository, base: str, commit: str) -> dict[str, tuple[str, str | None, str | None]]:

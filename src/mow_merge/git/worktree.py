@@ -14,7 +14,7 @@ from mow_merge.config import Policy
 from mow_merge.files import read_text
 from mow_merge.git.merge_log import MAX_AGE
 from mow_merge.git.repository import Repository
-from mow_merge.git.trees import is_regular
+from mow_merge.git.trees import committed_texts, is_regular
 
 _STATE_FOLDER = re.compile(r"(?:.*?/)??\.(?:planning|jit)(?=/)")
 
@@ -35,6 +35,17 @@ def state_texts(repository: Repository, policy: Policy) -> dict[str, str]:
     }
     left_out = {record[2:] for record in records if record[0] == "S"} & files.keys() - texts.keys()
     return texts | _indexed_texts(repository, left_out)
+
+
+def committed_state(repository: Repository, policy: Policy) -> dict[str, str]:
+    """The state files as HEAD has them, with the ignored ones that lie beside them."""
+    texts = state_texts(repository, policy)
+    ignored = {path: texts[path] for path in repository.ignored(texts)}
+    return (
+        ignored | committed_texts(repository, "HEAD", policy.covers)
+        if repository.commit_of("HEAD")
+        else ignored
+    )
 
 
 def staged_texts(repository: Repository, policy: Policy) -> dict[str, str]:
@@ -66,15 +77,11 @@ def tracked(repository: Repository, paths: Sequence[str]) -> list[str]:
     return repository.records("ls-files", "--", *map(_literal, paths)) if paths else []
 
 
-def unchanged(repository: Repository, paths: Sequence[str]) -> list[str]:
-    changed = changed_paths(repository)
-    return [path for path in tracked(repository, paths) if path not in changed]
-
-
 def commit_only(repository: Repository, paths: Sequence[str], message: str) -> str | None:
-    """Whatever else is staged stays staged."""
-    repository.git("add", "--intent-to-add", "--force", "--", *map(_literal, paths))
-    repository.git("commit", "--only", "--message", message, "--", *map(_literal, paths))
+    """Whatever else is staged stays staged. No hook runs before it, since one might stage more."""
+    present = [path for path in paths if os.path.exists(os.path.join(repository.root, path))]
+    repository.git("add", "--intent-to-add", "--force", "--", *map(_literal, present))
+    repository.git("commit", "--only", "--no-verify", "--message", message, "--", *map(_literal, paths))
     return repository.commit_of("HEAD")
 
 
@@ -85,8 +92,7 @@ def attribute(repository: Repository, name: str, paths: Iterable[str]) -> dict[s
 
 def checked_out(repository: Repository, path: str, text: str) -> str:
     """A blob's text as git would write it to the worktree, with its line ends and filters."""
-    blob = repository.git("hash-object", "-w", "--no-filters", "--stdin", stdin=text).strip()
-    return repository.git("cat-file", "--filters", f"--path={path}", blob)
+    return repository.git("cat-file", "--filters", f"--path={path}", repository.store(text))
 
 
 def back_up(repository: Repository, path: str) -> str:

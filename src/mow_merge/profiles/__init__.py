@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,6 +12,7 @@ from mow_merge.core.policy.config import Functions, Layer, layers, load
 from mow_merge.core.policy.file_policy import BUILT_IN
 
 if TYPE_CHECKING:
+    from mow_merge.core.project.draft import Step
     from mow_merge.core.project.files import Finding, Project
 
 # A later profile refines the earlier ones. Mowism began as a fork of GSD, and shares its files.
@@ -43,6 +44,11 @@ def find_all(project: Project) -> Iterator[Finding]:
     """What a file-by-file merge cannot see, by the checks of every profile."""
     for check in built_in().functions["checks"].values():
         yield from check(project)
+
+
+def project_steps() -> Iterable[Step]:
+    """What lines up three versions of a project before its files are merged, in order."""
+    return built_in().functions["steps"].values()
 
 
 def _lazy(path: str) -> Callable[..., Any]:

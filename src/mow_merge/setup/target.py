@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mow_merge.config import Policy
+from mow_merge.git.branches import default_branch
 from mow_merge.git.repository import Repository
 from mow_merge.git.worktree import changed_paths
 from mow_merge.setup.verdict import Diagnosis, Status
@@ -60,7 +61,7 @@ def _way_out(target: Repository, changes: dict[str, str], state: list[str]) -> t
 
 def _worktrees_from_target(repository: Repository) -> list[str]:
     """The folder of each worktree. That of the default branch comes first."""
-    branch = f"branch refs/heads/{repository.ask('config', 'worktrunk.default-branch') or 'main'}"
+    branch = f"branch refs/heads/{default_branch(repository)}"
     blocks = [block.split("\n") for block in repository.git("worktree", "list", "--porcelain").split("\n\n")]
     blocks = sorted(blocks[:-1], key=lambda lines: branch not in lines)
     folders = (lines[0].removeprefix("worktree ") for lines in blocks if "bare" not in lines)

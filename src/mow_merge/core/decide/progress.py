@@ -20,12 +20,17 @@ def further(texts: Three[str], progress: Progress) -> tuple[Side, str] | None:
         or (later_date(texts) if all(map(progress.is_finished, texts.sides)) else None)
         or _more_definite(texts, progress)
     )
-    wordings = texts.map(progress.wording)
-    if side is None or wordings.of(side.other) not in (wordings.base, wordings.of(side), []):
+    if side is None:
         return None
-    text = with_merged_total(texts, side)
+    wordings, text = texts.map(progress.wording), with_merged_total(texts, side)
+    if wordings.of(side.other) not in (wordings.base, wordings.of(side), []):
+        remark = re.fullmatch(r"(.*?)( \([^()]*\))", texts.of(side.other))
+        if not remark or progress.wording(remark[1]) not in (wordings.of(side), []):
+            return None
+        # A remark in words is kept. One that only names the work, as in "Pending (07-01)", is overtaken.
+        text += remark[2] if any(map(str.isalpha, remark[2])) else ""
     # A percentage beside the count would not follow a new total.
-    return None if "%" in text and text != texts.of(side) else (side, text)
+    return None if "%" in text and not text.startswith(texts.of(side)) else (side, text)
 
 
 def combined(texts: Three[str], progress: Progress) -> str | None:

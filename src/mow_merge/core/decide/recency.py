@@ -6,16 +6,21 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from mow_merge.core.model.choice import Ground, Verdict
 from mow_merge.core.model.node import Node, Versions
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy, Tie
+from mow_merge.core.policy.progress import progress_of
 from mow_merge.core.text.names import Names
 from mow_merge.core.text.stamps import Span, is_ambiguous, parse_stamp
 
 Numbers = tuple[int, ...]
+
+# The position and its status open a file, once in the front matter and once in the body.
+_POSITION_FIELDS = 4
 
 
 class Stamp(NamedTuple):
@@ -29,14 +34,22 @@ class Stamp(NamedTuple):
         return span and cls(span, name, " ".join(content.split())[:40].strip("\"'*_"))
 
 
+class Precedence(NamedTuple):
+    """What the project or its history says about whose position stands."""
+
+    home: Side | None = None  # This side is a worktree that takes in the target.
+    owner: Verdict | None = None
+
+
 class Recency:
     """Asks in turn about the era, the stamps and the position, and last takes the configured tie-break.
 
     An era is the stretch of work that the counters and the position belong to, such as a release.
     """
 
-    def __init__(self, documents: Three[Node], policy: FilePolicy) -> None:
+    def __init__(self, documents: Three[Node], policy: FilePolicy, precedence: Precedence) -> None:
         self._documents = documents
+        self._precedence = precedence
         self._policy = policy
         self._stamps_within: dict[Versions, Three[list[Stamp]]] = {}
 
@@ -44,6 +57,7 @@ class Recency:
         """The newer side for a node, given the nodes around it, innermost first."""
         return (
             self._by_era
+            or self._precedence.owner
             or self.by_stamps(enclosing)
             or self._by_whole_file
             or self._between_eras
@@ -58,9 +72,8 @@ class Recency:
         """
         sections = [version for versions in enclosing[:1] for version in versions if version]
         holds_position = any(self.is_position(node) for section in sections for node in section.children)
-        if holds_position or not self.both_stamped(enclosing):
-            return self._by_era or self._moved_on or self.newer(enclosing)
-        return self.newer(enclosing)
+        moved_on = self._moved_on if holds_position or not self.both_stamped(enclosing) else None
+        return self._by_era or self._precedence.owner or self._at_home or moved_on or self.newer(enclosing)
 
     def on_tie(self) -> Verdict:
         tie = self._policy.on_tie
@@ -122,8 +135,15 @@ class Recency:
 
     @cached_property
     def _between_eras(self) -> Verdict | None:
-        """Positions in different eras cannot be compared, and a tie-break would be a guess."""
+        """Positions in different eras cannot be compared, and a tie-break would be a guess.
+
+        What is left is to compare each stamp with its namesake, if these comparisons agree.
+        """
         is_apart = all(self.eras) and self.eras.ours != self.eras.theirs
+        ours, theirs = (_by_owner(document, self._policy) for document in self._documents.sides)
+        verdicts = [verdict for name in ours if is_apart and (verdict := later(ours[name], theirs.get(name)))]
+        if len({verdict.side for verdict in verdicts}) == 1:
+            return verdicts[0]
         return (
             Verdict(None, f"the sides are not in one {self._era_name}, and neither is newer")
             if is_apart
@@ -137,6 +157,25 @@ class Recency:
         if not (ours and theirs):  # A side that wrote no stamp stands at the base's time.
             ours, theirs = ours or max(stamps.ours, default=None), theirs or max(stamps.theirs, default=None)
         return later(ours, theirs)
+
+    @cached_property
+    def _at_home(self) -> Verdict | None:
+        """An agent that takes in the target goes on with its own work, unless that is finished."""
+        home = self._precedence.home
+        if home is None or self.eras.ours != self.eras.theirs or not self._position_names:
+            return None
+        unit, places = self._position_names[0], self._places(self._position_names[0])
+        fields = (
+            node
+            for node in self._fields.of(home)
+            if node.name in unit or node.name in self._policy.status_keys
+        )
+        is_finished = any(
+            progress_of(self._policy).is_finished(node.content) for node in islice(fields, _POSITION_FIELDS)
+        )
+        if not all(places.sides) or places.ours == places.theirs or is_finished:
+            return None
+        return Verdict(home, f"this worktree's own {unit.patterns[0]} is unfinished", Ground.UNIT)
 
     @cached_property
     def _moved_on(self) -> Verdict | None:

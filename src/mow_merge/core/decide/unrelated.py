@@ -9,6 +9,7 @@ from mow_merge.core.policy.series import leading_id
 from mow_merge.core.text.names import plain
 
 _LITTLE = 0.4
+_MOST = 0.9
 
 
 def why_unrelated(documents: Three[Node], policy: FilePolicy) -> str | None:
@@ -19,7 +20,8 @@ def why_unrelated(documents: Three[Node], policy: FilePolicy) -> str | None:
     contents = base, ours, theirs = documents.map(_contents)
     if not titles.prevailing() and titles.ours and titles.theirs and _share(ours, theirs) < _LITTLE:
         return "the sides hold two unrelated documents"
-    if not policy.splice and (not base or max(_share(base, ours), _share(base, theirs)) < _LITTLE):
+    is_one_draft = max(_share(base, ours), _share(base, theirs)) >= _LITTLE or _share(ours, theirs) >= _MOST
+    if not (policy.splice or is_one_draft):
         return "each side wrote its own version of this document"
     subjects = names.map(lambda title: leading_id(title, policy.series))
     replacer = subjects.only(lambda subject: subject and subjects.base and subject.id != subjects.base.id)

@@ -29,7 +29,12 @@ class Action(StrEnum):
     COMBINED = "combined"  # Two edits of one node were both applied.
     OVERRODE = "overrode"  # Something that one side did is not in the result.
     RECOUNTED = "recounted"  # A figure was derived anew from the merged content.
+    RENUMBERED = "renumbered"  # Something was given another number, across the project.
+    MOVED = "moved"  # Work followed a file to its new path, or into an archive.
     WARNED = "warned"
+
+
+ACROSS_FILES = (Action.RENUMBERED, Action.MOVED)
 
 
 class Decision(NamedTuple):

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
 from mow_merge.core.model.report import Rule
-from mow_merge.core.policy.file_policy import BUILT_IN, Assignment, FilePolicy, Groups, Tie
+from mow_merge.core.policy.file_policy import BUILT_IN, Assignment, Collision, FilePolicy, Groups, Tie
 from mow_merge.core.policy.series import Series, compiled
 from mow_merge.core.text.names import Names, path_matches
 from mow_merge.errors import ConfigError
@@ -35,6 +35,7 @@ _OTHER_SPELLINGS = {"milestone-keys": "era-keys"}
 class Layer(NamedTuple):
     pattern: str  # This is empty for the top level, which holds for every file.
     settings: dict[str, Any]
+    is_built_in: bool
 
 
 class _Key(NamedTuple):
@@ -72,7 +73,7 @@ def layers(table: dict[str, Any], source: str, functions: Functions) -> list[Lay
 
 def overlaid(layers: Iterable[Layer], path: str) -> FilePolicy:
     policy = FilePolicy()
-    for pattern, settings in layers:
+    for pattern, settings, is_built_in in layers:
         if pattern and not path_matches(pattern, path):
             continue
         if "rule" in settings and settings["rule"].rule is not policy.rule.rule:
@@ -80,6 +81,9 @@ def overlaid(layers: Iterable[Layer], path: str) -> FilePolicy:
             policy = policy._replace(sections=(), keys=(), follows=(), era_keys=Names())
         if "rule" in settings:
             policy = policy._replace(newer_wins=False)
+        if "recount" in settings and is_built_in:
+            # Profiles share files, so each adds its own. A user's list says all that is to be recounted.
+            settings = settings | {"recount": tuple(dict.fromkeys(policy.recount + settings["recount"]))}
         policy = policy._replace(
             **{name: _extended(name, getattr(policy, name), settings[name]) for name in settings}
         )
@@ -103,7 +107,7 @@ def _layer(table: dict[str, Any], at: _Key) -> Layer:
                 f"unknown key{hint}; valid keys: {', '.join(valid if at.pattern else ['files', *valid])}"
             )
         settings[known_as.replace("-", "_")] = _READERS[known_as](value, key)
-    return Layer(at.pattern, settings)
+    return Layer(at.pattern, settings, at.source == BUILT_IN)
 
 
 def _spelled(word: str) -> str:
@@ -186,6 +190,7 @@ _READERS: dict[str, Callable[[Any, _Key], Any]] = {
     "sections": lambda value, key: tuple(_assignments(value, key)),
     "keys": lambda value, key: tuple(_assignments(value, key)),
     "on-tie": lambda value, key: _choice(Tie, value, key),
+    "on-collision": lambda value, key: _choice(Collision, value, key),
     "format": _flag,
     "newer-wins": _flag,
     "progress": _flag,

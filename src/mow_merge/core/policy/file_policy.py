@@ -20,6 +20,11 @@ class Tie(StrEnum):
     CONFLICT = "conflict"
 
 
+class Collision(StrEnum):
+    RENUMBER = "renumber"
+    CONFLICT = "conflict"
+
+
 class Assignment(NamedTuple):
     """A rule, the name that it was given to, and the file that gave it."""
 
@@ -38,6 +43,7 @@ class FilePolicy(NamedTuple):
     sections: tuple[Assignment, ...] = ()
     keys: tuple[Assignment, ...] = ()
     on_tie: Tie = Tie.THEIRS
+    on_collision: Collision = Collision.RENUMBER
     format: bool = False
     newer_wins: bool = False
     progress: bool = False

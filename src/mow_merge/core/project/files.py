@@ -16,6 +16,9 @@ from mow_merge.core.text.names import path_matches
 from mow_merge.core.text.saved_form import SavedForm, opened
 from mow_merge.errors import Unmergeable
 
+# Each check repairs the file as it found it, so a file that several would repair takes a round for each.
+_MOST_ROUNDS = 4
+
 
 class Severity(StrEnum):
     DAMAGE = "damage"  # other tools will misread the file, so the hooks block on it
@@ -66,3 +69,21 @@ class Project:
     def written(self, path: str, root: Node) -> str:
         """A changed tree as text, saved the way that the file was."""
         return SavedForm.of(self.texts[path]).around(self.format(path).text_of(root))
+
+
+Finder = Callable[[dict[str, str]], list[Finding]]
+
+
+def repaired(texts: dict[str, str], find: Finder) -> tuple[dict[str, str], list[Finding]]:
+    """The files that repairs change, and the findings: first those that were repaired, then the rest."""
+    changes: dict[str, str] = {}
+    fixed: list[Finding] = []
+    found = find(texts)
+    for _ in range(_MOST_ROUNDS):
+        repairs = {one.path: one.repair for one in found if one.repair}
+        if not repairs:
+            break
+        fixed += (one for one in found if one.repair and one.repair == repairs[one.path])
+        changes |= repairs
+        found = find(texts | changes)
+    return changes, [*fixed, *(one._replace(repair=None) for one in found)]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import posixpath
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 
 from mow_merge.core.model.three import Three
-from mow_merge.core.policy.progress import without_numbers
 from mow_merge.core.project.files import Finding, Project
 from mow_merge.core.text.markers import MARKER, split_lines
 from mow_merge.core.text.sequence import chunks
@@ -18,12 +19,17 @@ def new_findings(
 ) -> list[Finding]:
     """A new finding's repair leaves alone the lines that were stale in the same way before."""
     old = list(old)
-    known = {_identity(one, then) for one in old}
+    found, known, present = list(found), Counter[Hashable](), Counter[Hashable]()
+    for counts, findings, project in ((known, old, then), (present, found, now)):
+        for one in findings:
+            counts[_identity(one)] += (
+                len(MARKER.findall(project.texts[one.path])) if one.code == "markers" else 1
+            )
     old_repairs = {one.path: one.repair for one in old if one.repair}
     repairs: dict[str, str] = {}
     new = []
     for one in found:
-        if _identity(one, now) in known:
+        if present[_identity(one)] <= known[_identity(one)]:
             continue
         if one.repair and one.path in old_repairs:
             if one.path not in repairs:
@@ -35,12 +41,11 @@ def new_findings(
     return new
 
 
-def _identity(finding: Finding, project: Project) -> Hashable:
-    """A fault stays the same when its line number or its file's length changes."""
-    if finding.code == "markers":
-        return finding.path, finding.severity, len(MARKER.findall(project.texts[finding.path]))
-    is_positioned = finding.code in ("unparsable", "size")
-    return finding.path, without_numbers(finding.message) if is_positioned else finding.message
+def _identity(finding: Finding) -> Hashable:
+    """A fault stays the same when its line number changes, or when its file is moved."""
+    if finding.code in ("markers", "unparsable", "size"):
+        return posixpath.basename(finding.path), finding.code, finding.severity
+    return finding.path, finding.message
 
 
 def _changes(text: str, repaired: str) -> Iterator[Change]:

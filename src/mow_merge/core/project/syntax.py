@@ -22,27 +22,28 @@ def syntax_findings(project: Project) -> Iterator[Finding]:
             yield Finding(path, Severity.WARNING, "markers", message)
         elif marker:
             yield Finding(path, Severity.DAMAGE, "markers", f"line {marker.line} has a conflict marker")
-        elif problem := _parse_problem(path, opened(text)):
-            yield Finding(path, Severity.DAMAGE, "unparsable", problem)
+        else:
+            problems = _parse_problems(path, opened(text))
+            yield from (Finding(path, Severity.DAMAGE, "unparsable", problem) for problem in problems)
 
 
-def _parse_problem(path: str, text: str) -> str | None:
+def _parse_problems(path: str, text: str) -> Iterator[str]:
     extension = path.rpartition(".")[2].lower()
-    if "\0" in text:
-        return "it is binary or UTF-16"
-    if extension == "toml":
-        return _toml_problem(text)
     documents = {"it": text} if extension == "json" else {}
     if extension in ("jsonl", "ndjson"):
         documents = {
             f"line {number}": line for number, line in enumerate(text.split("\n"), 1) if line.strip()
         }
+    if "\0" in text:
+        yield "it is binary or UTF-16"
+        return
+    if extension == "toml" and (problem := _toml_problem(text)):
+        yield problem
     for name, document in documents.items():
         try:
             parse(document)
         except Unmergeable as error:
-            return f"{name} {error}"
-    return None
+            yield f"{name} {error}"
 
 
 def _toml_problem(text: str) -> str | None:

@@ -35,10 +35,10 @@ def verify(
             raise Unmergeable(f"the self-check failed: the result {error}") from None
         accounts = Accounts(documents, result, choices, corrections, side)
         problems = chain(
+            unfounded_corrections(corrections, result, documents, format.policy),
             accounts.miscounted(),
             accounts.misordered(),
             unfounded_rulings(choices),
-            unfounded_corrections(corrections, result, documents, format.policy),
         )
         for problem in problems:
             raise Unmergeable(f"the self-check failed: {problem}")

@@ -59,7 +59,7 @@ def planning_folders(project: Project) -> Iterator[str]:
 
 def phases_in(project: Project, folder: str) -> dict[Number, Phase]:
     prefix = f"{folder}/phases/"
-    pattern = _PREFIXED_FOLDER if _has_prefixed_ids(project, folder) else _FOLDER
+    pattern = _PREFIXED_FOLDER if has_prefixed_ids(project, folder) else _FOLDER
     files: dict[Number, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     for path, text in project.texts.items():
         name, _, file = path.removeprefix(prefix).partition("/")
@@ -68,7 +68,7 @@ def phases_in(project: Project, folder: str) -> dict[Number, Phase]:
     return {number: _phase(folders) for number, folders in files.items()}
 
 
-def _has_prefixed_ids(project: Project, folder: str) -> bool:
+def has_prefixed_ids(project: Project, folder: str) -> bool:
     """Otherwise `05-80-20-rule` is phase 5."""
     roadmap, config = (project.texts.get(f"{folder}/{name}", "") for name in ("ROADMAP.md", "config.json"))
     return bool(_PREFIXED_PHASE.search(roadmap) or _PREFIXED_SETTING.search(config))
@@ -77,13 +77,13 @@ def _has_prefixed_ids(project: Project, folder: str) -> bool:
 def _phase(folders: Mapping[str, Mapping[str, str]]) -> Phase:
     plans, open_plans, is_verified, has_blocked_plans = 0, [], False, False
     for files in folders.values():
-        summaries = {name: _status(files[name]) for name in files if _SUMMARY.fullmatch(name)}
+        summaries = {name: status_in(files[name]) for name in files if _SUMMARY.fullmatch(name)}
         finished = {name for name, status in summaries.items() if status != "blocked"}
-        live = [name for name in files if _is_plan(name) and _status(files[name]) != "superseded"]
+        live = [name for name in files if _is_plan(name) and status_in(files[name]) != "superseded"]
         plans += len(live)
         open_plans += [_plan_id(name) for name in live if finished.isdisjoint(_summary_names(name))]
         is_verified |= any(
-            _status(files[name]) == "passed" for name in files if _VERIFICATION.fullmatch(name)
+            status_in(files[name]) == "passed" for name in files if _VERIFICATION.fullmatch(name)
         )
         has_blocked_plans |= "blocked" in summaries.values()
     open_plans.sort(key=lambda id_: (parse_number(id_), id_))
@@ -109,7 +109,7 @@ def _summary_names(plan: str) -> Iterator[str]:
         yield posixpath.join(folder, f"{numbered[1]}{numbered[2]}-SUMMARY.md")
 
 
-def _status(text: str) -> str:
+def status_in(text: str) -> str:
     front_matter, _ = read_front_matter(split_lines(opened(text)))
     keys = front_matter.children if front_matter else ()
     status = next((key.content for key in keys if key.name == "status"), "")

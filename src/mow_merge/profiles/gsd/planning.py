@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from mow_merge.core.formats.markdown.table import cell_under
-from mow_merge.core.model.ids import NUMBER, Id, Number
 from mow_merge.core.model.node import Node
 from mow_merge.core.project.files import Finding, Project, Severity
-from mow_merge.core.text.names import Names, name_matches
+from mow_merge.core.text.names import Names
 from mow_merge.core.text.saved_form import opened
 from mow_merge.profiles.gsd.milestone import phase_headings
-from mow_merge.profiles.gsd.phases import Phase, phases_in, planning_folders
+from mow_merge.profiles.gsd.phases import phases_in, planning_folders
+from mow_merge.profiles.gsd.position import PHASE, is_position
 from mow_merge.profiles.gsd.requirements import boxes_against_rows
-from mow_merge.profiles.lines import front_matter, is_row, is_task, places, status_of
+from mow_merge.profiles.lines import is_row, is_task, places, status_of
 
-_PHASE = Names(["phase", "current phase"])
 _MILESTONE = Names(["milestone"])
-_PAST_EXECUTION = re.compile(r"(?i)complete|verif|done|shipped")
 
 
 def planning_findings(project: Project) -> Iterator[Finding]:
@@ -36,7 +33,6 @@ def planning_findings(project: Project) -> Iterator[Finding]:
                 yield from _doubled_phases(path, project.texts[path]) if name == "ROADMAP.md" else ()
                 for one in boxes_against_rows(root):
                     yield Finding(path, Severity.WARNING, "requirement", one.problem)
-                yield from _position(path, root, phases) if name == "STATE.md" else ()
     yield from _oversized(project)
 
 
@@ -75,9 +71,7 @@ def _read_by_name(root: Node) -> Iterator[tuple[str, Hashable]]:
 
 
 def _phase_fields(section: Node) -> list[Node]:
-    return [
-        node for node in section.children if _is_position(section) and node.name in _PHASE and node.content
-    ]
+    return [node for node in section.children if is_position(section) and node.name in PHASE and node.content]
 
 
 def _tracked(root: Node) -> Iterator[tuple[str, Hashable]]:
@@ -90,34 +84,6 @@ def _tracked(root: Node) -> Iterator[tuple[str, Hashable]]:
             yield f"the box of {node.key}", (section, node.place)
         elif is_row(node) and node.id and status_of(node):
             yield f"the row of {node.key}", (section, node.place, cell_under(node, _MILESTONE))
-
-
-def _position(path: str, root: Node, phases: dict[Number, Phase]) -> Iterator[Finding]:
-    body = [node for section, node in places(root) if _is_position(section) and node.content]
-    front = list(front_matter(root))
-    in_body, in_front = _phase_number(body), _phase_number(front)
-    if in_body and in_front and in_body != in_front:
-        message = f"the front matter is on {in_front}, but the position on {in_body}"
-        yield Finding(path, Severity.WARNING, "position", message)
-    phase = phases.get(id_.numbers[0]) if (id_ := in_body or in_front) else None
-    says_so = any(
-        _PAST_EXECUTION.search(node.content)
-        for node in body or front
-        if node.key == "status" or node.name in _PHASE
-    )
-    if phase and phase.is_executed and not says_so:
-        message = f"the position is on {in_body or in_front}, whose plans are all finished"
-        yield Finding(path, Severity.WARNING, "position", message)
-
-
-def _is_position(section: Node) -> bool:
-    return name_matches("Current Position*", section.name)
-
-
-def _phase_number(fields: list[Node]) -> Id | None:
-    content = next((node.content for node in fields if node.name in _PHASE), "")
-    found = re.match(rf"(?i)\W*(?:phase )?({NUMBER})", content)
-    return Id.of("phase", found[1]) if found else None
 
 
 def _oversized(project: Project) -> Iterator[Finding]:

@@ -54,6 +54,8 @@ def plan_counts(
             text = counts and with_groups(
                 found, {1: counts[0], 2: counts[1] if found[2].isdigit() else found[2]}
             )
+            if text and counts and counts[0] < counts[1] and text != node.text and is_field:
+                text = re.sub(r"(?<=\d plans )complete\b", "executed", text)
             yield Figure((phase, node.kind), node, text, source)
 
 
@@ -108,3 +110,21 @@ def _reopened(row: Node, documents: Three[Node]) -> str:
     old = cells_of(row.text)
     names = [*(row.columns or ()), *[""] * len(old.cells)]
     return old._replace(cells=list(map(reopened, names, old.cells))).text
+
+
+def shipped_and_open(root: Node) -> Iterator[Contradiction]:
+    """A milestone cannot have shipped in one line and be in progress in another."""
+    lines: dict[str, dict[bool, list[Node]]] = defaultdict(lambda: defaultdict(list))
+    for node in root.walk():
+        line = re.sub(r"</?\w+[^>]*>", "", node.value).strip()
+        version = re.match(r"(?i)\W*(?:milestone:? )?(v\d+(?:\.\d+)+)\b", line)
+        is_shipped, is_open = (
+            bool(re.search(signs, line)) for signs in (r"(?i)\bshipped\b|✅", r"(?i)\bin progress\b|🚧")
+        )
+        if version and is_shipped != is_open and not is_row(node):
+            lines[version[1]][is_shipped].append(node)
+    for milestone, found in lines.items():
+        if len(found) == 2:
+            yield Contradiction(
+                milestone, (*found[True], *found[False]), f"{milestone} would be both shipped and in progress"
+            )

@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from mow_merge.core.formats.markdown.table import cell_under
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Contradiction, Figure
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.text.names import plain
+from mow_merge.core.text.names import Names, plain
+from mow_merge.profiles.gsd.roadmap import phase_of
 from mow_merge.profiles.lines import front_matter, front_value, places, rows, with_groups
 
 Counts = Mapping[str, int]
 Formula = Callable[[Counts], int | None]
 
+_PLANS = Names(["plans"])
 _NUMBER = r":[*_\"' \t]*(\d{1,6})\b"
 _BAR = r"([█▓]*)(░*)\]?`? *(?<![\d.])(\d{1,3})%"
 _COUNT = r"(?<![\w/.-])(\d{1,6})(?: ?/ ?| of )(\d{1,6}) (plans|phases)"
@@ -37,6 +40,16 @@ def finished_plans(root: Node, documents: Three[Node]) -> Iterator[Figure]:
             # GSD never lowers a count, so one that is too high would stay.
             count = min(count, total) if total and node.key == "completed_plans" else count
             yield Figure(key, node, with_groups(found, {1: count}), "the plans in the metrics table")
+
+
+def velocity(root: Node, documents: Three[Node]) -> Iterator[Figure]:
+    """GSD's "Total plans completed" is the sum of the table of finished phases."""
+    cells = [cell_under(row, _PLANS) for row in rows(root) if phase_of(row)]
+    for node, found in _plan_counters(root) if cells and all(map(str.isdecimal, cells)) else ():
+        if node.key == "total plans completed":
+            yield Figure(
+                node.place, node, with_groups(found, {1: sum(map(int, cells))}), "the table of phases"
+            )
 
 
 def percent(root: Node, documents: Three[Node]) -> Iterator[Figure]:

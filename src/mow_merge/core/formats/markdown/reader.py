@@ -6,6 +6,8 @@ heading look like a move of everything below it.
 
 from __future__ import annotations
 
+import re
+
 from mow_merge.core.formats.markdown import inline, nodes, table
 from mow_merge.core.formats.markdown.blocks import find_blocks
 from mow_merge.core.formats.markdown.front_matter import read_front_matter
@@ -13,6 +15,7 @@ from mow_merge.core.formats.markdown.kinds import DIVIDER, FIELD, HEADER, ROW, S
 from mow_merge.core.formats.markdown.links import linked, with_placeholders_confirmed
 from mow_merge.core.model.node import DOCUMENT, Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.policy.series import leading_id
 from mow_merge.core.text.markers import split_lines
 
 _FOOTER = "(footer)"
@@ -47,9 +50,10 @@ class _Reader:
                 heading = _untitled(_TOP)._replace(kind=TOP)
             parents = [parent for parent in parents if parent.depth < heading.depth]
             heading = heading._replace(gaps=gaps, lead=parents[-1] if parents else None)
-            section, *footer = self._with_footer(heading, self._children(len(self._lines), in_item=False))
+            section, *rest = self._with_footer(heading, self._children(len(self._lines), in_item=False))
+            section, *folds = self._with_folds(section)
             parents += [section] if section.depth > 1 else []
-            sections += [section, *footer]
+            sections += [section, *folds, *rest]
         return Node(DOCUMENT, tail=self._take(len(self._lines))).holding(sections)
 
     def _children(self, end: int, *, in_item: bool) -> list[Node]:
@@ -124,6 +128,28 @@ class _Reader:
         if following >= len(self._lines) or any(following in found for found in self._blocks):
             return False
         return table.is_header(self._lines[number], self._lines[following])
+
+    def _with_folds(self, section: Node) -> list[Node]:
+        """A block that folds away other numbered work is no part of the numbered section above it."""
+        for index, node in enumerate(section.children if section.id else ()):
+            summary = re.match(r"<details[^>]*>\s*<summary>(?:<\w+>)?(.*)", node.value)
+            mention = summary and leading_id(summary[1], self._policy.series)
+            if mention and mention.id != section.id:
+                first, *others = section.children[index:]
+                opener = first._replace(gaps=(("", ""),))
+                others = [other._replace(lead=opener) if other.lead is first else other for other in others]
+                fold = _untitled(f"({mention.id})")._replace(
+                    id=mention.id,
+                    identity=Identity.LABEL,
+                    depth=section.depth,
+                    lead=section.lead,
+                    gaps=((SECTION.name, first.gaps[0][1]),),
+                )
+                return [
+                    section.holding(section.children[:index]),
+                    *self._with_folds(fold.holding([opener, *others])),
+                ]
+        return [section]
 
     def _with_footer(self, section: Node, children: list[Node]) -> list[Node]:
         """A closing "Last updated" note belongs to the file, not to the section that happens to be last."""

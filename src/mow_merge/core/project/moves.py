@@ -1,0 +1,78 @@
+"""One side moved files that the other worked on. That work follows them."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+
+from mow_merge.core.model.report import Action
+from mow_merge.core.model.three import Side
+from mow_merge.core.project.draft import Draft, Texts
+from mow_merge.core.text.likeness import ALIKE, text_likeness
+
+
+def follow_moves(draft: Draft) -> Draft:
+    moves = {side: moves_in(draft.trees.base, draft.trees.of(side)) for side in Side}
+    for mover in Side:
+        base, own, other = draft.trees.base, draft.trees.of(mover), draft.trees.of(mover.other)
+        for old, new in (_of_new_files(moves[mover], base, own, other) | moves[mover]).items():
+            is_shared = moves[mover.other].get(old) == new
+            # A moved copy outlives a deletion, and a file that the other side left alone needs no help.
+            follows = old in other and other[old] != base.get(old) and new not in other
+            if old in base and (is_shared or follows):
+                draft = draft.with_tree(None, {old: None, new: base[old]})
+            if follows:
+                draft = draft.with_tree(mover.other, {old: None, new: other[old]})
+                reason = f"{mover} moved it or its folder, so the work of {mover.other} follows"
+                draft = draft.noting(new, Action.MOVED, reason, new, old)
+    return draft
+
+
+def moves_in(base: Texts, side: Texts) -> dict[str, str]:
+    """Where the side's missing files went, as far as only one of its new files can be each."""
+    gone, new = base.keys() - side.keys(), side.keys() - base.keys()
+    moves = _paired(gone, new, lambda path: path.split("/")[-2:], lambda path: path.split("/")[-2:])
+    moves = _paired(gone - moves.keys(), new - set(moves.values()), base.get, side.get) | moves
+    for old in sorted(gone - moves.keys()):
+        namesakes = (
+            path for path in new - set(moves.values()) if posixpath.basename(path) == posixpath.basename(old)
+        )
+        alike = [path for path in namesakes if text_likeness(base[old], side[path]) >= ALIKE]
+        moves |= {old: alike[0]} if len(alike) == 1 else {}
+    return moves
+
+
+def _paired(
+    old: Iterable[str],
+    new: Iterable[str],
+    old_trait: Callable[[str], object],
+    new_trait: Callable[[str], object],
+) -> dict[str, str]:
+    groups: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for index, (paths, trait) in enumerate(((old, old_trait), (new, new_trait))):
+        for path in sorted(paths):
+            groups[repr(trait(path))][index].append(path)
+    return {olds[0]: news[0] for olds, news in groups.values() if len(olds) == len(news) == 1}
+
+
+def _of_new_files(moves: dict[str, str], base: Texts, own: Texts, other: Texts) -> dict[str, str]:
+    """A new file follows its folder, if that moved whole and kept its name.
+
+    A folder that was only emptied, as a queue of pending work is, keeps its new files.
+    """
+    targets: dict[str, set[str]] = defaultdict(set)
+    for old, new in moves.items():
+        targets[posixpath.dirname(old)].add(posixpath.dirname(new))
+    remaining = set(map(posixpath.dirname, own))
+    folders = {
+        old: new
+        for old, (new, *others) in targets.items()
+        if not others and old not in remaining and posixpath.basename(old) == posixpath.basename(new)
+    }
+    return {
+        path: folders[folder] + path.removeprefix(folder)
+        for path in sorted(other.keys() - base.keys())
+        for folder in folders
+        if path.startswith(f"{folder}/") and path not in own
+    }

@@ -1,0 +1,90 @@
+"""Which commits a merge, a rebase or a pick is joining. Git tells a driver none of this outright."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from mow_merge.core.model.three import Side, Three
+from mow_merge.files import read_if_present
+from mow_merge.git.branches import current_branch, default_branch, rebased_onto
+from mow_merge.git.repository import Repository
+
+# `land` sets this. Its rebase brings work to the target, rather than the target to a worktree.
+LANDING = "MOW_MERGE_LANDING"
+
+
+class Operation(NamedTuple):
+    commits: Three[str]  # The base is empty if the sides share no history.
+    tips: tuple[str, str]  # These end the two histories. In a rebase, they are the upstream and the branch.
+    branch: str | None  # This is the one being worked on.
+    own: Side  # This is the side which that branch's work is on.
+
+    @classmethod
+    def merge(cls, repository: Repository, ours: str, theirs: str, branch: str | None) -> Operation:
+        base = repository.ask("merge-base", ours, theirs) or ""
+        return cls(Three(base, ours, theirs), (ours, theirs), branch, Side.OURS)
+
+    @classmethod
+    def pick(cls, repository: Repository, commit: str) -> Operation:
+        folder = rebase_folder(repository)
+        onto, tip, name = (
+            (folder and read_if_present(f"{folder}/{file}")) or ""
+            for file in ("onto", "orig-head", "head-name")
+        )
+        commits = Three(repository.commit_of(f"{commit}^") or "", "HEAD", commit)
+        branch = name.strip().removeprefix("refs/heads/") if name.startswith("refs/") else None
+        return cls(commits, (onto.strip() or "HEAD", tip.strip() or commit), branch, Side.THEIRS)
+
+    def takes_in_target(self, repository: Repository) -> bool:
+        """Whether a branch is taking in the default branch or its own upstream."""
+        if self.branch is None or os.environ.get(LANDING):
+            return False
+        default, other = default_branch(repository), self.tips[self.own is Side.OURS]
+        targets = [f"{self.branch}@{{upstream}}"]
+        targets += (
+            [f"refs/heads/{default}", f"refs/remotes/origin/{default}"] if default != self.branch else []
+        )
+        return any(repository.ask("merge-base", "--is-ancestor", other, one) is not None for one in targets)
+
+
+def rebase_folder(repository: Repository) -> str | None:
+    folders = (os.path.join(repository.worktree_dir, name) for name in ("rebase-merge", "rebase-apply"))
+    return next(filter(os.path.isdir, folders), None)
+
+
+def running(repository: Repository) -> Operation | None:
+    """The operation that is calling the driver. Its caller must check that the files are this one's."""
+    heads = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    if len(heads) == 1:
+        return Operation.merge(repository, "HEAD", heads[0], current_branch(repository))
+    done = read_if_present(os.path.join(repository.worktree_dir, "rebase-merge", "done")) or ""
+    pick = re.search(r"(?m)^(?:p|pick|e|edit|r|reword|s|squash|f|fixup) ([0-9a-f]{7,}).*\n?\Z", done)
+    return Operation.pick(repository, pick[1]) if pick else None
+
+
+def stopped(repository: Repository) -> Operation | None:
+    """None for what no commit stands for, such as a stash, and for an octopus or a revert."""
+    folder = repository.worktree_dir
+    squashed = re.findall(r"(?m)^commit ([0-9a-f]{40,})$", read_if_present(f"{folder}/SQUASH_MSG") or "")
+    heads = (read_if_present(f"{folder}/MERGE_HEAD") or "").split() or squashed[:1]
+    if heads:
+        return (
+            None if heads[1:] else Operation.merge(repository, "HEAD", heads[0], current_branch(repository))
+        )
+    picked = repository.commit_of("CHERRY_PICK_HEAD") or (
+        rebase_folder(repository) and repository.commit_of("REBASE_HEAD")
+    )
+    return Operation.pick(repository, picked) if picked else None
+
+
+def finished(repository: Repository) -> Operation | None:
+    """The merge or rebase that made HEAD, seen as one merge of the two histories."""
+    branch = current_branch(repository)
+    parents = (repository.ask("rev-parse", "HEAD^@") or "").split()
+    if len(parents) == 2:
+        return Operation.merge(repository, parents[0], parents[1], branch)
+    if (onto := rebased_onto(repository)) and (before := repository.commit_of(f"{branch}@{{1}}")):
+        return Operation.merge(repository, onto, before, branch)._replace(own=Side.THEIRS)
+    return None

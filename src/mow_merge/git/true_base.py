@@ -1,0 +1,54 @@
+"""A file's true base: a version that both sides have held since they parted, as they do after a squash
+merge.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from mow_merge.git.operation import Operation
+from mow_merge.git.repository import Repository
+
+
+def later_bases(repository: Repository, operation: Operation, paths: Sequence[str]) -> dict[str, str | None]:
+    """The blob of each file that has one, or None if both sides deleted it.
+
+    Nothing before the merge base is looked at, since that would undo a revert.
+    """
+    upstream, tip = operation.tips
+    base, _, theirs = operation.commits
+    their_ids = _versions(repository, [tip, f"^{upstream}", *([f"^{base}"] if base else [])], paths)
+    our_ids = _versions(repository, [upstream, f"^{tip}"], list(their_ids)) if their_ids else {}
+    found: dict[str, str | None] = {}
+    for path, ours in our_ids.items():
+        shared = [id_ for id_ in their_ids.get(path, ()) if id_ in ours]
+        if shared and tip != theirs:
+            # A later commit of the branch is upstream already, so this pick has nothing to add.
+            found[path] = repository.ask("rev-parse", "--verify", "--quiet", f"{theirs}:{path}")
+        elif shared:
+            found[path] = shared[0] if shared[0].strip("0") else None
+    return found
+
+
+def _versions(repository: Repository, commits: list[str], paths: Sequence[str]) -> dict[str, list[str]]:
+    """Each file's blobs in these commits, the latest first."""
+    options = (
+        "--format=",
+        "--raw",
+        "--no-abbrev",
+        "--no-renames",
+        "--topo-order",
+        "--full-history",
+        "--stdin",
+    )
+    lines = [*commits, "--", *(f":(top,literal){path}" for path in paths if "\n" not in path)]
+    log = repository.git(
+        "-c", "log.showSignature=false", "log", "-z", "-m", *options, stdin="\n".join(lines) + "\n"
+    )
+    fields = iter(log.split("\0"))
+    versions = defaultdict(list)
+    for about in fields:
+        if about.lstrip().startswith(":"):
+            versions[next(fields)].append(about.split()[3])
+    return versions

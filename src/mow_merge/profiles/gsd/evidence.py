@@ -1,0 +1,78 @@
+"""What other files show about a document that both sides wrote in."""
+
+from __future__ import annotations
+
+import re
+
+from mow_merge.core.derive import corrected
+from mow_merge.core.model.ids import NUMBER, Id
+from mow_merge.core.model.node import Node
+from mow_merge.core.model.report import Action
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.project.draft import Draft
+from mow_merge.core.project.files import Project
+from mow_merge.core.text.markers import split_lines
+from mow_merge.core.text.names import path_matches
+from mow_merge.profiles.gsd.phases import status_in
+from mow_merge.profiles.gsd.renumbering import folders_of
+from mow_merge.profiles.gsd.roadmap import ticked_plans
+from mow_merge.profiles.lines import is_task
+
+_TITLE = re.compile(r"(?m)^# .*")
+
+
+def tick_summarised_plans(draft: Draft) -> Draft:
+    """One side listed a plan that the other carried out without listing it, so nobody could tick it."""
+    for folder in folders_of(draft):
+        path = f"{folder}/ROADMAP.md"
+        for lister in Side if not draft.trees.map(lambda tree: tree.get(path)).prevailing() else ():  # noqa: B023
+            own, other = (draft.projects().of(side) for side in (lister, lister.other))
+            root, listed = own.tree(path), {node.id for node in _tasks(other.tree(path))}
+            done = _summarised(other, folder) - _summarised(own, folder) - listed
+            if root and (boxes := [node for node in _tasks(root) if node.id in done and not node.tick]):
+                reason = (
+                    f"{lister.other} has the summaries of plans that only {lister} lists, so they are ticked"
+                )
+                draft = draft.with_tree(lister, {path: own.written(path, _ticked(own, path, root, boxes))})
+                draft = draft.noting(path, Action.RECOUNTED, reason, "\n".join(node.name for node in boxes))
+    return draft
+
+
+def join_deferred_items(draft: Draft) -> Draft:
+    """Each agent that defers something starts the phase's list under a title of its own.
+
+    Theirs becomes a heading.
+    """
+    _, ours, theirs = draft.trees
+    for path in ours.keys() & theirs.keys():
+        if not path_matches("deferred-items.md", path):
+            continue
+        titles = Three(*(_TITLE.findall(tree.get(path, "")) for tree in draft.trees))
+        if not titles.prevailing():
+            lines = split_lines(theirs[path])
+            own = set(titles.theirs) - {*titles.base, *titles.ours}
+            draft = draft.with_tree(
+                Side.THEIRS, {path: "".join("#" * (line.rstrip("\n") in own) + line for line in lines)}
+            )
+    return draft
+
+
+def _tasks(root: Node | None) -> list[Node]:
+    return list(filter(is_task, root.walk())) if root else []
+
+
+def _summarised(project: Project, folder: str) -> set[Id | None]:
+    pattern = re.compile(rf"{re.escape(folder)}/phases/[^/]+/({NUMBER})-({NUMBER})-(?:.*-)?SUMMARY\.md")
+    found = filter(None, map(pattern.fullmatch, project.texts))
+    return {Id.of("plan", one[1], one[2]) for one in found if status_in(project.texts[one[0]]) != "blocked"}
+
+
+def _ticked(project: Project, path: str, root: Node, boxes: list[Node]) -> Node:
+    """The roadmap with these boxes ticked, and with the counts that followed its boxes still doing so."""
+    format, alone = project.format(path), Three(root, root, root)
+    sound = {figure.key for figure in ticked_plans(root, alone) if figure.text == figure.node.text}
+    root = corrected(root, {box: format.with_text(box, box.text.replace("[ ]", "[x]", 1)) for box in boxes})
+    stale = (figure for figure in ticked_plans(root, alone) if figure.key in sound and figure.is_stale)
+    return corrected(
+        root, {figure.node: format.with_text(figure.node, figure.text or "") for figure in stale}
+    )

@@ -1,0 +1,173 @@
+"""Phases whose numbers the sides disagree on: one number for two phases, or two numbers for one."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+
+from mow_merge.core.model.ids import NUMBER, Number, parse_number
+from mow_merge.core.model.report import Action
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.file_policy import Collision
+from mow_merge.core.project.draft import Draft, Texts
+from mow_merge.core.project.files import Project
+from mow_merge.core.text.likeness import ALIKE, text_likeness, words
+from mow_merge.profiles.gsd.numbers import phase_renumbering, spelled
+from mow_merge.profiles.gsd.phases import has_prefixed_ids, planning_folders
+from mow_merge.profiles.gsd.roadmap import phase_of
+from mow_merge.profiles.lines import front_value
+
+Titles = dict[Number, set[str]]
+
+_BACKLOG = 999
+# A removed phase waits here, out of the way of the one that took its number.
+_ASIDE = 90_000
+
+
+def follow_renumbered_phases(draft: Draft) -> Draft:
+    """Progress follows the phase, not the number, as when `phase remove` closed a gap on one side."""
+    for folder in folders_of(draft):
+        titles = draft.projects().map(lambda project: _titles(project, folder))  # noqa: B023
+        moves = Three({}, *(_moves(titles.base, side) for side in titles.sides))
+        if mover := moves.only(bool):
+            draft = _followed(draft, folder, mover, moves.of(mover), titles)
+    return draft
+
+
+def renumber_colliding_phases(draft: Draft) -> Draft:
+    for folder in folders_of(draft):
+        projects, path = draft.projects(), f"{folder}/ROADMAP.md"
+        if projects.base.policy(path).on_collision is Collision.CONFLICT or _both_began_a_milestone(
+            projects, folder
+        ):
+            continue
+        titles = projects.map(lambda project: _titles(project, folder))  # noqa: B023
+        if moves := _free_numbers(_collisions(titles, draft.incoming), titles, draft.incoming):
+            said = ", ".join(f"{spelled(old, '')} became {spelled(new, '')}" for old, new in moves.items())
+            renumbering = phase_renumbering(folder, moves, draft.trees.of(draft.incoming))
+            draft = draft.renumbered(
+                renumbering, path, f"both sides took one number, so in {draft.incoming} phase {said}"
+            )
+    return draft
+
+
+def folders_of(draft: Draft) -> list[str]:
+    return sorted({folder for project in draft.projects().sides for folder in planning_folders(project)})
+
+
+def are_alike(titles: Iterable[str], others: Iterable[str]) -> bool:
+    """Similar titles may well name the same thing, and without a title nothing shows that they do not."""
+    pairs = [
+        (set(words(one)), set(words(other)), text_likeness(one, other)) for one in titles for other in others
+    ]
+    return not pairs or any(a <= b or b <= a or likeness >= ALIKE for a, b, likeness in pairs)
+
+
+def _titles(project: Project, folder: str) -> Titles:
+    """What the roadmap and the folders call each phase."""
+    titles: Titles = defaultdict(set)
+    roadmap = project.tree(f"{folder}/ROADMAP.md")
+    for node in roadmap.walk() if roadmap else ():
+        if (number := phase_of(node)) and node.title and node.columns is None:
+            titles[number].add(node.title)
+    if has_prefixed_ids(project, folder):
+        return {}  # These numbers carry their milestone's, and are left to a person.
+    pattern = re.compile(rf"{re.escape(folder)}/phases/(?:[A-Z]+-)?({NUMBER})-([^/]+)/")
+    for found in filter(None, map(pattern.match, project.texts)):
+        titles[parse_number(found[1])].add(" ".join(words(found[2])))
+    return dict(titles)
+
+
+def _moves(base: Titles, side: Titles) -> dict[Number, Number]:
+    moves = {}
+    for old, titles in base.items():
+        homes = [new for new in side if titles & side[new]]
+        is_only = sum(bool(titles & others) for others in base.values()) == 1
+        if len(homes) == 1 and homes[0] != old and is_only:
+            moves[old] = homes[0]
+    return moves
+
+
+def _followed(
+    draft: Draft, folder: str, mover: Side, moves: dict[Number, Number], titles: Three[Titles]
+) -> Draft:
+    taken = set(moves.values()) - moves.keys()
+    other = draft.trees.of(mover.other)
+    # The other side's own new phase keeps its number, unless the renumbering needs it.
+    aside = {
+        number: ((_ASIDE + index, ""),) for index, number in enumerate(sorted(taken & titles.base.keys()))
+    }
+    if taken & (titles.of(mover.other).keys() - titles.base.keys()) or _is_worked_on(
+        draft.trees.base, other, folder, aside
+    ):
+        return draft
+    renumbering = phase_renumbering(folder, moves | aside, {**draft.trees.base, **other})
+    trees = draft.trees._replace(
+        base=renumbering.of(draft.trees.base), **{mover.other: renumbering.of(other)}
+    )
+    changed = _changed(draft.trees.base, other)
+    if all(renumbering.path(path) == path and trees.of(mover.other)[path] == other[path] for path in changed):
+        return draft
+    said = ", ".join(f"{spelled(old, '')} to {spelled(new, '')}" for old, new in moves.items())
+    reason = f"{mover} renumbered phase {said}, so the work of {mover.other} follows"
+    return draft._replace(trees=trees).noting(f"{folder}/ROADMAP.md", Action.RENUMBERED, reason)
+
+
+def _changed(base: Texts, side: Texts) -> list[str]:
+    return [path for path, text in side.items() if text != base.get(path)]
+
+
+def _is_worked_on(base: Texts, side: Texts, folder: str, aside: Mapping[Number, Number]) -> bool:
+    """Whether the side wrote anything about these phases."""
+    return (bool(aside) and phase_renumbering(folder, aside, {**base, **side}).of(side, base) != side) or any(
+        phase_renumbering(folder, aside, side).path(path) != path for path in _changed(base, side)
+    )
+
+
+def _both_began_a_milestone(projects: Three[Project], folder: str) -> bool:
+    """A new milestone numbers its phases as a whole, so a clash in it is about more than a number."""
+
+    def milestones(project: Project) -> set[str]:
+        state, roadmap = project.tree(f"{folder}/STATE.md"), project.tree(f"{folder}/ROADMAP.md")
+        headings = (node.name for node in roadmap.children if not phase_of(node)) if roadmap else ()
+        return set(
+            re.findall(
+                r"\bv\d+(?:\.\d+)*", " ".join((front_value(state, "milestone") if state else "", *headings))
+            )
+        )
+
+    base, ours, theirs = projects.map(milestones)
+    return bool(ours - base and theirs - base)
+
+
+def _collisions(titles: Three[Titles], incoming: Side) -> list[Number]:
+    own, target = (
+        {number: titles.of(side)[number] for number in titles.of(side).keys() - titles.base.keys()}
+        for side in (incoming, incoming.other)
+    )
+    target_titles = {title for found in target.values() for title in found}
+    return sorted(
+        number for number in own.keys() & target.keys() if not are_alike(own[number], target_titles)
+    )
+
+
+def _free_numbers(collisions: list[Number], titles: Three[Titles], incoming: Side) -> dict[Number, Number]:
+    taken = {number for version in titles for number in version}
+    moves: dict[Number, Number] = {}
+    for old in collisions:
+        if old not in moves:
+            new = next(_successors(old, taken))
+            taken.add(new)
+            # A phase that was inserted after it goes along.
+            inserted = (one for one in titles.of(incoming) if one[: len(old)] == old)
+            moves |= {one: new + one[len(old) :] for one in inserted}
+    return moves
+
+
+def _successors(old: Number, taken: set[Number]) -> Iterator[Number]:
+    level = len(old) - 1
+    peers = (one[level][0] for one in taken if one[:level] == old[:level] and len(one) > level)
+    highest = max(digits for digits in peers if digits < _BACKLOG or old[level][0] >= _BACKLOG)
+    return (new for digits in count(highest + 1) if (new := (*old[:level], (digits, ""))) not in taken)
