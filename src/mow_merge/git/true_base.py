@@ -1,6 +1,4 @@
-"""A file's true base: a version that both sides have held since they parted, as they do after a squash
-merge.
-"""
+"""A file's true base: a version that both sides have held since they parted, as after a squash merge."""
 
 from __future__ import annotations
 
@@ -10,6 +8,16 @@ from collections.abc import Sequence
 from mow_merge.git.operation import Operation
 from mow_merge.git.repository import Repository
 
+_LOG_OPTIONS = (
+    "--format=",
+    "--raw",
+    "--no-abbrev",
+    "--no-renames",
+    "--topo-order",
+    "--full-history",
+    "--stdin",
+)
+
 
 def later_bases(repository: Repository, operation: Operation, paths: Sequence[str]) -> dict[str, str | None]:
     """The blob of each file that has one, or None if both sides deleted it.
@@ -18,6 +26,9 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
     """
     upstream, tip = operation.tips
     base, _, theirs = operation.commits
+    if tip != theirs and repository.ask("merge-base", "--is-ancestor", theirs, tip) is None:
+        # This pick is a renumbered copy, so the branch's history does not show what comes after it.
+        return {}
     their_ids = _versions(repository, [tip, f"^{upstream}", *([f"^{base}"] if base else [])], paths)
     our_ids = _versions(repository, [upstream, f"^{tip}"], list(their_ids)) if their_ids else {}
     found: dict[str, str | None] = {}
@@ -33,18 +44,9 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
 
 def _versions(repository: Repository, commits: list[str], paths: Sequence[str]) -> dict[str, list[str]]:
     """Each file's blobs in these commits, the latest first."""
-    options = (
-        "--format=",
-        "--raw",
-        "--no-abbrev",
-        "--no-renames",
-        "--topo-order",
-        "--full-history",
-        "--stdin",
-    )
     lines = [*commits, "--", *(f":(top,literal){path}" for path in paths if "\n" not in path)]
     log = repository.git(
-        "-c", "log.showSignature=false", "log", "-z", "-m", *options, stdin="\n".join(lines) + "\n"
+        "-c", "log.showSignature=false", "log", "-z", "-m", *_LOG_OPTIONS, stdin="\n".join(lines) + "\n"
     )
     fields = iter(log.split("\0"))
     versions = defaultdict(list)
