@@ -12,7 +12,7 @@ from mow_merge.core.text.markers import Style
 from mow_merge.git.operation import Operation
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import conflict_style
-from mow_merge.git.trees import blob_ids
+from mow_merge.git.trees import blob_ids, committed_texts
 from mow_merge.git.true_base import later_bases
 from mow_merge.profiles import project_steps
 
@@ -29,5 +29,11 @@ def merge_commits(repository: Repository, operation: Operation, policy: Policy) 
     trees: Three[Texts] = ids.map(lambda tree: {path: texts[id_] for path, id_ in tree.items()})
     home = operation.own if operation.takes_in_target(repository) else None
     # The target's numbers are published, so it is the branch that gives way.
-    history = History({path: id_ and texts[id_] for path, id_ in later.items()}, home, home or Side.THEIRS)
+    incoming = home or Side.THEIRS
+    bases = {path: id_ and texts[id_] for path, id_ in later.items()}
+    tip = operation.tips[1]
+    ahead = (
+        committed_texts(repository, tip, partial(is_state, policy)) if tip != operation.commits.theirs else {}
+    )
+    history = History(bases, home, incoming, ahead)
     return merge_project(trees, history, policy, project_steps(), Style(name=conflict_style()))

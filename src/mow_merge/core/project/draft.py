@@ -14,6 +14,7 @@ from mow_merge.core.project.files import Project
 from mow_merge.core.text.markers import split_lines
 
 Texts = Mapping[str, str]
+NO_TEXTS: Texts = {}
 
 
 class Renumbering(NamedTuple):
@@ -24,10 +25,9 @@ class Renumbering(NamedTuple):
 
     def of(self, texts: Texts, base: Texts | None = None) -> dict[str, str]:
         """The files renumbered. What they share with a base is older than the number, and stays."""
+        base = base or {}
         return {
-            path if base and path in base else self.path(path): self._new_lines(
-                path, text, (base or {}).get(path)
-            )
+            path if path in base else self.path(path): self._new_lines(path, text, base.get(path))
             for path, text in texts.items()
         }
 
@@ -43,9 +43,11 @@ class Draft(NamedTuple):
     trees: Three[Texts]
     policy: Policy
     incoming: Side  # This side gives way when both took one number.
+    ahead: Texts = NO_TEXTS  # This is where the incoming side will end, if a rebase has more to replay.
     notes: tuple[tuple[str, Decision], ...] = ()
     renumberings: tuple[Renumbering, ...] = ()  # These were made on the incoming side.
     owners: tuple[tuple[str, Verdict], ...] = ()  # In the file at each path, that side's position stands.
+    disputes: tuple[tuple[str, str], ...] = ()  # A person must decide on each path, for this reason.
 
     def projects(self) -> Three[Project]:
         return self.trees.map(lambda texts: Project(texts, self.policy))
@@ -72,3 +74,7 @@ class Draft(NamedTuple):
 
 
 Step = Callable[[Draft], Draft]
+
+
+def versions_at(trees: Three[Texts], path: str) -> Three[str | None]:
+    return trees.map(lambda tree: tree.get(path))

@@ -12,7 +12,7 @@ from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Conflict, Decision
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import refused
-from mow_merge.core.project.draft import Draft, Renumbering, Step, Texts
+from mow_merge.core.project.draft import NO_TEXTS, Draft, Renumbering, Step, Texts, versions_at
 from mow_merge.core.project.moves import follow_moves, moves_in
 from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable
@@ -27,6 +27,7 @@ class History(NamedTuple):
     later_bases: Mapping[str, str | None]
     home: Side | None = None  # This side is a worktree that takes in the target.
     incoming: Side = Side.THEIRS
+    ahead: Texts = NO_TEXTS  # This is where the incoming side will end, if a rebase has more to replay.
 
 
 class MergedFile(NamedTuple):
@@ -45,21 +46,23 @@ class MergedProject(NamedTuple):
 def merge_project(
     trees: Three[Texts], history: History, policy: Policy, steps: Iterable[Step], style: Style
 ) -> MergedProject:
-    draft = Draft(trees, policy, history.incoming).with_tree(None, history.later_bases)
+    draft = Draft(trees, policy, history.incoming, history.ahead).with_tree(None, history.later_bases)
     # The profiles go first, since they know an archive or a renumbering from a mere move.
     for step in (*steps, follow_moves):
         draft = step(draft)
-    owners, parted = dict(draft.owners), dict(_moved_apart(draft.trees))
+    owners = dict(draft.owners)
+    marked = {path for path, _ in (*draft.notes, *draft.owners, *draft.disputes)}
+    disputes = {path: [_whole(reason)] for path, reason in (*draft.disputes, *_moved_apart(draft.trees))}
     files = {}
     for path in sorted({path for tree in (*trees, *draft.trees) for path in tree}):
-        found, versions = (three.map(lambda tree: tree.get(path)) for three in (trees, draft.trees))  # noqa: B023
+        found, versions = versions_at(trees, path), versions_at(draft.trees, path)
         notes = [decision for noted, decision in draft.notes if noted == path]
         if notes or len({*found, *versions}) > 1:
             precedence = Precedence(history.home, owners.get(path))
             text, decisions, conflicts = _merged(versions, path, policy, precedence, style)
-            is_rearranged = bool(notes) or path in owners or _differ(found, versions)
+            is_rearranged = path in marked or _differ(found, versions)
             files[path] = MergedFile(
-                versions, text, notes + decisions, parted.get(path, conflicts), is_rearranged
+                versions, text, notes + decisions, disputes.get(path, conflicts), is_rearranged
             )
     return MergedProject(files, draft.renumberings)
 
@@ -93,12 +96,12 @@ def _differ(found: FileVersions, lined_up: FileVersions) -> bool:
     return one != other
 
 
-def _moved_apart(trees: Three[Texts]) -> Iterator[tuple[str, list[Conflict]]]:
+def _moved_apart(trees: Three[Texts]) -> Iterator[tuple[str, str]]:
     ours, theirs = (moves_in(trees.base, tree) for tree in trees.sides)
     for old in ours.keys() & theirs.keys():
         if ours[old] not in trees.theirs and theirs[old] not in trees.ours:
-            conflict = _whole(f"ours moved {old} to {ours[old]}, and theirs to {theirs[old]}")
-            yield from ((path, [conflict]) for path in (ours[old], theirs[old]))
+            reason = f"ours moved {old} to {ours[old]}, and theirs to {theirs[old]}"
+            yield from ((path, reason) for path in (ours[old], theirs[old]))
 
 
 def _whole(reason: str) -> Conflict:

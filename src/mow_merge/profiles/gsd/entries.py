@@ -2,172 +2,211 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from mow_merge.api import merge
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import Collision
-from mow_merge.core.project.draft import Draft, Renumbering
+from mow_merge.core.project.draft import Draft, Renumbering, Texts
 from mow_merge.core.project.files import Project
 from mow_merge.core.text.likeness import words
-from mow_merge.core.text.markers import split_lines
-from mow_merge.profiles.gsd.numbers import is_own
+from mow_merge.core.text.names import plain
+from mow_merge.profiles.gsd.ledger import LEDGER
+from mow_merge.profiles.gsd.numbers import DOCUMENT, is_own, with_cells
 from mow_merge.profiles.gsd.renumbering import are_alike, folders_of
 from mow_merge.profiles.lines import is_row
 
-_LEDGER = "WINDOWS.md"
-_LEDGER_BLOCK = re.compile(r"(?ms)^`{3,}json\r?\n(.*?)^`{3,}")
+_DOCUMENTS = ("STATE.md", "PROJECT.md", "DECISIONS.md", "BACKLOG.md", LEDGER)
 _QUICK = "quick task"
+# A longer number is a date, as in the quick task "260301-k2p".
+_HIGHEST = 9999
 
 
-class _Numbered(NamedTuple):
+class _Series(NamedTuple):
     path: str  # This is the document that lists it.
-    kind: str
-    number: int
+    noun: str
+    prefix: str = ""  # This is the "D" of "D-02".
+
+    @property
+    def is_ledger(self) -> bool:
+        return posixpath.basename(self.path) == LEDGER
+
+
+class _Entry(NamedTuple):
+    series: _Series
+    digits: str
     title: str
     node: Node | None = None  # A folder has none.
+
+    @property
+    def number(self) -> int:
+        return int(self.digits)
 
 
 def renumber_colliding_entries(draft: Draft) -> Draft:
     for folder in folders_of(draft):
-        found: dict[tuple[str, str], Three[list[_Numbered]]] = defaultdict(lambda: Three([], [], []))
-        for version, project in enumerate(draft.projects()):
-            for one in _entries(project, folder):
-                found[one.path, one.kind][version].append(one)
-        for (path, kind), series in found.items():
-            moves = _moves(series, draft.incoming, is_exact=path.endswith(_LEDGER))
-            if moves and Project({}, draft.policy).policy(path).on_collision is Collision.RENUMBER:
-                said = ", ".join(f"{old} became {new}" for old, new in moves.items())
-                reason = f"both sides took one number, so in {draft.incoming} {kind} {said}"
-                draft = draft.renumbered(_renumbering(folder, series.of(draft.incoming), moves), path, reason)
-        draft = _with_one_ledger(draft, f"{folder}/{_LEDGER}")
+        draft = _renumbered(draft, folder)
     return draft
 
 
-def _entries(project: Project, folder: str) -> Iterator[_Numbered]:
-    pattern = re.compile(rf"{re.escape(folder)}/quick/(\d{{1,4}})-([^/]+)/")
-    for found in filter(None, map(pattern.match, project.texts)):
-        yield _Numbered(f"{folder}/STATE.md", _QUICK, int(found[1]), found[2])
-    for path in (
-        f"{folder}/{name}" for name in ("STATE.md", "PROJECT.md", "DECISIONS.md", "BACKLOG.md", _LEDGER)
-    ):
+def _renumbered(draft: Draft, folder: str) -> Draft:
+    projects = draft.projects()
+    found = projects.map(lambda project: _by_series(project, folder))
+    ahead = _by_series(Project(draft.ahead, draft.policy), folder)
+    for series in sorted(found.ours.keys() & found.theirs.keys()):
+        entries = Three(*(version[series] for version in found))
+        colliding = _colliding(series, entries)
+        if not colliding or projects.base.policy(series.path).on_collision is not Collision.RENUMBER:
+            continue
+        highest = max(one.number for version in (*entries, ahead[series]) for one in version)
+        moves = {old: new for new, old in enumerate(colliding, highest + 1)}
+        own = [one for one in (*entries.of(draft.incoming), *ahead[series]) if one.number in moves]
+        mover = _Mover(folder, own, moves, {**draft.ahead, **draft.trees.of(draft.incoming)})
+        name = f"{series.noun} {series.prefix}".strip()
+        said = ", ".join(f"{old} became {new}" for old, new in moves.items())
+        reason = f"both sides took one number, so in {draft.incoming} {name} {said}"
+        draft = draft.renumbered(Renumbering(mover.path, mover.text), series.path, reason)
+    return draft
+
+
+def _by_series(project: Project, folder: str) -> dict[_Series, list[_Entry]]:
+    found = defaultdict(list)
+    for entry in _entries(project, folder):
+        if entry.number <= _HIGHEST:
+            found[entry.series].append(entry)
+    return found
+
+
+def _entries(project: Project, folder: str) -> Iterator[_Entry]:
+    for path in project.texts:
+        if task := _quick_folder(folder, path):
+            yield _Entry(_Series(f"{folder}/STATE.md", _QUICK), task[1], task[2])
+    for path in (f"{folder}/{name}" for name in _DOCUMENTS):
         root = project.tree(path)
+        references = project.policy(path).reference_keys
         for section in root.children if root else ():
             for node in (section, *section.children):
-                if node.id and (kind := _kind(path, section, node, project)) and len(node.id.numbers[0]) == 1:
-                    yield _Numbered(path, kind, node.id.numbers[0][0][0], _title(path, node), node)
+                label, noun = _label(node), _noun(path, section, node)
+                if label and noun and label[0] not in references:
+                    series = _Series(path, noun, label[0].upper())
+                    yield _Entry(series, label[1], _title(series, node), node)
 
 
-def _kind(path: str, section: Node, node: Node, project: Project) -> str | None:
-    assert node.id
-    if node.id.series in project.policy(path).reference_keys or node.id.numbers[0][0][0] > 9999:
-        return None
-    if path.endswith(_LEDGER):
+def _quick_folder(folder: str, path: str) -> re.Match[str] | None:
+    return re.match(rf"{re.escape(folder)}/quick/(\d+)-([^/]+)/", path)
+
+
+def _label(node: Node) -> tuple[str, str] | None:
+    """The prefix and the number of an entry. A row may have a bare number in its first cell."""
+    if is_row(node) and (first := plain(node.value.partition("|")[0])).isdecimal():
+        return ("", first) if _columns(node)[0] in ("", "#", "id", "no", "number") else None
+    if node.id and len(node.id.numbers[0]) == 1:
+        return node.id.series, str(node.id.numbers[0][0][0])
+    return None
+
+
+def _noun(path: str, section: Node, node: Node) -> str | None:
+    """What the entries in this place are, by the names of their file and their headings."""
+    name = posixpath.basename(path)
+    about = set(words(f"{name} {section.name} {section.lead.name if section.lead else ''}"))
+    if name == LEDGER:
         return "entry"
-    about = words(f"{path.rpartition('/')[2]} {section.name} {section.lead.name if section.lead else ''}")
     if "quick" in about and is_row(node):
         return _QUICK
-    noun = "decision" if {"decision", "decisions"} & set(about) else "item" if "backlog" in about else None
-    return noun and f"{noun} {node.id.series.upper()}".strip()
+    if about & {"decision", "decisions"}:
+        return "decision"
+    return "item" if "backlog" in about else None
 
 
-def _title(path: str, node: Node) -> str:
+def _columns(row: Node) -> list[str]:
+    return list(map(plain, row.columns or ("",)))
+
+
+def _title(series: _Series, node: Node) -> str:
     cells = node.value.split("|")
-    if path.endswith(_LEDGER):
+    if series.is_ledger:
         # An entry stays the same when it is fixed or waived.
-        return "|".join(
-            cell
-            for cell, name in zip(cells, node.columns or (), strict=False)
-            if name in ("file", "description")
-        )
-    return cells[1] if is_row(node) and cells[1:] else node.title
+        named = dict(zip(_columns(node), cells, strict=False))
+        return f"{named.get('file')}|{named.get('description')}"
+    if not is_row(node):
+        return node.title
+    # Two entries of one day are not alike, so a date is passed over.
+    return next((cell for cell in cells[1:] if re.search(r"[^\W\d]", cell)), node.title)
 
 
-def _moves(series: Three[list[_Numbered]], incoming: Side, *, is_exact: bool) -> dict[int, int]:
-    def new_titles(side: Side) -> dict[int, set[str]]:
-        old, titles = {one.number for one in series.base}, defaultdict(set)
-        for one in (one for one in series.of(side) if one.number not in old):
-            titles[one.number].add(one.title)
-        return titles
+def _colliding(series: _Series, entries: Three[list[_Entry]]) -> list[int]:
+    old = {one.number for one in entries.base}
 
-    own, target = new_titles(incoming), new_titles(incoming.other)
-    is_same: Callable[[set[str], set[str]], bool] = (
-        (lambda one, other: one == other) if is_exact else are_alike
-    )
-    colliding = sorted(
-        number for number in own.keys() & target.keys() if not is_same(own[number], target[number])
-    )
-    highest = max(one.number for version in series for one in version)
-    return {old: highest + 1 + index for index, old in enumerate(colliding)}
+    def titles(side: Side, number: int) -> set[str]:
+        return {one.title for one in entries.of(side) if one.number == number}
+
+    def is_one_entry(number: int) -> bool:
+        ours, theirs = (titles(side, number) for side in Side)
+        return ours == theirs if series.is_ledger else are_alike(ours, theirs)
+
+    our_numbers, their_numbers = ({one.number for one in side} - old for side in entries.sides)
+    return sorted(number for number in our_numbers & their_numbers if not is_one_entry(number))
 
 
-def _renumbering(folder: str, entries: list[_Numbered], moves: Mapping[int, int]) -> Renumbering:
-    first = entries[0]
-    own = [one for one in entries if one.number in moves]
-    folders = {one.title for one in own if one.node is None}
-    rows = {one.node.text.strip() for one in own if one.node and is_row(one.node) and one.node.name.isdigit()}
-    if first.kind == _QUICK:
-        names = "|".join([*map(re.escape, folders), r"[A-Z]{3,}[\w-]*\.md"] if folders else ["(?!)"])
-        named = r"(?i:(?<=quick[ -])|(?<=quick[ -]task[ -])|(?<=quick task #))\d+\b"
-        pattern = rf"{named}|(?<![\w.-])\d+(?=-(?:{names}))"
-    elif first.path.endswith(_LEDGER):
-        pattern = r'(?<="id": )\d+'
-    else:
-        prefix = re.escape(first.kind.partition(" ")[2])
-        pattern = (
-            rf"(?i:(?<=\b{prefix}-)|(?<=\b{prefix} )|(?<=\b{prefix}))\d+\b" if prefix.isalpha() else "(?!)"
+class _Mover:
+    """Gives new numbers to some entries of one series."""
+
+    def __init__(self, folder: str, entries: list[_Entry], moves: Mapping[int, int], texts: Texts) -> None:
+        self._folder = folder
+        self._series = entries[0].series
+        self._moves = moves
+        self._folders = {(one.digits, one.title) for one in entries if one.node is None}
+        self._headers = [_columns(one.node) for one in entries if one.node and is_row(one.node)]
+        self._reference = re.compile(self._reference_pattern())
+        # A phase may number its own decisions in the same way, and then its folder speaks of those.
+        self._closed = tuple(
+            f"{posixpath.dirname(path)}/"
+            for path, text in texts.items()
+            if self._series.prefix and path.endswith("-CONTEXT.md") and self._reference.search(text)
         )
 
-    def moved(found: re.Match[str]) -> str:
-        return str(moves.get(int(found[0]), found[0])).zfill(len(found[0]))
-
-    def is_within(path: str) -> bool:
-        """A phase numbers its own decisions and files, so its folder is left alone."""
-        is_near = path.startswith(f"{folder}/quick/") and first.kind == _QUICK
-        return path == first.path or (
-            is_own(folder, path)
-            and not first.path.endswith(_LEDGER)
-            and (is_near or "/" not in path.removeprefix(f"{folder}/"))
-        )
-
-    def text(path: str, old: str) -> str:
-        if not is_within(path):
+    def path(self, old: str) -> str:
+        task = _quick_folder(self._folder, old)
+        if not task or task.groups() not in self._folders:
             return old
-        lines = ((line, re.sub(pattern, moved, line)) for line in split_lines(old))
-        return "".join(
-            re.sub(r"\d+", moved, new, count=1) if line.strip() in rows else new for line, new in lines
-        )
+        return self._folder + re.sub(rf"(?<=/){task[1]}(?=-)", self._moved, old.removeprefix(self._folder))
 
-    def path(old: str) -> str:
-        found = re.match(rf"{re.escape(folder)}/quick/(\d+)-([^/]+)/", old)
-        if not (found and found[2] in folders and int(found[1]) in moves):
+    def text(self, path: str, old: str) -> str:
+        if path == self._series.path:
+            return with_cells(self._reference.sub(self._moved, old), self._number_column, self._cell)
+        if self._series.is_ledger or not is_own(self._folder, path) or path.startswith(self._closed):
             return old
-        return folder + re.sub(rf"(?<=/){found[1]}(?=-)", moved, old.removeprefix(folder))
+        new = self._reference.sub(self._moved, old)
+        if self.path(path) != path and (task := _quick_folder(self._folder, path)):
+            # In the task's own folder, "2-SUMMARY.md" is its own summary rather than a phase's.
+            return re.sub(rf"(?<![\w./-]){task[1]}(?=-{DOCUMENT})", self._moved, new)
+        return new
 
-    return Renumbering(path, text)
+    def _reference_pattern(self) -> str:
+        """It matches the digits alone."""
+        if self._series.is_ledger:
+            return r'(?<="id": )\d+'
+        if self._series.noun == _QUICK:
+            # "quick-2", "quick task 2" and "Quick 002" are references, but "a quick 2 minute job" is none.
+            patterns = [r"(?i:(?<=quick-)|(?<=quick[ -]task[ -])|(?<=quick task #)|(?<=quick )(?=0))\d+\b"]
+            for digits, name in sorted(self._folders):
+                patterns.append(rf"(?<![\w.-]){digits}(?=-{re.escape(name)}(?![a-z\d]))")
+                patterns.append(rf"(?<=-{re.escape(name)}/){digits}(?=-)")
+            return "|".join(patterns)
+        if not self._series.prefix.isalpha():
+            return "(?!)"
+        prefix = self._series.prefix
+        return rf"(?i:(?<=\b{prefix}[ -])|(?<=\b{prefix}))\d+\b"
 
+    def _number_column(self, names: Sequence[str]) -> int | None:
+        return 0 if names in self._headers else None
 
-def _with_one_ledger(draft: Draft, path: str) -> Draft:
-    """The ledger repeats its table as JSON in a code block.
+    def _cell(self, cell: str) -> str:
+        return re.sub(r"\d+", self._moved, cell) if re.fullmatch(r"\W*\d+\W*", cell) else cell
 
-    That is merged as JSON, and given to both sides.
-    """
-    texts = draft.trees.map(lambda tree: tree.get(path, ""))
-    blocks = texts.map(_LEDGER_BLOCK.search)
-    if not (blocks.ours and blocks.theirs) or texts.prevailing():
-        return draft
-    merged = merge(*blocks.map(lambda block: block[1] if block else ""), "ledger.json", draft.policy)
-    for side in Side if merged.is_clean else ():
-        draft = draft.with_tree(
-            side,
-            {
-                path: _LEDGER_BLOCK.sub(
-                    lambda block: block[0].replace(block[1], merged.text), texts.of(side), count=1
-                )
-            },
-        )
-    return draft
+    def _moved(self, found: re.Match[str]) -> str:
+        return str(self._moves.get(int(found[0]), found[0])).zfill(len(found[0]))

@@ -9,7 +9,7 @@ from mow_merge.core.model.ids import NUMBER, Id
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.project.draft import Draft
+from mow_merge.core.project.draft import Draft, versions_at
 from mow_merge.core.project.files import Project
 from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.names import path_matches
@@ -25,17 +25,23 @@ def tick_summarised_plans(draft: Draft) -> Draft:
     """One side listed a plan that the other carried out without listing it, so nobody could tick it."""
     for folder in folders_of(draft):
         path = f"{folder}/ROADMAP.md"
-        for lister in Side if not draft.trees.map(lambda tree: tree.get(path)).prevailing() else ():  # noqa: B023
-            own, other = (draft.projects().of(side) for side in (lister, lister.other))
-            root, listed = own.tree(path), {node.id for node in _tasks(other.tree(path))}
-            done = _summarised(other, folder) - _summarised(own, folder) - listed
-            if root and (boxes := [node for node in _tasks(root) if node.id in done and not node.tick]):
-                reason = (
-                    f"{lister.other} has the summaries of plans that only {lister} lists, so they are ticked"
-                )
-                draft = draft.with_tree(lister, {path: own.written(path, _ticked(own, path, root, boxes))})
-                draft = draft.noting(path, Action.RECOUNTED, reason, "\n".join(node.name for node in boxes))
+        if not versions_at(draft.trees, path).prevailing():
+            for lister in Side:
+                draft = _with_ticks(draft, folder, lister)
     return draft
+
+
+def _with_ticks(draft: Draft, folder: str, lister: Side) -> Draft:
+    path = f"{folder}/ROADMAP.md"
+    own, other = (draft.projects().of(side) for side in (lister, lister.other))
+    root, listed = own.tree(path), {node.id for node in _tasks(other.tree(path))}
+    done = _summarised(other, folder) - _summarised(own, folder) - listed
+    boxes = [node for node in _tasks(root) if node.id in done and not node.tick]
+    if not (root and boxes):
+        return draft
+    draft = draft.with_tree(lister, {path: own.written(path, _ticked(own, path, root, boxes))})
+    reason = f"{lister.other} has the summaries of plans that only {lister} lists, so they are ticked"
+    return draft.noting(path, Action.RECOUNTED, reason, "\n".join(node.name for node in boxes))
 
 
 def join_deferred_items(draft: Draft) -> Draft:
@@ -49,11 +55,9 @@ def join_deferred_items(draft: Draft) -> Draft:
             continue
         titles = Three(*(_TITLE.findall(tree.get(path, "")) for tree in draft.trees))
         if not titles.prevailing():
-            lines = split_lines(theirs[path])
             own = set(titles.theirs) - {*titles.base, *titles.ours}
-            draft = draft.with_tree(
-                Side.THEIRS, {path: "".join("#" * (line.rstrip("\n") in own) + line for line in lines)}
-            )
+            lines = (f"#{line}" if line.rstrip("\n") in own else line for line in split_lines(theirs[path]))
+            draft = draft.with_tree(Side.THEIRS, {path: "".join(lines)})
     return draft
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 from mow_merge.core.formats.markdown.table import cells_of
 from mow_merge.core.model.ids import NUMBER, Number, parse_number
@@ -11,98 +12,137 @@ from mow_merge.core.project.draft import Renumbering, Texts
 from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.names import plain
 
-_ALONE = rf"(?<![\w.]){NUMBER}(?!\w|\.\d)"
-# These are "Phase 3", "**Phase:** 3", "current_phase: 03" and "Phases 3, 4 and 5".
-_LIST = rf"{_ALONE}(?:(?:,? and |,| ?[-–&] ?) ?{_ALONE})*"
-_NAMED = rf"(?i)(?<![a-z])phase[*_\"':#= \t-]{{1,6}}{_ALONE}|\bphases +{_LIST}"
-_WORKSTREAMS = "workstreams/"
+# This is what follows the number in a file name such as "03-CONTEXT.md".
+DOCUMENT = r"[A-Z]{3,}[\w-]*\.md"
+# A project's code may stand before the number in a folder's name, as in "INV-03-mail".
+CODE = r"(?:[A-Z]+-)?"
+
+_ALONE = re.compile(rf"(?<![\w.]){NUMBER}(?!\w|\.\d)")
+_LABEL = re.compile(
+    r"""(?ix)
+    (?<![a-z]) phase (?: - | [*_"':\#=\ \t]{1,6} ) \Z  # "Phase 3", "**Phase:** 3", "current_phase: 03"
+    | \b phases \ + (?: \d[\w.]* (?: ,?\ and\  | ,\ ? | \ ?[-–&]\ ? ) )* \Z  # "Phases 3, 4 and 5"
+    """
+)
+# "Total Plans in Phase: 3" counts plans.
+_COUNT_LABEL = re.compile(r"(?i)(?:plans|tasks)[ _](?:in|per)[ _](?:this |current )?phase[*_\"']*:\W*\Z")
+_LONGEST_LABEL = 80
+# A name starts a word, or follows a project's code. The "03" of "2026-03-01" starts none.
+_BEFORE_NAME = re.compile(rf"(?<![\w.-]){CODE}\Z")
+# The rest of a name is a document's, a plan's number that no year follows, or a folder's words.
+_REST_OF_NAME = re.compile(
+    rf"-(?:(?P<document>{DOCUMENT})|(?P<plan>\d\d[a-z]?)(?![a-z\d]|-\d{{4}})|[a-z][\w-]*)"
+)
 
 
 def is_own(folder: str, path: str) -> bool:
     """Workstreams and archived milestones have numbers of their own."""
-    return path.startswith(f"{folder}/") and not path.startswith(
-        (f"{folder}/{_WORKSTREAMS}", f"{folder}/milestones/")
-    )
+    others = (f"{folder}/workstreams/", f"{folder}/milestones/")
+    return path.startswith(f"{folder}/") and not path.startswith(others)
 
 
-def spelled(number: Number, like: str) -> str:
+def spelled(number: Number, like: str = "") -> str:
     """The number with as many leading zeros as another has."""
     width = len(re.split(r"\D", like)[0]) if like.startswith("0") else 0
     return ".".join(
-        f"{digits:0{0 if level else width}}{letter}" for level, (digits, letter) in enumerate(number)
+        f"{digits}{letter}".zfill(0 if level else width + len(letter))
+        for level, (digits, letter) in enumerate(number)
     )
 
 
-def phase_renumbering(folder: str, moves: Mapping[Number, Number], texts: Texts) -> Renumbering:
-    """`texts` show which plans and folders the phases have, so that "10-20 items" is not taken for a plan."""
-
-    def moved(found: re.Match[str], *, is_padded: bool = False) -> str:
-        number = moves.get(parse_number(found[0]))
-        return spelled(number, "00" if is_padded else found[0]) if number else found[0]
-
-    suffixes = "|".join(map(re.escape, sorted(set(_suffixes(folder, moves, texts)))))
-    prefixes = rf"(?<![\w.-]){NUMBER}(?=-(?:[A-Z]{{3,}}[\w-]*\.md|(?:{suffixes or '(?!)'})(?![a-z\d])))"
-    references = re.compile(rf"{_NAMED}|(?P<prefix>(?-i:{prefixes}))")
-
-    def reference(found: re.Match[str]) -> str:
-        if found["prefix"]:
-            return moved(found, is_padded=len(found[0].partition(".")[0]) > 1)
-        return re.sub(_ALONE, moved, found[0])
-
-    def path(old: str) -> str:
-        start, found = (
-            f"{folder}/phases/",
-            re.match(rf"{re.escape(folder)}/phases/(?:[A-Z]+-)?({NUMBER})\b", old),
-        )
-        if not found or parse_number(found[1]) not in moves:
-            return old
-        new = spelled(
-            moves[parse_number(found[1])], found[1] if len(found[1].partition(".")[0]) == 1 else "00"
-        )
-        return start + re.sub(
-            rf"(?:^|(?<=/))((?:[A-Z]+-)?){re.escape(found[1])}(?=[-/])",
-            rf"\g<1>{new}",
-            old.removeprefix(start),
-        )
-
-    def text(path: str, old: str) -> str:
-        if not is_own(folder, path):
-            return old
-        new = references.sub(reference, old)
-        if path.endswith("state.json"):
-            return re.sub(r'(?<="number": ")[^"]+', moved, new)
-        return with_cells(
-            new,
-            "phase",
-            lambda cell: re.sub(
-                rf"^[ *_]*{_ALONE}(?!-\d)", lambda start: re.sub(_ALONE, moved, start[0]), cell
-            ),
-        )
-
-    return Renumbering(path, text)
+def phase_renumbering(folder: str, moves: Mapping[Number, Number], *trees: Texts) -> Renumbering:
+    """The trees show which plans and folders there are, so that "10-20 items" is not taken for a plan."""
+    mover = _Mover(folder, moves, {name for tree in trees for name in _names(folder, tree)})
+    return Renumbering(mover.path, mover.text)
 
 
-def with_cells(text: str, column: str, change: Callable[[str], str]) -> str:
-    """The text with each cell changed that stands under this column's name."""
-    lines, index = split_lines(text), None
-    for number, line in enumerate(lines):
-        if not line.lstrip().startswith("|"):
-            index = None
+def with_cells(
+    text: str, column_in: Callable[[Sequence[str]], int | None], change: Callable[[str], str]
+) -> str:
+    """The text with one column changed in each table. `column_in` picks it from the names in the header."""
+    lines, column, is_in_table = split_lines(text), None, False
+    for index, line in enumerate(lines):
+        was_in_table, is_in_table = is_in_table, line.lstrip().startswith("|")
+        if not is_in_table:
             continue
         row = cells_of(line)
-        if number == 0 or not lines[number - 1].lstrip().startswith("|"):
-            index = next((place for place, name in enumerate(row.cells) if plain(name) == column), None)
-        elif index is not None and index < len(row.cells):
-            row.cells[index] = change(row.cells[index])
-            lines[number] = row.text
+        if not was_in_table:
+            column = column_in(list(map(plain, row.cells)))
+        elif column is not None and column < len(row.cells):
+            row.cells[column] = change(row.cells[column])
+            lines[index] = row.text
     return "".join(lines)
 
 
-def _suffixes(folder: str, moves: Mapping[Number, Number], texts: Texts) -> Iterator[str]:
-    """What follows a phase's number in the names of its folder and its plans."""
+class _Mover:
+    def __init__(self, folder: str, moves: Mapping[Number, Number], names: set[tuple[str, str]]) -> None:
+        self._folder = folder
+        self._moves = moves
+        self._names = names
+        self._spellings = {number for number, _ in names}
+        self._known = {(parse_number(number), rest) for number, rest in names}
+
+    def path(self, old: str) -> str:
+        start = f"{self._folder}/phases/"
+        found = re.match(rf"{re.escape(start)}{CODE}({NUMBER})[-/]", old)
+        if not found or parse_number(found[1]) not in self._moves:
+            return old
+
+        def renamed(name: re.Match[str]) -> str:
+            is_same = parse_number(name[2]) == parse_number(found[1])
+            return name[1] + self._moved(name[2], is_name=True) if is_same else name[0]
+
+        return start + re.sub(rf"(?<![^/])({CODE})({NUMBER})(?=[-/])", renamed, old.removeprefix(start))
+
+    def text(self, path: str, old: str) -> str:
+        if not is_own(self._folder, path):
+            return old
+        new = _ALONE.sub(partial(self._reference, is_quick="/quick/" in path), old)
+        if path.endswith("state.json"):
+            return re.sub(r'(?<="number": ")[^"]+', lambda found: self._moved(found[0]), new)
+        return with_cells(new, lambda names: names.index("phase") if "phase" in names else None, self._cell)
+
+    def _moved(self, old: str, *, is_name: bool = False) -> str:
+        new = self._moves.get(parse_number(old))
+        # GSD pads the numbers in names, so the folder "10-mail" becomes "09-mail".
+        is_padded = is_name and re.match(r"[1-9]\d", old)
+        return spelled(new, "00" if is_padded else old) if new else old
+
+    def _reference(self, found: re.Match[str], *, is_quick: bool) -> str:
+        if parse_number(found[0]) not in self._moves:
+            return found[0]
+        before = found.string[max(found.start() - _LONGEST_LABEL, 0) : found.start()]
+        is_labelled = bool(_LABEL.search(before)) and not _COUNT_LABEL.search(before)
+        is_name = bool(is_labelled or _BEFORE_NAME.search(before)) and self._is_name(found, is_quick)
+        if re.search(r"quick/\S*\Z", before) or not (is_labelled or is_name):
+            return found[0]
+        return self._moved(found[0], is_name=is_name)
+
+    def _is_name(self, number: re.Match[str], is_quick: bool) -> bool:
+        """Whether the number starts the name of one of its phase's documents, plans or folders."""
+        rest = _REST_OF_NAME.match(number.string, number.end())
+        if rest is None:
+            return False
+        if rest["document"]:
+            # A quick task's documents are named in the same way.
+            return not is_quick and (number[0] in self._spellings or number[0].startswith("0"))
+        if rest["plan"] and not rest["plan"].startswith("0"):
+            return (number[0], rest[0]) in self._names  # "3-10" is a range, even beside a plan "03-10".
+        return (parse_number(number[0]), rest[0]) in self._known
+
+    def _cell(self, cell: str) -> str:
+        """In the column of phases a number needs no label. That of a name, as in "03-01", is done already."""
+        found = _ALONE.search(cell)
+        if not found or cell[: found.start()].strip(" *_") or _REST_OF_NAME.match(cell, found.end()):
+            return cell
+        return cell[: found.start()] + self._moved(found[0]) + cell[found.end() :]
+
+
+def _names(folder: str, texts: Texts) -> Iterator[tuple[str, str]]:
+    """The number and the rest of each name that a phase's folder, a file or a line of the roadmap has."""
     names = [part for path in texts if path.startswith(f"{folder}/phases/") for part in path.split("/")[-2:]]
-    listed = re.findall(r"(?m)^\W*(?:\[[ xX]\] \W*)?(\S+)", texts.get(f"{folder}/ROADMAP.md", ""))
-    for name in (*names, *listed):
-        found = re.match(rf"({NUMBER})-(\d\d\w?(?!\d)|[a-z][\w-]*$)", name)
-        if found and parse_number(found[1]) in moves:
-            yield found[2]
+    first_words = re.findall(r"(?m)^\W*(?:\[[ xX]\] \W*)?(\S+)", texts.get(f"{folder}/ROADMAP.md", ""))
+    for name in (*names, *first_words):
+        number = re.match(rf"{CODE}({NUMBER})", name)
+        if number and (rest := _REST_OF_NAME.match(name, number.end())):
+            yield number[1], rest[0]

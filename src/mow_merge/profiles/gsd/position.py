@@ -46,7 +46,7 @@ def _findings(project: Project, folder: str, path: str, root: Node) -> Iterator[
     front, phases = list(front_matter(root)), phases_in(project, folder)
     in_body, in_front = _number_in(body), _number_in(front)
     if in_body and in_front and in_body != in_front:
-        stated, shown = (spelled(number, "") for number in (in_front, in_body))
+        stated, shown = (spelled(number) for number in (in_front, in_body))
         message = f"the front matter is on phase {stated}, but the position on phase {shown}"
         yield Finding(path, Severity.WARNING, "position", message)
         return
@@ -55,24 +55,24 @@ def _findings(project: Project, folder: str, path: str, root: Node) -> Iterator[
     if number is None or phase is None or phase.folders[1:]:
         return
     names, finished = _roadmap(project, folder, phases)
-    fields = [
-        *front,
-        *body,
-        *(node for _, node in places(root) if node.key == "current focus" and node not in body),
-    ]
+    focus = [node for _, node in places(root) if node.key == "current focus" and node not in body]
+    says_so = any(
+        _PAST_EXECUTION.search(one.content)
+        for one in body or front
+        if one.key == "status" or one.name in PHASE
+    )
+    source = f"the end of phase {spelled(number)}"
     if number in finished and (successor := _successor(number, names, finished, phases)):
-        values = _on_phase(successor, names[successor], phases.get(successor, _UNPLANNED))
-        figures = _figures(fields, values, f"the end of phase {spelled(number, '')}")
+        values = _on_phase(successor, names, phases.get(successor, _UNPLANNED))
+    elif number in finished and phase.plans and not says_so:
+        values = _at_end(phase)
     else:
-        figures = _figures(fields, _on_plan(phase), "the first plan without a summary")
-        says_so = any(
-            _PAST_EXECUTION.search(one.content)
-            for one in body or front
-            if one.key == "status" or one.name in PHASE
-        )
+        values = {**_on_plan(phase), "phase": lambda old: _within_total(old, names)}
+        source = "the plans and their summaries"
         if phase.is_executed and not says_so:
-            message = f"the position is on phase {spelled(number, '')}, whose plans are all finished"
+            message = f"the position is on phase {spelled(number)}, whose plans are all finished"
             yield Finding(path, Severity.WARNING, "position", message)
+    figures = _figures([*front, *body, *focus], values, source)
     yield from (one._replace(code="position") for one in stale_findings(project, path, root, figures))
 
 
@@ -139,15 +139,40 @@ def _on_plan(phase: Phase) -> Values:
     return {"plan": counter, "current plan": current_plan} if phase.open_plans else {}
 
 
-def _on_phase(number: Number, name: str, phase: Phase) -> Values:
+def _at_end(phase: Phase) -> Values:
+    """No phase is left to move on to, but the position must not ask for a plan that is finished."""
+
+    def counter(old: str) -> str:
+        found = _COUNTER.match(old)
+        return with_groups(found, {1: phase.plans, 3: phase.plans}) if found else old
+
+    return {
+        "plan": counter,
+        "current plan": lambda old: str(phase.plans).zfill(len(old)) if old.isdigit() else counter(old),
+        "status": lambda _: "Phase complete",
+        "(front matter) status": lambda _: "completed",
+    }
+
+
+def _within_total(text: str, names: Mapping[Number, str]) -> str:
+    """Mend "4 of 3". In a later milestone, "12 of 5" is meant, so the phases must be numbered from 1."""
+    found, numbers = re.match(r"(\d+) of (\d+)", text), {number[0][0] for number in names}
+    if found and 1 in numbers and int(found[2]) < int(found[1]) <= max(numbers):
+        return with_groups(found, {2: max(numbers)})
+    return text
+
+
+def _on_phase(number: Number, names: Mapping[Number, str], phase: Phase) -> Values:
+    name = names[number]
     stage = "execute" if phase.open_plans else "verify" if phase.plans else "plan"
     counter = f"{_next_plan(phase)} of {phase.plans}" if phase.plans else "Not started"
     stages = {"execute": "executing", "verify": "verifying", "plan": "planning"}
 
     def phase_field(old: str) -> str:
         found = re.match(rf"({NUMBER})( of \d+)?", old)
-        new = spelled(number, found[1] if found else "")
-        return new if found and found[1] == old else f"{new}{found[2] or '' if found else ''} ({name})"
+        digits, total = found.groups("") if found else ("", "")
+        new = spelled(number, digits)
+        return new if digits == old else _within_total(f"{new}{total} ({name})", names)
 
     return {
         "phase": phase_field,
@@ -158,7 +183,7 @@ def _on_phase(number: Number, name: str, phase: Phase) -> Values:
         "total plans in phase": lambda _: str(phase.plans),
         "status": lambda _: f"Ready to {stage}",
         "(front matter) status": lambda _: stages[stage],
-        "current focus": lambda _: f"Phase {spelled(number, '')} — {name}",
+        "current focus": lambda _: f"Phase {spelled(number)} — {name}",
     }
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import count
 
+from mow_merge.api import merge
 from mow_merge.core.model.ids import NUMBER, Number, parse_number
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
@@ -14,22 +15,24 @@ from mow_merge.core.policy.file_policy import Collision
 from mow_merge.core.project.draft import Draft, Texts
 from mow_merge.core.project.files import Project
 from mow_merge.core.text.likeness import ALIKE, text_likeness, words
-from mow_merge.profiles.gsd.numbers import phase_renumbering, spelled
+from mow_merge.profiles.gsd.numbers import CODE, phase_renumbering, spelled
 from mow_merge.profiles.gsd.phases import has_prefixed_ids, planning_folders
 from mow_merge.profiles.gsd.roadmap import phase_of
 from mow_merge.profiles.lines import front_value
 
 Titles = dict[Number, set[str]]
 
+_VERSION = re.compile(r"\bv\d+(?:\.\d+)*")
+# GSD numbers the ideas in its backlog from 999.1.
 _BACKLOG = 999
-# A removed phase waits here, out of the way of the one that took its number.
+# In the roadmap a removed phase waits under this number, out of the way of the one that took its number.
 _ASIDE = 90_000
 
 
 def follow_renumbered_phases(draft: Draft) -> Draft:
     """Progress follows the phase, not the number, as when `phase remove` closed a gap on one side."""
     for folder in folders_of(draft):
-        titles = draft.projects().map(lambda project: _titles(project, folder))  # noqa: B023
+        titles = _all_titles(draft, folder)
         moves = Three({}, *(_moves(titles.base, side) for side in titles.sides))
         if mover := moves.only(bool):
             draft = _followed(draft, folder, mover, moves.of(mover), titles)
@@ -39,17 +42,17 @@ def follow_renumbered_phases(draft: Draft) -> Draft:
 def renumber_colliding_phases(draft: Draft) -> Draft:
     for folder in folders_of(draft):
         projects, path = draft.projects(), f"{folder}/ROADMAP.md"
-        if projects.base.policy(path).on_collision is Collision.CONFLICT or _both_began_a_milestone(
-            projects, folder
-        ):
+        is_wanted = projects.base.policy(path).on_collision is Collision.RENUMBER
+        if not is_wanted or _both_began_a_milestone(projects, folder):
             continue
-        titles = projects.map(lambda project: _titles(project, folder))  # noqa: B023
-        if moves := _free_numbers(_collisions(titles, draft.incoming), titles, draft.incoming):
-            said = ", ".join(f"{spelled(old, '')} became {spelled(new, '')}" for old, new in moves.items())
-            renumbering = phase_renumbering(folder, moves, draft.trees.of(draft.incoming))
-            draft = draft.renumbered(
-                renumbering, path, f"both sides took one number, so in {draft.incoming} phase {said}"
-            )
+        titles = _all_titles(draft, folder)
+        if collisions := _collisions(titles, draft.incoming):
+            own = {*titles.of(draft.incoming), *_titles(Project(draft.ahead, draft.policy), folder)}
+            moves = _free_numbers(collisions, own, own.union(*titles))
+            renumbering = phase_renumbering(folder, moves, draft.trees.of(draft.incoming), draft.ahead)
+            said = ", ".join(f"{spelled(old)} became {spelled(new)}" for old, new in moves.items())
+            reason = f"both sides took one number, so in {draft.incoming} phase {said}"
+            draft = draft.renumbered(renumbering, path, reason)
     return draft
 
 
@@ -65,6 +68,10 @@ def are_alike(titles: Iterable[str], others: Iterable[str]) -> bool:
     return not pairs or any(a <= b or b <= a or likeness >= ALIKE for a, b, likeness in pairs)
 
 
+def _all_titles(draft: Draft, folder: str) -> Three[Titles]:
+    return draft.projects().map(lambda project: _titles(project, folder))
+
+
 def _titles(project: Project, folder: str) -> Titles:
     """What the roadmap and the folders call each phase."""
     titles: Titles = defaultdict(set)
@@ -74,7 +81,7 @@ def _titles(project: Project, folder: str) -> Titles:
             titles[number].add(node.title)
     if has_prefixed_ids(project, folder):
         return {}  # These numbers carry their milestone's, and are left to a person.
-    pattern = re.compile(rf"{re.escape(folder)}/phases/(?:[A-Z]+-)?({NUMBER})-([^/]+)/")
+    pattern = re.compile(rf"{re.escape(folder)}/phases/{CODE}({NUMBER})-([^/]+)/")
     for found in filter(None, map(pattern.match, project.texts)):
         titles[parse_number(found[1])].add(" ".join(words(found[2])))
     return dict(titles)
@@ -93,37 +100,41 @@ def _moves(base: Titles, side: Titles) -> dict[Number, Number]:
 def _followed(
     draft: Draft, folder: str, mover: Side, moves: dict[Number, Number], titles: Three[Titles]
 ) -> Draft:
+    base, other, roadmap = draft.trees.base, draft.trees.of(mover.other), f"{folder}/ROADMAP.md"
     taken = set(moves.values()) - moves.keys()
-    other = draft.trees.of(mover.other)
     # The other side's own new phase keeps its number, unless the renumbering needs it.
-    aside = {
-        number: ((_ASIDE + index, ""),) for index, number in enumerate(sorted(taken & titles.base.keys()))
-    }
-    if taken & (titles.of(mover.other).keys() - titles.base.keys()) or _is_worked_on(
-        draft.trees.base, other, folder, aside
-    ):
+    if taken & (titles.of(mover.other).keys() - titles.base.keys()):
         return draft
-    renumbering = phase_renumbering(folder, moves | aside, {**draft.trees.base, **other})
-    trees = draft.trees._replace(
-        base=renumbering.of(draft.trees.base), **{mover.other: renumbering.of(other)}
-    )
-    changed = _changed(draft.trees.base, other)
-    if all(renumbering.path(path) == path and trees.of(mover.other)[path] == other[path] for path in changed):
+    removed = sorted(taken & titles.base.keys())
+    aside: dict[Number, Number] = {old: ((new, ""),) for new, old in enumerate(removed, _ASIDE)}
+    changed = _changed(base, other)
+    setting_aside = phase_renumbering(folder, aside, base, other)
+    stranded = (path for path in changed if setting_aside.path(path) != path)
+    reason = f"{mover} removed its phase, and gave the number to another"
+    draft = draft._replace(disputes=(*draft.disputes, *((path, reason) for path in stranded)))
+
+    def renumbered(texts: Texts) -> Texts:
+        if roadmap in texts:
+            texts = {**texts, roadmap: setting_aside.text(roadmap, texts[roadmap])}
+        return phase_renumbering(folder, moves, base, other).of(texts)
+
+    trees = draft.trees._replace(base=renumbered(base), **{mover.other: renumbered(other)})
+    is_needless = all(trees.of(mover.other).get(path) == other[path] for path in changed)
+    if is_needless or _would_show(aside.values(), draft._replace(trees=trees), roadmap):
         return draft
-    said = ", ".join(f"{spelled(old, '')} to {spelled(new, '')}" for old, new in moves.items())
+    said = ", ".join(f"{spelled(old)} to {spelled(new)}" for old, new in moves.items())
     reason = f"{mover} renumbered phase {said}, so the work of {mover.other} follows"
-    return draft._replace(trees=trees).noting(f"{folder}/ROADMAP.md", Action.RENUMBERED, reason)
+    return draft._replace(trees=trees).noting(roadmap, Action.RENUMBERED, reason)
+
+
+def _would_show(numbers: Iterable[Number], draft: Draft, path: str) -> bool:
+    """Whether one of these made-up numbers would outlive the merge of a file."""
+    merged = merge(*draft.trees.map(lambda tree: tree.get(path, "")), path, draft.policy)
+    return any(spelled(number) in merged.text for number in numbers)
 
 
 def _changed(base: Texts, side: Texts) -> list[str]:
     return [path for path, text in side.items() if text != base.get(path)]
-
-
-def _is_worked_on(base: Texts, side: Texts, folder: str, aside: Mapping[Number, Number]) -> bool:
-    """Whether the side wrote anything about these phases."""
-    return (bool(aside) and phase_renumbering(folder, aside, {**base, **side}).of(side, base) != side) or any(
-        phase_renumbering(folder, aside, side).path(path) != path for path in _changed(base, side)
-    )
 
 
 def _both_began_a_milestone(projects: Three[Project], folder: str) -> bool:
@@ -132,11 +143,8 @@ def _both_began_a_milestone(projects: Three[Project], folder: str) -> bool:
     def milestones(project: Project) -> set[str]:
         state, roadmap = project.tree(f"{folder}/STATE.md"), project.tree(f"{folder}/ROADMAP.md")
         headings = (node.name for node in roadmap.children if not phase_of(node)) if roadmap else ()
-        return set(
-            re.findall(
-                r"\bv\d+(?:\.\d+)*", " ".join((front_value(state, "milestone") if state else "", *headings))
-            )
-        )
+        current = front_value(state, "milestone") if state else ""
+        return set(_VERSION.findall(" ".join((current, *headings))))
 
     base, ours, theirs = projects.map(milestones)
     return bool(ours - base and theirs - base)
@@ -153,15 +161,13 @@ def _collisions(titles: Three[Titles], incoming: Side) -> list[Number]:
     )
 
 
-def _free_numbers(collisions: list[Number], titles: Three[Titles], incoming: Side) -> dict[Number, Number]:
-    taken = {number for version in titles for number in version}
+def _free_numbers(collisions: list[Number], own: set[Number], taken: set[Number]) -> dict[Number, Number]:
     moves: dict[Number, Number] = {}
     for old in collisions:
         if old not in moves:
-            new = next(_successors(old, taken))
-            taken.add(new)
+            new = next(_successors(old, taken | set(moves.values())))
             # A phase that was inserted after it goes along.
-            inserted = (one for one in titles.of(incoming) if one[: len(old)] == old)
+            inserted = (one for one in sorted(own) if one[: len(old)] == old)
             moves |= {one: new + one[len(old) :] for one in inserted}
     return moves
 
