@@ -41,3 +41,18 @@ def test_an_install_still_merges_and_uninstalls(plain, stored, monkeypatch):
     plain.mow("uninstall")
     assert plain.read(".gitattributes") == "*.png binary"
     assert not (plain.path / ".git/hooks/pre-commit").exists()
+
+
+@samples_of("mow-merge-step.json")
+def test_an_interrupted_repair_is_undone(plain, stored):
+    record = json.loads((stored / "mow-merge-step.json").read_text())
+    plain.commit({path: text for path, text in record["before"].items() if text})
+    for path, text in record["files"].items():
+        if text is None:
+            (plain.path / path).unlink()
+        else:
+            plain.write(path, text)
+    shutil.copy(stored / "mow-merge-step.json", plain.path / ".git")
+    plain.mow("resolve")
+    assert not plain.git("status", "--porcelain")
+    assert not (plain.path / ".git/mow-merge-step.json").exists()
