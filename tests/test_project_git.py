@@ -248,3 +248,69 @@ def test_later_commits_follow_a_renumbered_quick_task(parted):
     rebase(parted)
     assert parted.read().endswith("| 3 | Clear the cache | 2026-03-02 | [3-cache](./quick/3-cache/) |\n")
     assert_as_wanted(parted, {"want": {"quick/3-cache/3-SUMMARY.md": True, "quick/2-cache": False}})
+
+
+def test_a_stop_on_another_file_does_not_hide_a_doubled_number(empty):
+    case = case_named("one-number-for-two-quick-tasks")
+    case["base"] = {"PROJECT.md": "# Invoices\n\nFor shops.\n"}
+    case["ours"]["PROJECT.md"] = [("shops", "banks")]
+    case["theirs"]["PROJECT.md"] = [("shops", "clubs")]
+    diverged(empty, case)
+    empty.git("merge", "feature", status=1)
+    empty.commit({".planning/PROJECT.md": "# Invoices\n\nFor all.\n"})
+    empty.mow("check", "--fix", "--commit")
+    assert_as_wanted(empty, case)
+
+
+def test_a_collision_that_was_settled_by_hand_is_left_so(stopped):
+    stopped.git("checkout", "--ours", ROADMAP)
+    stopped.commit()
+    stopped.mow("check", "--fix", status=None)
+    assert_as_wanted(stopped, {"want": {"phases/04-mail": False}})
+
+
+def test_each_commit_of_a_rebase_follows_into_the_archive(empty):
+    diverged(empty, case_named("late-work-follows-its-milestone-into-the-archive"))
+    empty.git("switch", "feature")
+    empty.commit({".planning/phases/01-accounts/01-02-SUMMARY.md": "# Signed in\n"})
+    empty.commit({ROADMAP: [("[ ] 01-02", "[x] 01-02")], STATE: [("T11", "T13"), ("2 of 3", "3 of 3")]})
+    rebase(empty)
+    want = {
+        "milestones/v1.0-phases/01-accounts/01-02-SUMMARY.md": True,
+        "milestones/v1.0-ROADMAP.md": {"once": ["[x] 01-01", "[x] 01-02"]},
+        "STATE.md": {"once": ["Milestone v1.0 complete"]},
+        "phases": False,
+    }
+    assert_as_wanted(empty, {"want": want})
+
+
+def test_each_commit_of_a_rebase_follows_a_phase_that_main_renumbered(empty):
+    diverged(empty, case_named("late-work-follows-a-renumbered-phase"))
+    empty.git("switch", "feature")
+    empty.commit(
+        {
+            ".planning/phases/10-search/10-02-PLAN.md": "After 10-01.\n",
+            ROADMAP: empty.read(ROADMAP) + "- [ ] 10-02-PLAN.md - Filters\n",
+        }
+    )
+    empty.commit({".planning/phases/10-search/10-01-SUMMARY.md": "phase: 10-search\n\nIt went well.\n"})
+    rebase(empty)
+    want = {
+        "phases/09-search/09-02-PLAN.md": "After 09-01.\n",
+        "phases/09-search/09-01-SUMMARY.md": "phase: 09-search\n\nIt went well.\n",
+        "ROADMAP.md": {"once": ["[x] 09-01", "[ ] 09-02"], "never": ["10"]},
+        "phases/10-search": False,
+    }
+    assert_as_wanted(empty, {"want": want})
+
+
+def test_a_clash_in_a_renumbered_file_is_chosen_under_the_new_numbers(empty):
+    case = case_named("one-number-for-two-phases")
+    case["ours"]["ROADMAP.md"].append(("People can sign in", "Staff sign in by card"))
+    case["theirs"]["ROADMAP.md"].append(("People can sign in", "Guests need no account"))
+    diverged(empty, case)
+    empty.git("merge", "feature", status=1)
+    empty.mow("resolve", status=1)
+    empty.mow("resolve", "--theirs")
+    assert_renumbered(empty)
+    assert "Guests need no account" in empty.read(ROADMAP)

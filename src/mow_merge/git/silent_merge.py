@@ -40,33 +40,34 @@ class Amendment(NamedTuple):
 
 
 def amendment(repository: Repository, policy: Policy) -> Amendment | None:
-    """What the merge or rebase that made HEAD still needs. A merge that stopped was somebody's to settle."""
+    """What the merge or rebase that made HEAD still needs."""
     operation = finished(repository)
     if operation is None or not operation.commits.base:
         return None
-    files = {
-        path: one
-        for path, one in merge_commits(repository, operation, policy).files.items()
-        if one.is_rearranged
-    }
-    as_git_has_it = _replayed(repository, operation, policy) if files else None
-    if as_git_has_it is None or any(file.conflicts for file in files.values()):
+    merged = merge_commits(repository, operation, policy).files
+    files = {path: file for path, file in merged.items() if file.is_rearranged}
+    if not files or any(file.conflicts for file in files.values()):
+        return None
+    replay = _replayed(repository, operation, policy)
+    if replay is None:
         return None
     changes = {}
     for path, file in files.items():
         old, new = (
-            text and checked_out(repository, path, text) for text in (as_git_has_it.get(path), file.text)
+            text and checked_out(repository, path, text) for text in (replay.texts.get(path), file.text)
         )
         present = read_if_present(os.path.join(repository.root, path))
-        if old == new or present == new:
+        if present == new:
+            continue
+        if path in replay.conflicted:
+            return None  # Somebody settled this file in another way, and the rest must not contradict that.
+        if old == new:
             continue
         if present != old:
-            if (
-                old is None
-                or new is None
-                or present is None
-                or not (both := merge(old, present, new, path, policy)).is_clean
-            ):
+            if old is None or new is None or present is None:
+                return None
+            both = merge(old, present, new, path, policy)
+            if not both.is_clean:
                 return None
             new = both.text
         if new != present:
@@ -74,11 +75,16 @@ def amendment(repository: Repository, policy: Policy) -> Amendment | None:
     return Amendment(changes, files) if changes else None
 
 
-def _replayed(repository: Repository, operation: Operation, policy: Policy) -> dict[str, str] | None:
-    """The state that git's own merge gives. None if that stops on state, or if git is older than 2.38."""
+class _Replay(NamedTuple):
+    texts: dict[str, str]
+    conflicted: list[str]
+
+
+def _replayed(repository: Repository, operation: Operation, policy: Policy) -> _Replay | None:
+    """The state that git's own merge gives, or None if git is older than 2.38."""
     arguments = ("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", *operation.commits.sides)
     done = run_git(*arguments, cwd=repository.root, env=os.environ | {REPLAY: "1"})
-    tree, *conflicted = decoded(done.stdout).split("\0")
-    if done.returncode not in (0, 1) or any(is_state(policy, path) for path in conflicted):
+    if done.returncode not in (0, 1):
         return None
-    return committed_texts(repository, tree, partial(is_state, policy))
+    tree, *conflicted = decoded(done.stdout).split("\0")
+    return _Replay(committed_texts(repository, tree, partial(is_state, policy)), conflicted)
