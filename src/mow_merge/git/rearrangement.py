@@ -17,7 +17,7 @@ from mow_merge.git.operation import stopped
 from mow_merge.git.project import merge_commits
 from mow_merge.git.repository import Repository
 from mow_merge.git.trees import index_entry
-from mow_merge.git.versions import unmerged
+from mow_merge.git.versions import Blobs, unmerged
 from mow_merge.git.worktree import back_up, checked_out, indexed_ids
 
 
@@ -59,14 +59,22 @@ class Rearrangement:
             if file.is_rearranged:
                 yield path, file
             elif path in stages:
-                # Where git has one path's three versions, the merge of that one file comes to the same.
-                if not file.conflicts and (None in stages[path].sides or file.versions.prevailing()):
+                if self._is_staged_otherwise(file, stages[path]):
                     yield path, file
             elif not file.conflicts and (file.text is None) == (path in indexed):
                 yield path, file
         # Git may have put a new file in a folder where no version has it.
         strays = (path for path in stages.keys() - self._project.files.keys() if is_state(self._policy, path))
         yield from ((path, MergedFile(Three(None, None, None), None, [], [], True)) for path in strays)
+
+    def _is_staged_otherwise(self, file: MergedFile, blobs: Blobs) -> bool:
+        """Where git has one path's own versions, the merge of that one file comes to the same."""
+        if None in blobs.sides or None in file.versions.sides:
+            return not file.conflicts
+        # When a rename collides with another file, git stages a text of its own that holds markers.
+        return blobs.map(self._repository.blob).sides != file.versions.sides or bool(
+            file.versions.prevailing()
+        )
 
     def _would_lose(self, path: str, text: str | None) -> bool:
         present = read_if_present(Path(self._repository.root, path))
