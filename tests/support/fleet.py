@@ -2,10 +2,11 @@
 
 import json
 import re
+import subprocess
 from datetime import UTC, datetime
 
 from support.gsd import assert_gsd_reads, gsd
-from support.repo import STATE, edited
+from support.repo import PROGRAM, STATE, edited
 from support.tools import WT
 
 PLANS_PER_PHASE = 4
@@ -155,6 +156,15 @@ class Fleet:
             ".jit/events.jsonl": "",
             **{plan.file("PLAN"): f"# Plan {plan.id}\n" for plan in self.plans},
         }
+
+
+def start_landing(agent, *args):
+    """In a session of its own, so that it can be killed with all that it started."""
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    command = [PROGRAM, "land", *args]
+    return subprocess.Popen(
+        command, cwd=agent.path, env=agent.env, text=True, start_new_session=True, **streams
+    )
 
 
 def _record_with_gsd(agent, plan):

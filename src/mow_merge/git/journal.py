@@ -74,7 +74,7 @@ def _recover(repository: Repository) -> None:
     for path, text in step.files.items():
         file = Path(repository.root, path)
         if not step.entries and path in changed and read_if_present(file) == text != before[path]:
-            _write(file, before[path])
+            write(file, before[path])
             if before[path] is None:
                 repository.git("update-index", "--remove", "--", path)
     os.remove(_file(repository))
@@ -92,7 +92,7 @@ def _carry_out(repository: Repository, step: Step, before: Mapping[str, str | No
         if present not in (text, before[path], None):
             back_up(repository, path)
         if present != text:
-            _write(Path(repository.root, path), text)
+            write(Path(repository.root, path), text)
     if step.entries:
         repository.git(
             "update-index", "-z", "--index-info", stdin="".join(f"{one}\0" for one in step.entries)
@@ -106,9 +106,10 @@ def _carry_out(repository: Repository, step: Step, before: Mapping[str, str | No
     return commit
 
 
-def _write(file: Path, text: str | None) -> None:
+def write(file: Path, text: str | None) -> None:
+    """Without a text, this removes the file and the folders that it leaves empty."""
     if text is None:
-        file.unlink()
+        file.unlink(missing_ok=True)
         with suppress(OSError):  # The folder still holds other files.
             os.removedirs(file.parent)
     else:

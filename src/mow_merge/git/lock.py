@@ -11,7 +11,7 @@ from mow_merge.files import StrPath
 
 
 @contextmanager
-def held(path: StrPath, on_wait: Callable[[], object] | None = None) -> Iterator[None]:
+def held(path: StrPath, on_wait: Callable[[], object] | None = None) -> Iterator[int]:
     """Hold the lock on a folder, or on a file that is made if need be. Child processes do not inherit it.
 
     `on_wait` is called once, before waiting, if another holder has the lock. The file is never removed,
@@ -25,6 +25,6 @@ def held(path: StrPath, on_wait: Callable[[], object] | None = None) -> Iterator
             if on_wait:
                 on_wait()
             fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
+        yield descriptor
     finally:
         os.close(descriptor)

@@ -10,9 +10,7 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.files import read_if_present
 from mow_merge.git.branches import current_branch, default_branch, rebased_onto
 from mow_merge.git.repository import Repository
-
-# `land` sets this. Its rebase brings work to the target, rather than the target to a worktree.
-LANDING = "MOW_MERGE_LANDING"
+from mow_merge.git.run import LANDING
 
 
 class Operation(NamedTuple):

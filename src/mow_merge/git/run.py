@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 from collections.abc import Mapping
 
@@ -10,6 +11,8 @@ from mow_merge.files import StrPath, decoded, encoded
 
 # This is set while mow-merge itself has git merge again, to see what that gives. Nothing is logged then.
 REPLAY = "MOW_MERGE_REPLAY"
+# `land` sets this. Its rebase brings work to the target, rather than the target to a worktree.
+LANDING = "MOW_MERGE_LANDING"
 
 
 class GitError(MowMergeError):
@@ -19,7 +22,23 @@ class GitError(MowMergeError):
 def run_git(
     *args: StrPath, cwd: StrPath = ".", stdin: str = "", env: Mapping[str, str] | None = None
 ) -> subprocess.CompletedProcess[bytes]:
-    return subprocess.run(["git", *args], cwd=cwd, input=encoded(stdin), env=env, capture_output=True)
+    return subprocess.run(
+        ["git", *args],
+        cwd=cwd,
+        input=encoded(stdin),
+        env=env,
+        capture_output=True,
+        start_new_session=is_sheltered(),
+    )
+
+
+def is_sheltered() -> bool:
+    """Whether child processes get a session of their own, out of reach of a kill of our process group.
+
+    A git that is killed leaves lock files, which would stop every later landing. At a terminal it stays
+    with us, since it may have to ask for a passphrase.
+    """
+    return LANDING in os.environ and not os.isatty(0)
 
 
 def git(*args: StrPath, cwd: StrPath = ".", stdin: str = "", env: Mapping[str, str] | None = None) -> str:
