@@ -5,6 +5,7 @@ import pytest
 
 from support.edits import OURS, THEIRS, assert_merged, decision
 from support.repo import PROGRAM, STATE, Repo
+from support.tools import WT, needs
 
 # Root may write anywhere, unless it gives up that right.
 AS_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
@@ -186,3 +187,24 @@ def test_a_stopped_operation_in_the_target_never_commits_markers(repo, feature, 
 def test_work_in_hand_in_the_only_worktree_is_left_alone(repo):
     repo.write(STATE, "# Changed\n")
     assert "run:" not in repo.mow("doctor").stdout
+
+
+@pytest.mark.parametrize(("version", "warns"), [("0.67.0", True), ("v0.72.0", False), ("1.0.0", False)])
+def test_an_old_worktrunk_draws_a_note(repo, tmp_path, monkeypatch, version, warns):
+    Repo(tmp_path).write("bin/wt", f"#!/bin/sh\necho wt {version}\n", 0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    assert ("mow-merge land" in repo.mow("doctor").stdout) == warns
+
+
+@needs(WT)
+def test_a_broken_config_on_the_target_is_named_and_its_correction_lands(plain, tmp_path):
+    plain.mow("install", "--worktrunk")
+    plain.commit()
+    plain.diverge({".mow-merge.toml": "= oops"}, {"code.py": "pass\n"})
+    feature = plain.add_worktree(tmp_path / "feature", "feature")
+    assert ".mow-merge.toml: not valid TOML" in faults(feature)["target config"]["message"]
+    done = feature.run(WT, "merge", "--yes", status=2)
+    assert ".mow-merge.toml: not valid TOML" in done.stdout + done.stderr
+    feature.commit({".mow-merge.toml": ""})
+    feature.run(WT, "merge", "--yes")
+    assert plain.read("code.py") == "pass\n"

@@ -10,12 +10,13 @@ import click
 
 from mow_merge.commands.messages import say
 from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.errors import MowMergeError
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.repository import Repository
-from mow_merge.setup import installation
-from mow_merge.setup.driver_config import own_program
+from mow_merge.setup import installation, user_config
+from mow_merge.setup.driver_config import is_auto_fixing, own_program
 from mow_merge.setup.edit import Edit
-from mow_merge.setup.hooks import HOOKS, Untouchable, hook_edit, hook_file
+from mow_merge.setup.hooks import ALL_HOOKS, HOOKS, Untouchable, hook_edit, hook_file
 from mow_merge.setup.patterns import pattern_edits
 from mow_merge.setup.worktrunk import worktrunk_edit
 
@@ -28,9 +29,13 @@ _APPROVAL = (
 @click.command(short_help="Register the driver and the hooks in this clone.")
 @click.option("--worktrunk", is_flag=True, help="Also add a pre-merge hook to .config/wt.toml.")
 @click.option("--no-hooks", is_flag=True, help="Leave git's hooks alone.")
+@click.option("--auto-fix", is_flag=True, help="Have git's hooks commit the repairs after a merge or rebase.")
+@click.option("--global", "is_global", is_flag=True, help="Register only the driver, for all your clones.")
 @click.option("--dry-run", is_flag=True, help="Only list the files that would change.")
 @json_option
-def install(worktrunk: bool, no_hooks: bool, dry_run: bool, wants_json: bool) -> None:
+def install(
+    worktrunk: bool, no_hooks: bool, auto_fix: bool, is_global: bool, dry_run: bool, wants_json: bool
+) -> None:
     """Register the merge driver and the hooks, for every worktree of this clone.
 
     Run it again after adding a file pattern to .mow-merge.toml.
@@ -39,11 +44,20 @@ def install(worktrunk: bool, no_hooks: bool, dry_run: bool, wants_json: bool) ->
     Examples:
       mow-merge install
       mow-merge install --worktrunk
+      mow-merge install --global
     """
+    if is_global and (worktrunk or auto_fix):
+        raise MowMergeError("--global registers only the driver; use --worktrunk and --auto-fix in a clone")
+    if auto_fix and no_hooks:
+        raise MowMergeError("--auto-fix works through git's hooks; leave out --no-hooks")
+    if is_global:
+        _install_globally(dry_run=dry_run, wants_json=wants_json)
+        return
     repository = Repository.worktree()
     with installation.exclusively(repository, say_waiting):
-        edits, notes = _plan(repository, worktrunk=worktrunk, no_hooks=no_hooks)
-        changed = installation.install(repository, own_program(), edits, dry_run=dry_run)
+        hooks = () if no_hooks else ALL_HOOKS if auto_fix or is_auto_fixing(repository) else HOOKS
+        edits, notes = _plan(repository, hooks, worktrunk=worktrunk)
+        changed = installation.install(repository, own_program(), edits, auto_fix=auto_fix, dry_run=dry_run)
     if wants_json:
         show_json(changed=[str(path) for path in changed], notes=notes)
         return
@@ -62,10 +76,21 @@ def install(worktrunk: bool, no_hooks: bool, dry_run: bool, wants_json: bool) ->
         show((note, "yellow"))
 
 
-def _plan(repository: Repository, *, worktrunk: bool, no_hooks: bool) -> tuple[list[Edit], list[str]]:
+def _install_globally(*, dry_run: bool, wants_json: bool) -> None:
+    changed = user_config.register(own_program(), say_waiting, dry_run=dry_run)
+    if wants_json:
+        show_json(changed=[str(path) for path in changed], notes=[])
+        return
+    show_changed("Would write" if dry_run else "Wrote", changed)
+    if not dry_run:
+        show("The driver is registered for every clone whose .gitattributes names it.")
+        show("For the hooks, or in a project without those lines, run `mow-merge install` there.")
+
+
+def _plan(repository: Repository, hooks: Sequence[str], *, worktrunk: bool) -> tuple[list[Edit], list[str]]:
     """The edits to make, and the notes for the user."""
     edits, notes = pattern_edits(repository, read_policy(repository.root)), []
-    for name in () if no_hooks else HOOKS:
+    for name in hooks:
         try:
             edits.append(hook_edit(hook_file(repository, name)))
         except Untouchable as cause:

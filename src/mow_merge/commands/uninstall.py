@@ -7,23 +7,29 @@ import click
 from mow_merge.commands.install import say_waiting, show_changed
 from mow_merge.commands.terminal import json_option, show, show_json
 from mow_merge.git.repository import Repository
-from mow_merge.setup import installation
+from mow_merge.setup import installation, user_config
 
 
 @click.command(short_help="Put back what was there before install.")
+@click.option("--global", "is_global", is_flag=True, help="Undo `install --global` instead.")
 @json_option
-def uninstall(wants_json: bool) -> None:
+def uninstall(is_global: bool, wants_json: bool) -> None:
     """Put back what was there before `install`. Your later edits stay, and so does the merge log.
 
     \b
-    Example:
+    Examples:
       mow-merge uninstall
+      mow-merge uninstall --global
     """
-    repository = Repository.worktree()
-    with installation.exclusively(repository, say_waiting):
-        changed = installation.uninstall(repository)
+    if is_global:
+        changed = user_config.unregister(say_waiting)
+    else:
+        repository = Repository.worktree()
+        with installation.exclusively(repository, say_waiting):
+            changed = installation.uninstall(repository)
     if wants_json:
         show_json(changed=[str(path) for path in changed])
     else:
         show_changed("Restored", changed)
-        show("mow-merge is uninstalled." if changed else "mow-merge is not installed here.")
+        place = "globally" if is_global else "here"
+        show("mow-merge is uninstalled." if changed else f"mow-merge is not installed {place}.")

@@ -51,6 +51,8 @@ def repair(
     repository: Repository, policy: Policy, since: str | None, *, commits: bool
 ) -> tuple[list[Report], str | None]:
     """Returns the commit too. A repair that is committed follows the committed files alone."""
+    if commits:
+        _forget_concluded_merge(repository)
     if commits and (
         unmerged(repository) or any(map(repository.commit_of, ("MERGE_HEAD", "CHERRY_PICK_HEAD")))
     ):
@@ -76,6 +78,16 @@ def repair(
     ]
     left = (path for path in files if commits and path not in committed)
     return [*reports, *(Report(path, Severity.WARNING, "uncommitted", _MIXED) for path in left)], commit
+
+
+def _forget_concluded_merge(repository: Repository) -> None:
+    """Git removes MERGE_HEAD only after the post-merge hook, and refuses a partial commit until then.
+
+    `git merge --quit` would also move an autostash to the stash list, where git would not apply it.
+    """
+    merged = repository.commit_of("MERGE_HEAD")
+    if merged and merged in (repository.ask("rev-parse", "HEAD^@") or "").split():
+        os.remove(os.path.join(repository.worktree_dir, "MERGE_HEAD"))
 
 
 def _amended(due: Amendment | None, *, is_fixed: bool) -> list[Report]:

@@ -15,14 +15,21 @@ from mow_merge.git.config_file import read_policy
 from mow_merge.git.repository import Repository
 from mow_merge.git.scratch import STATE, Scratch
 from mow_merge.git.worktree import attribute
-from mow_merge.setup.driver_config import DRIVER, PROGRAM, SECTION, overriding_files
+from mow_merge.setup.driver_config import (
+    DRIVER,
+    PROGRAM,
+    SECTION,
+    is_auto_fixing,
+    is_registered_globally,
+    overriding_files,
+)
 from mow_merge.setup.edit import aside
-from mow_merge.setup.hooks import HOOKS, Untouchable, hook_edit, hook_file, is_hooked, is_stranded
+from mow_merge.setup.hooks import ALL_HOOKS, HOOKS, Untouchable, hook_edit, hook_file, is_hooked, is_stranded
 from mow_merge.setup.receipt import Receipt
 from mow_merge.setup.storage import examine_log, examine_receipt, examine_state_folders
 from mow_merge.setup.target import examine_target
 from mow_merge.setup.verdict import Diagnosis, Status
-from mow_merge.setup.worktrunk import WT_CONFIG, has_hook
+from mow_merge.setup.worktrunk import RACE_FREE_VERSION, WT_CONFIG, has_hook, installed_version
 
 _INSTALL = "mow-merge install"
 _UNUSED_SECTION = "mow-merge.overridden"
@@ -40,10 +47,12 @@ def diagnose(repository: Repository) -> Iterator[Diagnosis]:
     # No repair may bring in the hooks that the user declined.
     declined_hooks = _were_hooks_declined(repository)
     install = f"{_INSTALL} --no-hooks" if declined_hooks else _INSTALL
-    yield from _driver(repository, install)
+    is_global = is_registered_globally(repository)
+    yield from _driver(repository, f"{_INSTALL} --global" if is_global else install, is_global)
     yield _attributes(repository, policy, install)
-    yield from _hooks(repository, Status.NOTE if declined_hooks else Status.FAULT)
+    yield from _hooks(repository, Status.NOTE if declined_hooks or is_global else Status.FAULT)
     yield from _worktrunk(repository, install)
+    yield from _worktrunk_version()
     yield from examine_state_folders(repository, policy)
     yield from _ignored(repository)
     yield from examine_target(repository, policy)
@@ -57,13 +66,15 @@ def _were_hooks_declined(repository: Repository) -> bool:
     return receipt.config is not None and not any(path.stem in HOOKS for path in receipt.files)
 
 
-def _driver(repository: Repository, install: str) -> Iterator[Diagnosis]:
+def _driver(repository: Repository, install: str, is_global: bool) -> Iterator[Diagnosis]:
     cause, repair = _driver_repair(repository, install)
     line = repository.ask("config", DRIVER)
     if not line:
         yield Diagnosis("driver", Status.FAULT, f"it is not registered in this clone{cause}", repair)
         return
-    yield Diagnosis("driver", Status.OK, "it is registered")
+    yield Diagnosis(
+        "driver", Status.OK, "it is registered for all your clones" if is_global else "it is registered"
+    )
     for one in (_program(repository), _trial_merge(line)):
         yield one if one.status is Status.OK else one._replace(message=one.message + cause, repair=repair)
 
@@ -112,7 +123,8 @@ def _attributes(repository: Repository, policy: Policy, install: str) -> Diagnos
 
 
 def _hooks(repository: Repository, if_missing: Status) -> Iterator[Diagnosis]:
-    hooks = [hook_file(repository, name) for name in HOOKS]
+    auto_fix = is_auto_fixing(repository)
+    hooks = [hook_file(repository, name) for name in (ALL_HOOKS if auto_fix else HOOKS)]
     faulty, missing = [hook for hook in hooks if is_stranded(hook) or not is_hooked(hook)], []
     for hook in faulty:
         try:
@@ -128,7 +140,7 @@ def _hooks(repository: Repository, if_missing: Status) -> Iterator[Diagnosis]:
     if missing:
         yield Diagnosis("hooks", if_missing, f"missing: {', '.join(missing)}", _INSTALL)
     if not faulty:
-        yield Diagnosis("hooks", Status.OK, "they are in place")
+        yield Diagnosis("hooks", Status.OK, "they are in place" + ", and commit repairs" * auto_fix)
 
 
 def _worktrunk(repository: Repository, install: str) -> Iterator[Diagnosis]:
@@ -144,6 +156,18 @@ def _worktrunk(repository: Repository, install: str) -> Iterator[Diagnosis]:
             )
     except MowMergeError as error:
         yield Diagnosis("worktrunk", Status.FAULT, str(error), _edit(file))
+
+
+def _worktrunk_version() -> Iterator[Diagnosis]:
+    version = installed_version()
+    if version and version < RACE_FREE_VERSION:
+        found, wanted = (".".join(map(str, one)) for one in (version, RACE_FREE_VERSION))
+        message = (
+            f"in Worktrunk {found}, a `wt merge` that loses a race can leave files staged in the target "
+            f"that undo the winner's work. Upgrade to {wanted} or later. "
+            "To land several branches at the same time, use `mow-merge land`"
+        )
+        yield Diagnosis("worktrunk version", Status.NOTE, message)
 
 
 def _ignored(repository: Repository) -> Iterator[Diagnosis]:

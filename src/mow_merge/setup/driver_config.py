@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 import shutil
 import sys
 from pathlib import Path
 
 from mow_merge.git.repository import Repository
+from mow_merge.git.run import ask_git, git
 
 SECTION = "merge.mow"
 DRIVER = f"{SECTION}.driver"
 PROGRAM = f"{SECTION}.program"  # for the hooks, which may be shared and so cannot hold a path
+AUTO_FIX = f"{SECTION}.autofix"  # The hooks read this, so their text is the same in every clone.
 
 # A driver that fails without a trace leaves ours alone in the work tree, looking merged. So a missing
 # program (126, 127) gives way to the next, and a dead one to git's own merge, reported as a conflict.
@@ -60,6 +63,25 @@ def overriding_files(repository: Repository) -> list[Path] | None:
                 break
             files.append(file)
     return list(dict.fromkeys(files))
+
+
+def is_auto_fixing(repository: Repository) -> bool:
+    return repository.ask("config", "--type=bool", AUTO_FIX) == "true"
+
+
+def is_registered_globally(repository: Repository) -> bool:
+    """Whether the driver in force comes from the user's config, rather than from this clone's."""
+    return (repository.ask("config", "--show-scope", DRIVER) or "").startswith("global\t")
+
+
+def read_section(file: Path) -> dict[str, str]:
+    found = ask_git("config", "--file", file, "-z", "--get-regexp", f"^{re.escape(SECTION)}\\.") or ""
+    return {key: value for key, _, value in (entry.partition("\n") for entry in found.split("\0")) if key}
+
+
+def write_section(file: Path, values: dict[str, str]) -> None:
+    for key, value in values.items():
+        git("config", "--file", file, "--replace-all", key, value)
 
 
 def settings(program: str) -> dict[str, str]:

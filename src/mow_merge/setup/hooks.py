@@ -12,6 +12,8 @@ from mow_merge.git.repository import Repository
 from mow_merge.setup.edit import END, Edit, aside, block_of, ended, without_block
 
 HOOKS = ("pre-commit", "post-merge", "post-rewrite")
+# Only `--auto-fix` needs post-commit: git runs no post-merge for a merge that `git commit` finishes.
+ALL_HOOKS = (*HOOKS, "post-commit")
 SHEBANG = "#!/bin/sh\n"
 
 _SHELL = re.compile(r"#!.*\b(?:ba|da|k|z)?sh\b")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -11,9 +10,9 @@ from pathlib import Path
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.lock import held
 from mow_merge.git.repository import Repository
-from mow_merge.setup.driver_config import SECTION, settings
+from mow_merge.setup.driver_config import AUTO_FIX, SECTION, read_section, settings, write_section
 from mow_merge.setup.edit import Edit, aside, without_block
-from mow_merge.setup.hooks import HOOKS, SHEBANG, hook_file, hooks_folder, is_stranded
+from mow_merge.setup.hooks import ALL_HOOKS, SHEBANG, hook_file, hooks_folder, is_stranded
 from mow_merge.setup.patterns import pattern_files
 from mow_merge.setup.receipt import Receipt, receipt_file
 from mow_merge.setup.worktrunk import WT_CONFIG, without_hook
@@ -32,21 +31,24 @@ def exclusively(repository: Repository, on_wait: Callable[[], object]) -> Iterat
         yield
 
 
-def install(repository: Repository, program: str, edits: Sequence[Edit], *, dry_run: bool) -> list[Path]:
+def install(
+    repository: Repository, program: str, edits: Sequence[Edit], *, auto_fix: bool, dry_run: bool
+) -> list[Path]:
     """The files that change, git's config among them."""
-    receipt, present, wanted = Receipt.load(repository), _config(repository), settings(program)
+    receipt, present = Receipt.load(repository), read_section(_config_file(repository))
+    wanted = settings(program) | ({AUTO_FIX: "true"} if auto_fix else {})
     # Every text is worked out first, so that a bad file stops the install before it changes anything.
     planned = [(edit, *_texts(edit)) for edit in edits]
     changes = [(edit, old, new) for edit, old, new in planned if old != new or _lacks_mode(edit)]
     is_configured = wanted.items() <= present.items()
     if not dry_run:
         if receipt.config is None:
-            receipt.config = {} if wanted.keys() <= present.keys() else present
+            receipt.config = {} if settings(program).keys() <= present.keys() else present
         for edit, old, new in changes:
             _note(receipt, edit.path, old, new)
         receipt.save(repository)
         if not is_configured:
-            _set_config(repository, wanted)
+            write_section(_config_file(repository), wanted)
         for edit, _, new in changes:
             _write(edit, new)
     return [_config_file(repository)] * (not is_configured) + [edit.path for edit, _, _ in changes]
@@ -57,15 +59,15 @@ def uninstall(repository: Repository) -> list[Path]:
     originals = {
         path: _original(receipt, path) for path in _candidates(repository, receipt) if path.is_file()
     }
-    if _config(repository) != (receipt.config or {}):
+    if read_section(_config_file(repository)) != (receipt.config or {}):
         repository.ask("config", "--local", "--remove-section", SECTION)
-        _set_config(repository, receipt.config or {})
+        write_section(_config_file(repository), receipt.config or {})
         changed.append(_config_file(repository))
     for path, original in originals.items():
         if original != read_if_present(path):
             _restore(path, original)
             changed.append(path)
-    for hook in (hook_file(repository, name) for name in HOOKS):
+    for hook in (hook_file(repository, name) for name in ALL_HOOKS):
         if is_stranded(hook):
             aside(hook).replace(hook)
             changed.append(hook)
@@ -103,7 +105,7 @@ def _write(edit: Edit, text: str) -> None:
 def _candidates(repository: Repository, receipt: Receipt) -> Iterator[Path]:
     yield from receipt.files
     # Without a receipt, or where another tool has moved a hook, the marks show what is ours.
-    yield from (hook_file(repository, name) for name in HOOKS)
+    yield from (hook_file(repository, name) for name in ALL_HOOKS)
     # What the install wrote in one worktree may have been merged into this one.
     for path in (*pattern_files(repository), Path(repository.root, WT_CONFIG)):
         if receipt.config is None or any(written.name == path.name for written in receipt.files):
@@ -127,16 +129,6 @@ def _restore(path: Path, original: str | None) -> None:
         aside(path).replace(path)
     else:
         path.unlink()
-
-
-def _config(repository: Repository) -> dict[str, str]:
-    found = repository.ask("config", "--local", "-z", "--get-regexp", f"^{re.escape(SECTION)}\\.") or ""
-    return {key: value for key, _, value in (entry.partition("\n") for entry in found.split("\0")) if key}
-
-
-def _set_config(repository: Repository, values: dict[str, str]) -> None:
-    for key, value in values.items():
-        repository.git("config", "--local", "--replace-all", key, value)
 
 
 def _config_file(repository: Repository) -> Path:

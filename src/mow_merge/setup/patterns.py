@@ -13,6 +13,10 @@ from mow_merge.setup.edit import BEGIN, END, Edit, ended, without_block
 # Git hands a driver these files in the worktree, even in a simulated merge, where another command's
 # `git add --all` or `git stash --include-untracked` would trip over them.
 _DRIVER_INPUTS = "/.merge_file_*"
+_ADVICE = (
+    "# In a fresh clone, run `mow-merge install`, or git merges these files by line.",
+    "# If a merge has already stopped on them, run `mow-merge resolve`.",
+)
 
 
 def pattern_files(repository: Repository) -> tuple[Path, Path, Path]:
@@ -26,7 +30,11 @@ def pattern_edits(repository: Repository, policy: Policy) -> list[Edit]:
     if shared.is_symlink():
         raise MowMergeError(f"{shared} is a symlink, which git does not follow; make it a file")
     lines = [f"{_quoted(pattern)} merge=mow" for pattern in policy.patterns]
-    return [_block_edit(shared, lines), _block_edit(local, lines), _block_edit(exclude, [_DRIVER_INPUTS])]
+    return [
+        _block_edit(shared, [*_ADVICE, *lines]),
+        _block_edit(local, lines),
+        _block_edit(exclude, [_DRIVER_INPUTS]),
+    ]
 
 
 def _block_edit(path: Path, lines: list[str]) -> Edit:

@@ -6,8 +6,10 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from mow_merge.config import Policy
+from mow_merge.config import CONFIG_NAME, Policy
+from mow_merge.errors import ConfigError
 from mow_merge.git.branches import default_branch
+from mow_merge.git.config_file import read_policy
 from mow_merge.git.repository import Repository
 from mow_merge.git.worktree import changed_paths
 from mow_merge.setup.verdict import Diagnosis, Status
@@ -31,6 +33,8 @@ def examine_target(repository: Repository, policy: Policy) -> Iterator[Diagnosis
     folder, *others = _worktrees_from_target(repository)
     target = repository._replace(root=folder)
     changes = changed_paths(target)
+    if folder != repository.root and CONFIG_NAME not in changes:
+        yield from _committed_config(target)
     state = list(filter(policy.covers, changes))
     if not state or not target.commit_of("HEAD"):
         return
@@ -41,6 +45,15 @@ def examine_target(repository: Repository, policy: Policy) -> Iterator[Diagnosis
     advice, steps = _way_out(target, changes, state)
     repair = f"(cd {shlex.quote(folder)} && {' && '.join(steps)})"
     yield Diagnosis("target", Status.FAULT, f"{message}. {advice}", repair)
+
+
+def _committed_config(target: Repository) -> Iterator[Diagnosis]:
+    """A landing's rebase brings in the target's config, however sound the branch's own is."""
+    try:
+        read_policy(target.root)
+    except ConfigError as error:
+        message = f"{error}. It is committed in {target.root}, and stops every landing until one corrects it"
+        yield Diagnosis("target config", Status.FAULT, message)
 
 
 def _way_out(target: Repository, changes: dict[str, str], state: list[str]) -> tuple[str, list[str]]:
@@ -56,7 +69,8 @@ def _way_out(target: Repository, changes: dict[str, str], state: list[str]) -> t
             "Stash them, and pop the stash only if they are your own"
         )
         return advice, [f"git add -- {_pathspecs(announced)}"] * bool(announced) + [_STASH]
-    return "Stash them, and `git stash pop` after landing", [f"{_STASH} -- {_pathspecs(state)}"]
+    advice = "`mow-merge land` merges them. Or stash them, and `git stash pop` after landing"
+    return advice, [f"{_STASH} -- {_pathspecs(state)}"]
 
 
 def _worktrees_from_target(repository: Repository) -> list[str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from mow_merge.setup.driver_config import PROGRAM
 from mow_merge.setup.edit import Edit, ended
 
 WT_CONFIG = ".config/wt.toml"
+RACE_FREE_VERSION = (0, 72)
 # The same text in every clone, since Worktrunk asks for approval again after each change.
 COMMAND = (
     f'for program in "$(git config {PROGRAM})" mow-merge; do if "$program" --version >/dev/null 2>&1; '
@@ -24,6 +27,16 @@ COMMAND = (
 
 _HOOK = "pre-merge"
 _NAME = "mow-merge"
+
+
+def installed_version() -> tuple[int, int] | None:
+    """That of the `wt` on PATH, if it is Worktrunk."""
+    try:
+        said = subprocess.run(["wt", "--version"], input=b"", capture_output=True, timeout=10).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    found = re.match(rb"wt v?(\d+)\.(\d+)", said)
+    return (int(found[1]), int(found[2])) if found else None
 
 
 def worktrunk_edit(repository: Repository) -> Edit:
