@@ -47,6 +47,7 @@ def soak(folder, size, chance, uses_wt):
     assert UNCOMMITTED not in main.git("show", "HEAD:.planning/STATE.md")
     assert main.git("status", "--porcelain") == "M .planning/STATE.md"
     fleet.assert_all_landed()
+    assert "Plan: 4 of 4\nStatus: Phase complete — ready for verification" in main.read()
     assert_phases_added(main, titles, first=len(fleet.phases) + 1)
     return f"{size} landed in {seconds:.0f} s; {len(titles)} took one phase number, and {kills} were killed"
 
@@ -94,8 +95,6 @@ def assert_phases_added(main, titles, first):
     assert sorted(int(number) for number, _ in added) == list(range(first, first + len(titles))), added
     for number, title in added:
         assert (main.path / f".planning/phases/{int(number):02}-{title.lower().replace(' ', '-')}").is_dir()
-    # Every plan is done, so the next agent belongs in the first of the new phases.
-    assert re.search(rf"(?m)^Phase: 0*{first}\b", main.read()), main.read()
 
 
 if __name__ == "__main__":

@@ -64,6 +64,12 @@ def test_each_fault_is_found_and_only_damage_blocks_a_hook(project, files, code,
 
 def test_a_position_on_a_finished_phase(project):
     project.commit(summaries("01-01", "01-02", "01-03", "01-04"))
+    project.mow("check", "--fix")
+    assert "Plan: 4 of 4\nStatus: Phase complete — ready for verification" in project.read()
+
+
+def test_a_blocked_position_on_a_finished_phase_is_only_reported(project):
+    project.commit(summaries("01-01", "01-02", "01-03", "01-04") | {STATE: [("Ready to execute", "Blocked")]})
     assert "phase 1, whose plans are all finished" in project.mow("check", "--fix", status=1).stdout
 
 

@@ -183,3 +183,16 @@ def test_agents_that_land_at_once_all_land(empty, tmp_path):
     outputs = [landing.communicate() for landing in landings]
     assert [landing.returncode for landing in landings] == [0] * 4, outputs
     fleet.assert_all_landed()
+
+
+@needs(WT)
+def test_a_stopped_wt_merge_names_land_which_finishes_it(repo, agent):
+    with_worktrunk(repo, agent)
+    agent.commit({NOTES: [("a day", "a week")]})
+    (repo.path / ".planning/notes").mkdir()
+    repo.git("mv", NOTES, ".planning/notes/")
+    repo.commit({".planning/notes/NOTES.md": [("# Notes\n", "# Notes\n\n" + "- A longer list\n" * 20)]})
+    assert "`mow-merge land`" in agent.run(WT, "merge", "--yes", status=1).stderr
+    agent.mow("resolve", "--ours")
+    agent.mow("land", "--", "--yes")
+    assert "Use queues" in repo.read()

@@ -56,3 +56,11 @@ def test_an_interrupted_repair_is_undone(plain, stored):
     plain.mow("resolve")
     assert not plain.git("status", "--porcelain")
     assert not (plain.path / ".git/mow-merge-step.json").exists()
+
+
+@samples_of("landing.json")
+def test_edits_that_a_landing_set_aside_come_back(plain, stored, tmp_path):
+    text = (stored / "landing.json").read_text().replace("WORKTREE", str(plain.path))
+    plain.write(".git/mow-merge/landing.json", text)
+    plain.add_worktree(tmp_path / "agent", "-b", "work").mow("land")
+    assert {path: plain.read(path) for path in json.loads(text)["edits"]} == json.loads(text)["edits"]

@@ -16,7 +16,7 @@ from mow_merge.git.repository import Repository
 from mow_merge.setup import installation, user_config
 from mow_merge.setup.driver_config import is_auto_fixing, own_program
 from mow_merge.setup.edit import Edit
-from mow_merge.setup.hooks import ALL_HOOKS, HOOKS, Untouchable, hook_edit, hook_file
+from mow_merge.setup.hooks import AUTO_FIX_HOOKS, HOOKS, WORKTRUNK_HOOK, Untouchable, hook_edit, hook_file
 from mow_merge.setup.patterns import pattern_edits
 from mow_merge.setup.worktrunk import worktrunk_edit
 
@@ -55,7 +55,10 @@ def install(
         return
     repository = Repository.worktree()
     with installation.exclusively(repository, say_waiting):
-        hooks = () if no_hooks else ALL_HOOKS if auto_fix or is_auto_fixing(repository) else HOOKS
+        hooks: tuple[str, ...] = (
+            () if no_hooks else AUTO_FIX_HOOKS if auto_fix or is_auto_fixing(repository) else HOOKS
+        )
+        hooks = (*hooks, WORKTRUNK_HOOK) if worktrunk and hooks else hooks
         edits, notes = _plan(repository, hooks, worktrunk=worktrunk)
         changed = installation.install(repository, own_program(), edits, auto_fix=auto_fix, dry_run=dry_run)
     if wants_json:

@@ -83,7 +83,8 @@ class Landing:
         self._repair(tip)
         if self._tip() != tip:
             return False
-        head, worktree = self._repository.git("rev-parse", "HEAD").strip(), self._target_worktree()
+        head = self._repository.git("rev-parse", "HEAD").strip()
+        worktree = target_edits.worktree_of(self._repository, self.target)
         try:
             if worktree:
                 policy = read_policy(self._repository.root)
@@ -163,10 +164,6 @@ class Landing:
             self._means.tell(
                 f"{path} changed in the target's worktree meanwhile; run `mow-merge resolve` there"
             )
-
-    def _target_worktree(self) -> Repository | None:
-        folder = self._repository.git("for-each-ref", "--count=1", "--format=%(worktreepath)", self._ref)[:-1]
-        return Repository.around(folder) if folder else None
 
     def _tip(self) -> str:
         return self._shared().git("rev-parse", "--verify", self._ref).strip()

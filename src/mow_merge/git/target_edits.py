@@ -68,6 +68,24 @@ def put_back(repository: Repository) -> list[str]:
     return [path for path, file in merged.items() if file.conflicts]
 
 
+def worktree_of(repository: Repository, branch: str) -> Repository | None:
+    folder = repository.git("for-each-ref", "--count=1", "--format=%(worktreepath)", f"refs/heads/{branch}")[
+        :-1
+    ]
+    return Repository.around(folder) if folder else None
+
+
+def blocking_edits(repository: Repository, branch: str, policy: Policy) -> list[str]:
+    """The uncommitted state files for which git and Worktrunk would refuse to move the branch to HEAD."""
+    target = worktree_of(repository, branch)
+    changed = changed_paths(target).keys() if target else set()
+    return [
+        path
+        for path in _differing(repository, f"refs/heads/{branch}", "HEAD")
+        if path in changed and is_state(policy, path)
+    ]
+
+
 def _in_the_way(target: Repository, old: str, new: str, policy: Policy) -> list[str]:
     changes = changed_paths(target)
     paths = sorted(changes.keys() & _differing(target, old, new))

@@ -24,7 +24,15 @@ from mow_merge.setup.driver_config import (
     overriding_files,
 )
 from mow_merge.setup.edit import aside
-from mow_merge.setup.hooks import ALL_HOOKS, HOOKS, Untouchable, hook_edit, hook_file, is_hooked, is_stranded
+from mow_merge.setup.hooks import (
+    AUTO_FIX_HOOKS,
+    HOOKS,
+    Untouchable,
+    hook_edit,
+    hook_file,
+    is_hooked,
+    is_stranded,
+)
 from mow_merge.setup.receipt import Receipt
 from mow_merge.setup.storage import examine_log, examine_receipt, examine_state_folders
 from mow_merge.setup.target import examine_target
@@ -124,7 +132,7 @@ def _attributes(repository: Repository, policy: Policy, install: str) -> Diagnos
 
 def _hooks(repository: Repository, if_missing: Status) -> Iterator[Diagnosis]:
     auto_fix = is_auto_fixing(repository)
-    hooks = [hook_file(repository, name) for name in (ALL_HOOKS if auto_fix else HOOKS)]
+    hooks = [hook_file(repository, name) for name in (AUTO_FIX_HOOKS if auto_fix else HOOKS)]
     faulty, missing = [hook for hook in hooks if is_stranded(hook) or not is_hooked(hook)], []
     for hook in faulty:
         try:

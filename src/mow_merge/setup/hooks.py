@@ -13,7 +13,9 @@ from mow_merge.setup.edit import END, Edit, aside, block_of, ended, without_bloc
 
 HOOKS = ("pre-commit", "post-merge", "post-rewrite")
 # Only `--auto-fix` needs post-commit: git runs no post-merge for a merge that `git commit` finishes.
-ALL_HOOKS = (*HOOKS, "post-commit")
+AUTO_FIX_HOOKS = (*HOOKS, "post-commit")
+WORKTRUNK_HOOK = "pre-rebase"
+ALL_HOOKS = (*AUTO_FIX_HOOKS, WORKTRUNK_HOOK)
 SHEBANG = "#!/bin/sh\n"
 
 _SHELL = re.compile(r"#!.*\b(?:ba|da|k|z)?sh\b")

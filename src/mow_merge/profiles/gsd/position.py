@@ -23,6 +23,7 @@ PHASE = Names(["phase", "current phase"])
 
 _UNPLANNED = Phase([], 0, [], is_verified=False, has_blocked_plans=False)
 _PAST_EXECUTION = re.compile(r"(?i)complete|verif|done|shipped")
+_EXECUTING = re.compile(r"(?i)\W*(?:ready to execute|executing|in progress)")
 _COUNTER = re.compile(r"(\d+)( of | ?/ ?)(\d+)")
 # This is a field's label with its opening quote, its value, and what closes that.
 _FIELD = re.compile(r"(?s)(.*?:[*_]*[ \t]*[\"']?)(.*?)([\"']?\s*)")
@@ -65,7 +66,10 @@ def _findings(project: Project, folder: str, path: str, root: Node) -> Iterator[
     if number in finished and (successor := _successor(number, names, finished, phases)):
         values = _on_phase(successor, names, phases.get(successor, _UNPLANNED))
     elif number in finished and phase.plans and not says_so:
-        values = _at_end(phase)
+        values = _at_end(phase, "Phase complete", "completed")
+    elif phase.is_executed and not says_so and _says_executing(body or front):
+        values = _at_end(phase, "Phase complete — ready for verification", "verifying")
+        source = "the plans and their summaries"
     else:
         values = {**_on_plan(phase), "phase": lambda old: _within_total(old, names)}
         source = "the plans and their summaries"
@@ -74,6 +78,11 @@ def _findings(project: Project, folder: str, path: str, root: Node) -> Iterator[
             yield Finding(path, Severity.WARNING, "position", message)
     figures = _figures([*front, *body, *focus], values, source)
     yield from (one._replace(code="position") for one in stale_findings(project, path, root, figures))
+
+
+def _says_executing(fields: list[Node]) -> bool:
+    """Any other status, such as "Blocked", tells what the files cannot."""
+    return any(one.key == "status" and _EXECUTING.match(one.content) for one in fields)
 
 
 def _number_in(fields: list[Node]) -> Number | None:
@@ -139,8 +148,8 @@ def _on_plan(phase: Phase) -> Values:
     return {"plan": counter, "current plan": current_plan} if phase.open_plans else {}
 
 
-def _at_end(phase: Phase) -> Values:
-    """No phase is left to move on to, but the position must not ask for a plan that is finished."""
+def _at_end(phase: Phase, status: str, stage: str) -> Values:
+    """The position stays on this phase, but must not ask for a plan that is finished."""
 
     def counter(old: str) -> str:
         found = _COUNTER.match(old)
@@ -149,8 +158,8 @@ def _at_end(phase: Phase) -> Values:
     return {
         "plan": counter,
         "current plan": lambda old: str(phase.plans).zfill(len(old)) if old.isdigit() else counter(old),
-        "status": lambda _: "Phase complete",
-        "(front matter) status": lambda _: "completed",
+        "status": lambda _: status,
+        "(front matter) status": lambda _: stage,
     }
 
 
