@@ -20,6 +20,7 @@ _IN_OWN_MODULE = (
     "doctor",
     "preview",
     "resolve",
+    "refresh",
     "log",
     "check",
     "rules",

@@ -44,6 +44,18 @@ def finder(repository: Repository, policy: Policy, since: str | None) -> Finder:
     return find
 
 
+def commit_finder(repository: Repository, policy: Policy, since: str) -> Finder:
+    """Like `finder`, for files that are in no worktree. What is checked out or ignored plays no part."""
+    then = Project(committed_texts(repository, since, policy.covers), policy)
+    old = list(find_all(then))
+
+    def find(texts: dict[str, str]) -> list[Finding]:
+        now = Project(texts, policy)
+        return new_findings(now, list(find_all(now)), then, old)
+
+    return find
+
+
 def staged_findings(repository: Repository, policy: Policy) -> list[Finding]:
     now = Project(staged_texts(repository, policy), policy)
     found = list(syntax_findings(now))

@@ -16,6 +16,14 @@ from mow_merge.git.trees import blob_ids, committed_texts
 from mow_merge.git.true_base import later_bases
 from mow_merge.profiles import project_steps
 
+# This line of a commit's message marks a merge that `refresh` made. Later releases must know it too.
+SETTLED = "Settled-by: mow-merge refresh"
+
+
+def is_settled(repository: Repository, commit: str) -> bool:
+    """Merging such a commit's parents again would swap the sides, and renumber the target's work too."""
+    return SETTLED in repository.git("cat-file", "commit", commit).split("\n")
+
 
 def merge_commits(repository: Repository, operation: Operation, policy: Policy) -> MergedProject:
     ids = operation.commits.map(

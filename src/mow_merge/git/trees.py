@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from tempfile import TemporaryDirectory
 
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import git
+
+# `core.hooksPath` may point into the work tree, where the hooks are those of whatever is checked out.
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 
 def blob_ids(repository: Repository, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, str]:
@@ -35,9 +39,15 @@ def is_regular(mode: str) -> bool:
 def tree_with(repository: Repository, tree: str, changes: Mapping[str, str | None]) -> str:
     """Write the tree with some files changed or removed. The repository's own index plays no part."""
     with TemporaryDirectory(prefix="mow-merge-") as folder:
-        run = partial(git, cwd=repository.root, env=os.environ | {"GIT_INDEX_FILE": f"{folder}/index"})
+        environment = os.environ | {"GIT_INDEX_FILE": f"{folder}/index"}
+        run = partial(git, *NO_HOOKS, cwd=repository.root, env=environment)
         run("read-tree", tree)
-        entries = (index_entry(repository, path, text) for path, text in changes.items())
+        records = run("ls-files", "-z", "--stage").split("\0")
+        programs = {record.partition("\t")[2] for record in records if record.startswith("100755")}
+        entries = (
+            re.sub("^100644", "100755" if path in programs else "100644", index_entry(repository, path, text))
+            for path, text in changes.items()
+        )
         run("update-index", "-z", "--index-info", stdin="".join(f"{entry}\0" for entry in entries))
         return run("write-tree").strip()
 

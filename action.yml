@@ -1,0 +1,62 @@
+name: mow-merge refresh
+description: Merge the target into each branch whose only conflicts are in agents' state files.
+
+inputs:
+  branches:
+    description: The branches to refresh, separated by spaces or lines. By default, every branch.
+    default: ""
+  onto:
+    description: The branch that they will land on. By default, the remote's default branch.
+    default: ""
+  remote:
+    description: The remote that has the branches.
+    default: origin
+  push:
+    description: Whether to push the merge commits (true), or only to report (false).
+    default: "true"
+
+outputs:
+  settled:
+    description: Whether no branch still needs attention (true or false).
+    value: ${{ steps.refresh.outputs.settled }}
+
+runs:
+  using: composite
+  steps:
+    - id: install
+      shell: bash
+      # With -I, Python imports nothing from the checkout.
+      run: |
+        python3 -I -m venv "$RUNNER_TEMP/mow-merge"
+        "$RUNNER_TEMP/mow-merge/bin/python" -I -m pip install --quiet --disable-pip-version-check \
+          --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH"
+    - id: refresh
+      shell: bash
+      env:
+        BRANCHES: ${{ inputs.branches }}
+        ONTO: ${{ inputs.onto }}
+        REMOTE: ${{ inputs.remote }}
+        PUSH: ${{ inputs.push }}
+      run: |
+        options=("--remote=$REMOTE")
+        if [ -n "$ONTO" ]; then options+=("--onto=$ONTO"); fi
+        case $PUSH in
+          true) options+=(--push) ;;
+          false) ;;
+          *) echo "mow-merge: the input 'push' must be true or false" >&2; exit 2 ;;
+        esac
+        IFS=$' \t\r\n' read -r -d '' -a branches <<<"$BRANCHES" || true
+
+        # The report quotes the branches' files, which the runner must not read as commands.
+        token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+        echo "::stop-commands::$token"
+        status=0
+        "$RUNNER_TEMP/mow-merge/bin/mow-merge" refresh "${options[@]}" -- "${branches[@]}" 2>&1 || status=$?
+        echo "::$token::"
+
+        # A conflict is for the branch's author to settle, so it does not fail the job.
+        case $status in
+          0) echo "settled=true" >>"$GITHUB_OUTPUT" ;;
+          1) echo "settled=false" >>"$GITHUB_OUTPUT" ;;
+          *) exit "$status" ;;
+        esac
