@@ -21,6 +21,8 @@ _IN_OWN_MODULE = (
     "preview",
     "resolve",
     "land",
+    "refresh",
+    "compact",
     "log",
     "check",
     "rules",
