@@ -119,6 +119,14 @@ def test_the_message_and_the_log_name_what_gave_way(empty):
     assert not empty.git("status", "--porcelain")
 
 
+def test_check_does_not_renumber_again_after_a_fast_forward(empty):
+    diverged(empty, case_named("one-number-for-two-quick-tasks"))
+    empty.mow("refresh")
+    empty.git("merge", "--ff-only", "feature")
+    empty.mow("check", "--fix")
+    assert not empty.git("status", "--porcelain")
+
+
 def test_an_override_is_quoted_and_no_identity_is_needed(hub):
     hub.git("config", "--global", "--remove-section", "user")
     hub.git("config", "user.useConfigOnly", "true")

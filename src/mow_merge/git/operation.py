@@ -37,7 +37,7 @@ class Operation(NamedTuple):
 
     def takes_in_target(self, repository: Repository) -> bool:
         """Whether a branch is taking in the default branch or its own upstream."""
-        if self.branch is None or os.environ.get(LANDING):
+        if self.branch is None or (self.own is Side.THEIRS and os.environ.get(LANDING)):
             return False
         default, other = default_branch(repository), self.tips[self.own is Side.OURS]
         targets = [f"{self.branch}@{{upstream}}"]
@@ -82,6 +82,10 @@ def finished(repository: Repository) -> Operation | None:
     branch = current_branch(repository)
     parents = (repository.ask("rev-parse", "HEAD^@") or "").split()
     if len(parents) == 2:
+        # A branch that merged this one and then landed by fast-forward is the first parent, but is not ours.
+        parents.sort(
+            key=lambda one: repository.ask("merge-base", "--is-ancestor", f"{branch}@{{1}}", one) is None
+        )
         return Operation.merge(repository, parents[0], parents[1], branch)
     if (onto := rebased_onto(repository)) and (before := repository.commit_of(f"{branch}@{{1}}")):
         return Operation.merge(repository, onto, before, branch)._replace(own=Side.THEIRS)

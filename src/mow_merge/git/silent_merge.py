@@ -14,7 +14,7 @@ from mow_merge.core.project.files import Finding, Severity
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.files import decoded, read_if_present
 from mow_merge.git.operation import Operation, finished
-from mow_merge.git.project import merge_commits
+from mow_merge.git.project import is_settled, merge_commits
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import REPLAY, run_git
 from mow_merge.git.trees import committed_texts
@@ -42,7 +42,7 @@ class Amendment(NamedTuple):
 def amendment(repository: Repository, policy: Policy) -> Amendment | None:
     """What the merge or rebase that made HEAD still needs."""
     operation = finished(repository)
-    if operation is None or not operation.commits.base:
+    if operation is None or not operation.commits.base or is_settled(repository, "HEAD"):
         return None
     merged = merge_commits(repository, operation, policy).files
     files = {path: file for path, file in merged.items() if file.is_rearranged}
