@@ -200,12 +200,12 @@ def test_a_stopped_wt_merge_names_land_which_finishes_it(repo, agent):
 
 @pytest.mark.parametrize("is_repaired", [False, True])
 def test_the_targets_number_stands_after_a_branch_merged_it(repo, agent, is_repaired):
-    repo.commit({".planning/quick/1-fix-the-footer/1-PLAN.md": "# Fix the footer\n"})
-    agent.commit({".planning/quick/1-rotate-keys/1-PLAN.md": "# Rotate keys\n"})
+    repo.commit({".planning/quick/33-fix-the-footer/33-PLAN.md": "# Fix the footer\n"})
+    agent.commit({".planning/quick/33-rotate-keys/33-PLAN.md": "# Rotate keys\n"})
     agent.git("merge", "--no-commit", "main")
     agent.mow("resolve" if is_repaired else "doctor", status=None)
     agent.commit()
     agent.mow("land")
     repo.mow("check", "--fix", status=None)
     folders = sorted(folder.name for folder in (repo.path / ".planning/quick").iterdir())
-    assert folders == ["1-fix-the-footer", "2-rotate-keys"]
+    assert folders == ["33-fix-the-footer", "34-rotate-keys"]
