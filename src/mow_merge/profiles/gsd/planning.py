@@ -90,5 +90,6 @@ def _oversized(project: Project) -> Iterator[Finding]:
     for path in project.matching("*.md"):
         lines, budget = project.texts[path].count("\n"), project.policy(path).max_lines
         if 0 < budget < lines:
-            message = f"it has {lines} lines, past its budget of {budget}; prune it, or raise max-lines"
+            remedy = "run `mow-merge compact`" if path.endswith("/STATE.md") else "prune it"
+            message = f"it has {lines} lines, past its budget of {budget}; {remedy}, or raise max-lines"
             yield Finding(path, Severity.WARNING, "size", message)

@@ -41,6 +41,12 @@ def is_position(section: Node) -> bool:
     return name_matches("Current Position*", section.name)
 
 
+def current_phases(root: Node) -> set[Number]:
+    """The phase that the position names and the one that the front matter does, which should be the same."""
+    body = [node for section, node in places(root) if is_position(section) and node.content]
+    return set(filter(None, map(_number_in, (body, list(front_matter(root))))))
+
+
 def _findings(project: Project, folder: str, path: str, root: Node) -> Iterator[Finding]:
     body = [node for section, node in places(root) if is_position(section) and node.content]
     front, phases = list(front_matter(root)), phases_in(project, folder)
@@ -54,7 +60,7 @@ def _findings(project: Project, folder: str, path: str, root: Node) -> Iterator[
     phase = phases.get(number or ())
     if number is None or phase is None or phase.folders[1:]:
         return
-    names, finished = _roadmap(project, folder, phases)
+    names, finished = roadmap_phases(project, folder, phases)
     focus = [node for _, node in places(root) if node.key == "current focus" and node not in body]
     says_so = any(
         _PAST_EXECUTION.search(one.content)
@@ -82,7 +88,7 @@ def _number_in(fields: list[Node]) -> Number | None:
     return parse_number(found[1]) if found else None
 
 
-def _roadmap(
+def roadmap_phases(
     project: Project, folder: str, phases: Mapping[Number, Phase]
 ) -> tuple[dict[Number, str], set[Number]]:
     """The name of each phase of the current milestone, and the phases that are finished."""

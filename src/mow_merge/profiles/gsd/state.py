@@ -44,12 +44,32 @@ def finished_plans(root: Node, documents: Three[Node]) -> Iterator[Figure]:
 
 def velocity(root: Node, documents: Three[Node]) -> Iterator[Figure]:
     """GSD's "Total plans completed" is the sum of the table of finished phases."""
-    cells = [cell_under(row, _PLANS) for row in rows(root) if phase_of(row)]
+    cells = [cell_under(row, _PLANS) for row in (*_phase_rows(root), *_archived_rows(root, documents))]
     for node, found in _plan_counters(root) if cells and all(map(str.isdecimal, cells)) else ():
         if node.key == "total plans completed":
             yield Figure(
                 node.place, node, with_groups(found, {1: sum(map(int, cells))}), "the table of phases"
             )
+
+
+def _phase_rows(root: Node) -> list[Node]:
+    return list(filter(phase_of, rows(root)))
+
+
+def _archived_rows(root: Node, documents: Three[Node]) -> list[Node]:
+    """The base's rows that are gone, if a side took rows away and did not lower its total."""
+
+    def gone(document: Node) -> list[Node]:
+        left = set(map(phase_of, rows(document)))
+        old = _phase_rows(documents.base)
+        return [row for row in old if phase_of(row) not in left and cell_under(row, _PLANS).isdecimal()]
+
+    def total(document: Node) -> int:
+        counters = _plan_counters(document)
+        return sum(int(found[1]) for node, found in counters if node.key == "total plans completed")
+
+    has_archived = any(gone(side) and total(side) >= total(documents.base) for side in documents.sides)
+    return gone(root) if has_archived else []
 
 
 def percent(root: Node, documents: Three[Node]) -> Iterator[Figure]:
