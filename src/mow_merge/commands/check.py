@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from itertools import islice
 
 import click
 
 from mow_merge.commands.messages import counted
 from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.project.files import Severity
 from mow_merge.errors import MowMergeError
 from mow_merge.git.branches import before_last_work
@@ -19,6 +20,8 @@ from mow_merge.git.repair import Report, examine, repair
 from mow_merge.git.repository import Repository
 
 _HOOK_LINES = 5
+_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)?)?|\d\d:\d\d(?::\d\d)?")
+_BY_WEIGHT = (Action.RENUMBERED, Action.MOVED, Action.OVERRODE, Action.WARNED, Action.RECOUNTED)
 _STYLES = {"fixed": "green", Severity.WARNING: "yellow", Severity.DAMAGE: "red"}
 
 
@@ -77,12 +80,27 @@ def show_overrides(merges: Sequence[LogEntry]) -> None:
     latest = {
         (entry.path, one): entry.id for entry in reversed(merges) for one in entry.decisions if one.is_notable
     }
-    for (path, decision), id_ in islice(latest.items(), _HOOK_LINES):
+    ordered = sorted(latest, key=lambda one: _rank(one[1]))
+    shown = ([one for one in ordered if not _is_routine(one[1])] or ordered)[:_HOOK_LINES]
+    for path, decision in shown:
         what = f"{decision.winner} won" if decision.winner else decision.action
-        show((f"{id_} ", "yellow"), (path, "bold"), f": {decision.where}: {what}: {decision.reason}", hang=2)
+        summary = f": {decision.where}: {what}: {decision.reason}"
+        show((f"{latest[path, decision]} ", "yellow"), (path, "bold"), summary, hang=2)
     if latest:
-        more = f"And {len(latest) - _HOOK_LINES} more. " if len(latest) > _HOOK_LINES else ""
+        more = f"And {len(latest) - len(shown)} more. " if len(latest) > len(shown) else ""
         show((f"{more}`mow-merge log` shows the values that lost.", "dim"))
+
+
+def _rank(decision: Decision) -> tuple[bool, int, bool, bool]:
+    """Agents act on numbers, paths and the position, so changes to those come first."""
+    is_position, is_snapshot = "position" in decision.where.lower(), decision.rule is Rule.LAST_WRITE_WINS
+    return _is_routine(decision), _BY_WEIGHT.index(decision.action), not is_position, not is_snapshot
+
+
+def _is_routine(decision: Decision) -> bool:
+    """Whether only a time was replaced, or the rule always keeps one side, as for a lock file."""
+    is_stamp = bool(decision.lost) and _TIME.sub("", decision.kept) == _TIME.sub("", decision.lost)
+    return decision.action is Action.OVERRODE and (is_stamp or decision.rule.keeps is not None)
 
 
 def show_reports(reports: Sequence[Report], commit_id: str | None, is_hook: bool) -> None:
