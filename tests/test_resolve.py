@@ -5,6 +5,7 @@ import pytest
 
 from support.edits import OURS, THEIRS, assert_merged
 from support.repo import STATE
+from support.tools import JJ, needs
 
 CONFIG = ".planning/config.json"
 
@@ -145,6 +146,98 @@ def test_nothing_to_resolve_is_one_line(plain):
     assert plain.mow("resolve").stdout == "Nothing to resolve: no state file is in conflict.\n"
 
 
-@pytest.mark.parametrize("args", [["gone.md"], ["/etc"], ["--ours", "--theirs"]])
+@pytest.mark.parametrize("args", [["gone.md"], ["/etc"], ["--ours", "--theirs"], ["--both", "--ours"]])
 def test_a_bad_request_is_one_line_and_exit_2(stopped, args):
     assert len(stopped.mow("resolve", *args, status=2).stderr.splitlines()) == 1
+
+
+NOTES = ".planning/PROJECT.md"
+
+
+@pytest.fixture
+def prose(plain):
+    def notes(when, who):
+        return {NOTES: f"# Notes\n\n## Goal\n\nInvoices go out {when}.\n\n## Users\n\nIt is for {who}.\n"}
+
+    plain.commit(notes("monthly", "shops"))
+    plain.diverge(notes("weekly", "banks"), notes("daily", "schools"))
+    return plain
+
+
+def test_both_keeps_ours_and_then_theirs(prose):
+    prose.git("merge", "feature", status=1)
+    prose.mow("resolve", "--both")
+    assert "Invoices go out weekly.\nInvoices go out daily.\n" in prose.git("show", f":{NOTES}")
+
+
+def test_both_leaves_what_would_be_invalid(clashed):
+    assert clashed.mow("resolve", "--both", status=1).stdout.count("both cannot stand") == 2
+    assert clashed.read(CONFIG).count("<<<<<<<") == 2
+
+
+def test_both_does_not_settle_a_deletion(deleted):
+    assert "deleted or moved" in deleted.mow("resolve", "--both", status=1).stdout
+
+
+@pytest.mark.parametrize(("answer", "text"), [("t", "daily"), ("both", "weekly.\nInvoices"), ("e", "yearly")])
+def test_quit_keeps_the_answers_for_later_runs_too(prose, answer, text):
+    prose.git("config", "core.editor", "sed -i -n -e s/weekly/yearly/p")
+    prose.git("merge", "feature", status=1)
+    prose.mow("resolve", "--interactive", stdin=f"{answer}\nq\n", status=1)
+    before = prose.read(NOTES)
+    assert before.count("<<<<<<<") == 1
+    prose.mow("resolve", status=1)
+    assert prose.read(NOTES) == before
+    prose.mow("resolve", "--ours")
+    assert text in prose.read(NOTES)
+    assert "banks" in prose.read(NOTES)
+
+
+@pytest.mark.parametrize("editor", ["true", "false"])
+def test_a_bad_answer_is_asked_for_again(clashed, editor):
+    clashed.git("config", "core.editor", editor)
+    done = clashed.mow("resolve", "--interactive", stdin="what\nb\ne\nt\no\n")
+    assert "That cannot stand" in done.stdout
+    assert "keep their version" in done.stdout
+    assert json.loads(clashed.read(CONFIG))["mode"] == "theirs"
+
+
+@pytest.mark.parametrize(
+    ("start", "command", "names"),
+    [
+        ("merge", "merge --continue", ("main", "feature")),
+        ("merge --squash", "commit", ("main", "feature")),
+        ("cherry-pick", "cherry-pick --continue", ("main", "feature")),
+        ("rebase", "rebase --continue", ("feature", "main")),
+        ("rebase --apply", "rebase --continue", ("feature", "main")),
+    ],
+)
+def test_it_names_the_branches_and_the_command_that_continues(prose, start, command, names):
+    prose.git(*start.split(), "feature", status=1)
+    output = prose.mow("resolve", "--interactive", stdin="o\nt\n").stdout
+    assert f"ours ({names[0]})" in output
+    assert f"theirs ({names[1]})" in output
+    assert output.endswith(f"Go on with `git {command}`.\n")
+    prose.git(*command.split())
+    assert prose.git("status", "--porcelain", "--branch") == "## main"
+
+
+@needs(JJ)
+@pytest.mark.parametrize("style", ["diff", "git"])
+@pytest.mark.parametrize("verb", ["merge", "rebase"])
+def test_a_colocated_jujutsu_repository(plain, verb, style):
+    def jj(*args):
+        settings = ("user.name=Test", "user.email=test@example.invalid", f"ui.conflict-marker-style={style}")
+        return plain.run(JJ, *(f"--config={one}" for one in settings), *args).stdout
+
+    plain.diverge({STATE: OURS}, {STATE: THEIRS})
+    jj("git", "init", "--colocate")
+    if verb == "rebase":
+        jj("rebase", "-b", "feature", "-d", "main")
+    jj("new", "feature", *["main"] * (verb == "merge"))
+    assert "<<<<<<<" in plain.read()
+    assert "`jj status`" in plain.mow("resolve").stdout
+    if verb == "rebase":
+        jj("squash")
+    assert jj("log", "--no-graph", "-r", "conflicts()") == ""
+    assert_merged(jj("file", "show", STATE))

@@ -17,7 +17,7 @@ from support.repo import PROGRAM, PROJECT, STATE
 HOSTILE = "[bold]:smile:[/bold] \x1b[2J\x1b]0;title\x07"
 
 
-def in_terminal(repo, *args, **env):
+def in_terminal(repo, *args, typed="", **env):
     controller, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
@@ -26,6 +26,7 @@ def in_terminal(repo, *args, **env):
         [PROGRAM, *args], cwd=repo.path, env={**os.environ, "TERM": "xterm", **env}, **streams
     ):
         os.close(terminal)
+        os.write(controller, typed.encode())
         with suppress(OSError):  # Linux ends a terminal's output with an error
             while chunk := os.read(controller, 4096):
                 output += chunk
@@ -76,3 +77,32 @@ def test_bash_completes_commands_and_branches(merged):
         try prev; try preview fea; echo "${COMPREPLY[@]}" """
     done = merged.run("bash", "-c", script, env={"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"})
     assert done.stdout.split() == ["preview", "feature"]
+
+
+def test_a_question_marks_the_differing_words_and_fits(plain):
+    def notes(when):
+        return {
+            ".planning/PROJECT.md": f"## Goal\n\n{'Invoices go out on time. ' * 5}They go {when}. {HOSTILE}\n"
+        }
+
+    plain.commit(notes("monthly"))
+    plain.diverge(notes("each week"), notes("daily"))
+    plain.git("merge", "feature", status=1)
+    output = in_terminal(plain, "resolve", "--interactive", typed="t\n")
+    assert "".join(re.findall(r"\x1b\[7;\d+m([^\x1b]*)", output)) == "each weekdaily"
+    text = re.sub(r"\x1b\[[\d;]*m", "", output)
+    assert "\x1b" not in text
+    assert "1 of 1 in .planning/PROJECT.md\r\nGoal" in text
+    assert max(map(len, text.partition("[o]urs")[0].splitlines())) <= 80
+    assert "daily" in plain.git("show", ":.planning/PROJECT.md")
+
+
+def test_the_summary_leads_with_the_position(repo):
+    lock = ".planning/milestone.lock"
+    repo.commit({lock: "0\n"})
+    repo.diverge({STATE: position("10:00", "Writing CSV"), lock: "1\n"}, {STATE: THEIRS, lock: "2\n"})
+    repo.git("merge", "feature")
+    summary = repo.mow("check", "--after-merge").stdout
+    assert "Current Position" in summary.splitlines()[0]
+    assert "milestone.lock" not in summary
+    assert "more. `mow-merge log`" in summary

@@ -14,6 +14,7 @@ GSD = CACHE / "gsd/node_modules/@opengsd/gsd-core/gsd-core/bin/gsd-tools.cjs"
 HUSKY = CACHE / "gsd/node_modules/.bin/husky"
 PRETTIER = CACHE / "gsd/node_modules/.bin/prettier"
 CURRENT_GIT = CACHE / "git/bin/git"
+JJ = CACHE / "jj/bin/jj"
 NODE = shutil.which("node")
 
 

@@ -4,31 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from pathlib import Path
 
 import click
 
 from mow_merge.commands.messages import counted
-from mow_merge.commands.terminal import json_option, show, show_decisions, show_excerpt, show_json
+from mow_merge.commands.questions import Dialogue
+from mow_merge.commands.terminal import json_option, show, show_decisions, show_json
+from mow_merge.core import answers
 from mow_merge.core.model.three import Side
-from mow_merge.core.text.markers import Hunk
 from mow_merge.errors import MowMergeError
 from mow_merge.git import journal
 from mow_merge.git.repository import Repository
-from mow_merge.git.resolution import Resolution, Resolver
+from mow_merge.git.resolution import Clash, Resolution, Resolver
+from mow_merge.git.stop import continuation
 from mow_merge.git.versions import unmerged
-
-_GO_ON = "Go on with `git commit` or `git rebase --continue`."
 
 
 @click.command(short_help="Merge conflicted state files, and stage them.")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
 @click.option("--ours", is_flag=True, help="Settle the remaining clashes for ours.")
 @click.option("--theirs", is_flag=True, help="Settle the remaining clashes for theirs.")
+@click.option("--both", is_flag=True, help="Keep ours and then theirs, where the file stays valid.")
 @click.option("--interactive", is_flag=True, help="Ask about each remaining clash.")
 @click.option("--dry-run", is_flag=True, help="Show the outcome, and change nothing.")
 @json_option
 def resolve(
-    paths: Sequence[str], ours: bool, theirs: bool, interactive: bool, dry_run: bool, wants_json: bool
+    paths: Sequence[str],
+    ours: bool,
+    theirs: bool,
+    both: bool,
+    interactive: bool,
+    dry_run: bool,
+    wants_json: bool,
 ) -> int:
     """Merge the state files that are in conflict, and stage those that come out clean.
 
@@ -38,15 +46,22 @@ def resolve(
     \b
     Examples:
       mow-merge resolve
+      mow-merge resolve --interactive
       mow-merge resolve --theirs .planning/ROADMAP.md
     """
-    if ours + theirs + interactive > 1 or (interactive and wants_json):
-        raise MowMergeError("choose one of --ours, --theirs and --interactive; the last cannot print JSON")
+    if ours + theirs + both + interactive > 1 or (interactive and wants_json):
+        raise MowMergeError(
+            "choose one of --ours, --theirs, --both and --interactive; the last cannot print JSON"
+        )
     side = Side.OURS if ours else Side.THEIRS if theirs else None
+
+    def by_flag(clash: Clash) -> answers.Answer | None:
+        return clash.earlier or (answers.both(clash.hunk) if both else side)
+
     repository = Repository.worktree()
     resolutions = []
     with nullcontext() if dry_run else journal.turn(repository):
-        resolver = Resolver(repository, _ask if interactive else lambda _path, _hunk: side, dry_run=dry_run)
+        resolver = Resolver(repository, Dialogue(repository).ask if interactive else by_flag, dry_run=dry_run)
         for resolution in resolver.resolve_all([repository.relative(path) for path in paths]):
             resolutions.append(resolution)
             if not wants_json:
@@ -57,20 +72,27 @@ def resolve(
     elif not resolutions:
         show("Nothing to resolve: no state file is in conflict.")
     elif remaining:
-        show(f"{counted(remaining, 'file')} left: edit and `git add`, or use --ours or --theirs.")
-    elif not dry_run:
-        others = unmerged(repository)
-        show(f"Git still has {counted(len(others), 'other file')} in conflict." if others else _GO_ON)
+        staging = "" if _is_jujutsu(repository) else " and `git add`"
+        show(f"{counted(remaining, 'file')} left: edit{staging}, or use --interactive, --ours or --theirs.")
+    if not (wants_json or dry_run):
+        _show_next_step(repository, is_settled=bool(resolutions) and not remaining)
     return int(remaining > 0)
 
 
-def _ask(path: str, hunk: Hunk) -> Side | None:
-    show((path, "bold"))
-    for label, text, style in zip(hunk._fields, hunk, ("dim", "cyan", "magenta"), strict=True):
-        show_excerpt(label, text or "(nothing)", style, in_full=True)
-    answers = {"o": Side.OURS, "t": Side.THEIRS, "s": None}
-    choices = click.Choice(list(answers), case_sensitive=False)
-    return answers[click.prompt("Keep ours, keep theirs, or skip", type=choices, default="s")]
+def _show_next_step(repository: Repository, *, is_settled: bool) -> None:
+    command, left = continuation(repository), unmerged(repository)
+    if is_settled and left:
+        show(f"Git still has {counted(len(left), 'other file')} in conflict.")
+    if command:
+        show(f"{'Then go' if left else 'Go'} on with `{command}`.")
+    elif is_settled and _is_jujutsu(repository):
+        show("Go on with `jj status`, which records the result.")
+    elif is_settled and not left:
+        show("No merge or rebase is waiting, so commit the result when you are ready.")
+
+
+def _is_jujutsu(repository: Repository) -> bool:
+    return Path(repository.root, ".jj").is_dir()
 
 
 def _show_resolution(resolution: Resolution, dry_run: bool) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from mow_merge.core.answers import Answer, answered, recorded
 from mow_merge.core.model.address import WHOLE_FILE
-from mow_merge.core.model.report import Action, Conflict, Decision, Rule
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.report import Conflict, Decision
+from mow_merge.core.model.three import Three
 from mow_merge.core.text.markers import Hunk, Piece, Style, marked, trimmed
 from mow_merge.core.text.saved_form import SavedForm, opened
 
@@ -23,20 +24,41 @@ class Outcome(NamedTuple):
     def is_notable(self) -> bool:
         return any(decision.is_notable for decision in self.decisions)
 
-    def chosen(self, choose: Callable[[Hunk], Side | None]) -> Outcome:
-        """With each hunk settled for the side chosen, if one is. What loses goes on record."""
-        pieces, decisions, conflicts = [], list(self.decisions), list(self.conflicts)
-        for piece in self.pieces:
-            if not isinstance(piece, str) and (side := choose(shown := trimmed(piece)[1])):
-                own = [one for one in conflicts if _is_within(one, piece)]
-                conflicts = [one for one in conflicts if one not in own]
-                where, texts = own[0].where if own else WHOLE_FILE, (shown.of(side), shown.of(side.other))
-                decisions.append(Decision(where, Rule.MANUAL, Action.OVERRODE, "it was chosen", side, *texts))
-                piece = piece.of(side)
-            pieces.append(piece)
-        is_settled = all(isinstance(piece, str) for piece in pieces)
-        conflicts = [] if is_settled else conflicts or self.conflicts
-        return self._replace(pieces=pieces, decisions=decisions, conflicts=conflicts)
+    @property
+    def hunks(self) -> dict[int, Hunk]:
+        """The open hunks, by their place among the pieces."""
+        return {index: piece for index, piece in enumerate(self.pieces) if not isinstance(piece, str)}
+
+    def conflict_at(self, index: int) -> Conflict:
+        piece = self.hunks[index]
+        unnamed = Conflict(WHOLE_FILE, "both sides changed it", *piece)
+        return next((one for one in self.conflicts if _is_within(one, piece)), unnamed)
+
+    def chosen(self, choose: Callable[[Hunk], Answer | None]) -> Outcome:
+        """With each hunk settled by the answer to it, if there is one."""
+        outcome = self
+        for index, piece in self.hunks.items():
+            if answer := choose(trimmed(piece)[1]):
+                outcome = outcome.with_answer(index, answer)
+        return outcome
+
+    def with_answer(self, index: int, answer: Answer) -> Outcome:
+        """With one hunk settled. What loses goes on record."""
+        others = self.hunks
+        piece = others.pop(index)
+        decision = recorded(self.conflict_at(index).where, trimmed(piece)[1], answer)
+        conflicts = [one for one in self.conflicts if not _is_within(one, piece)] or self.conflicts
+        return self._replace(
+            pieces=[*self.pieces[:index], answered(piece, answer), *self.pieces[index + 1 :]],
+            decisions=[*self.decisions, decision],
+            conflicts=conflicts if others else [],
+        )
+
+    def with_remark(self, index: int, remark: str) -> Outcome:
+        """With more said about why a hunk stays open."""
+        old = self.conflict_at(index)
+        new = old._replace(reason=f"{old.reason}; {remark}")
+        return self._replace(conflicts=[new if one == old else one for one in self.conflicts])
 
     def marked(self, style: Style) -> str:
         """The merged text, with markers around any conflicts."""

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from mow_merge.config import is_state, policy_for
+from mow_merge.core.answers import Answer, recalled, recorded
 from mow_merge.core.formats import format_for
 from mow_merge.core.merge import merge_texts
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import ACROSS_FILES, Action, Conflict, Decision, Rule
 from mow_merge.core.model.three import Side
-from mow_merge.core.outcome import refused
+from mow_merge.core.outcome import Outcome, refused
 from mow_merge.core.project.merge import absence
-from mow_merge.core.text.markers import Hunk, Style, first_marker, unmarked
+from mow_merge.core.project.objections import objection
+from mow_merge.core.text.markers import Hunk, Style, first_marker, trimmed, unmarked
+from mow_merge.core.text.saved_form import opened
 from mow_merge.errors import MowMergeError, Unmergeable
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git import journal
@@ -29,6 +34,7 @@ from mow_merge.git.trees import index_entry
 from mow_merge.git.versions import Blobs, unmerged
 from mow_merge.git.worktree import attribute, back_up, checked_out, state_texts, tracked
 
+_RECENT_MERGES = 200
 _NO_BASE = "its markers hold no base, so an item that one side removed within them is back"
 
 
@@ -39,9 +45,23 @@ class Resolution(NamedTuple):
     backup: str | None = None
 
 
+class Clash(NamedTuple):
+    """One question for whoever settles a file."""
+
+    path: str
+    where: str
+    reason: str
+    hunk: Hunk
+    number: int = 1
+    total: int = 1  # This counts the clashes of the one file.
+    earlier: Answer | None = None  # An earlier run took this answer, which stands unless another is given.
+    objection: Callable[[Answer], str | None] = lambda _: None
+    is_about_deletion: bool = False
+
+
 class Resolver:
     def __init__(
-        self, repository: Repository, choose: Callable[[str, Hunk], Side | None], *, dry_run: bool
+        self, repository: Repository, choose: Callable[[Clash], Answer | None], *, dry_run: bool
     ) -> None:
         self._repository = repository
         self._choose = choose
@@ -111,32 +131,49 @@ class Resolver:
             return _left(
                 path, f"{error}; edit it, or take one side whole with `git checkout --ours` or `--theirs`"
             )
-        outcome = outcome.chosen(lambda hunk: self._choose(path, hunk))
+        outcome = self._settled(path, outcome)
         if lacks_base:
             outcome.decisions.append(Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, _NO_BASE))
         if self._dry_run:
             return Resolution(path, outcome.decisions, outcome.conflicts)
-        if outcome.is_notable:
+        if outcome.is_notable or any(one.rule is Rule.MANUAL for one in outcome.decisions):
             MergeLog(self._repository).save(path, texts, outcome.decisions, outcome.conflicts)
         backup = self._write(path, outcome.marked(self._style(path)))
         if not outcome.conflicts and tracked(self._repository, [path]):
             self._repository.git("update-index", "--", path)
         return Resolution(path, outcome.decisions, outcome.conflicts, backup)
 
+    def _settled(self, path: str, outcome: Outcome) -> Outcome:
+        hunks, decisions = outcome.hunks, self._earlier_decisions(path, outcome)
+        for number, (index, piece) in enumerate(hunks.items(), 1):
+            hunk, (where, reason, *_) = trimmed(piece)[1], outcome.conflict_at(index)
+            earlier = recalled(hunk, decisions)
+            objects = partial(objection, outcome.pieces, index, path=path, policy=self._policy)
+            clash = Clash(path, where, reason, hunk, number, len(hunks), earlier, objects)
+            answer = self._choose(clash) or earlier
+            if answer and (problem := objects(answer)):
+                outcome = outcome.with_remark(index, f"both cannot stand, since {problem}")
+            elif answer:
+                outcome = outcome.with_answer(index, answer)
+        return outcome
+
+    def _earlier_decisions(self, path: str, outcome: Outcome) -> list[Decision]:
+        """Those of the last run, if its answers give just what the file now holds."""
+        entries = islice(MergeLog(self._repository).entries(), _RECENT_MERGES if outcome.conflicts else 0)
+        own = (one.decisions for one in entries if (one.worktree, one.path) == (self._repository.root, path))
+        decisions = [one for one in next(own, []) if one.rule is Rule.MANUAL]
+        if not decisions:
+            return []
+        replayed = outcome.chosen(lambda hunk: recalled(hunk, decisions))
+        is_same = opened(replayed.marked(self._style(path))) == opened(self._text(path))
+        return decisions if is_same else []
+
     def _keep_or_delete(self, path: str, blobs: Blobs, reason: str) -> Resolution:
         texts = blobs.map(self._repository.blob)
-        side = self._choose(path, texts)
-        if side is None:
+        side = self._choose(Clash(path, WHOLE_FILE, reason, texts, is_about_deletion=True))
+        if not isinstance(side, Side):
             return _left(path, f"{reason}; --ours or --theirs takes that side's file, or its absence")
-        decision = Decision(
-            WHOLE_FILE,
-            Rule.MANUAL,
-            Action.OVERRODE,
-            "it was chosen",
-            side,
-            texts.of(side),
-            texts.of(side.other),
-        )
+        decision = recorded(WHOLE_FILE, texts, side)
         if self._dry_run:
             return Resolution(path, [decision], [])
         MergeLog(self._repository).save(path, texts, [decision], [])
