@@ -9,7 +9,7 @@ import pytest
 
 from support.fleet import Fleet, start_landing
 from support.repo import STATE, edited
-from support.tools import WT, needs
+from support.tools import WT, needs, on_each_wt
 
 NOTES = ".planning/NOTES.md"
 
@@ -22,10 +22,10 @@ def decide_without_commit(repo, text):
     repo.write(STATE, edited(repo.read(), *decided(text)[STATE]))
 
 
-def with_worktrunk(repo, agent):
+def with_worktrunk(repo, agent, wt=WT):
     repo.mow("install", "--worktrunk")
     repo.commit(message="Use Worktrunk")
-    agent.env = {**os.environ, "PATH": f"{WT.parent}:{os.environ['PATH']}"}
+    agent.env = {**os.environ, "PATH": f"{wt.parent}:{os.environ['PATH']}"}
 
 
 def wait_for(file):
@@ -144,10 +144,10 @@ def test_what_cannot_start_gets_one_line(agent, preparation, args, words):
     assert words in line
 
 
-@needs(WT)
-def test_worktrunk_commits_runs_the_hooks_and_cleans_up(repo, agent, tmp_path):
+@on_each_wt
+def test_worktrunk_commits_runs_the_hooks_and_cleans_up(repo, agent, tmp_path, wt):
     repo.write(".config/wt.toml", f"pre-merge = 'touch {tmp_path}/tested'\n")
-    with_worktrunk(repo, agent)
+    with_worktrunk(repo, agent, wt)
     agent.write("new.py", "not yet committed\n")
     assert json.loads(agent.mow("land", "--json", "--", "--yes").stdout)["commit"] == repo.git(
         "rev-parse", "main"
@@ -157,11 +157,11 @@ def test_worktrunk_commits_runs_the_hooks_and_cleans_up(repo, agent, tmp_path):
     assert str(agent.path) not in repo.git("worktree", "list")
 
 
-@needs(WT)
-def test_a_killed_landing_frees_the_queue_and_loses_no_edit(repo, agent, tmp_path):
+@on_each_wt
+def test_a_killed_landing_frees_the_queue_and_loses_no_edit(repo, agent, tmp_path, wt):
     hook = f"test -e {tmp_path}/started || (touch {tmp_path}/started; sleep 600)"
     repo.write(".config/wt.toml", f"pre-merge = '{hook}'\n")
-    with_worktrunk(repo, agent)
+    with_worktrunk(repo, agent, wt)
     other = repo.add_worktree(tmp_path / "other", "-b", "other")
     other.commit(decided("Use locks"))
     decide_without_commit(repo, "Ship on Friday")
@@ -185,14 +185,14 @@ def test_agents_that_land_at_once_all_land(empty, tmp_path):
     fleet.assert_all_landed()
 
 
-@needs(WT)
-def test_a_stopped_wt_merge_names_land_which_finishes_it(repo, agent):
-    with_worktrunk(repo, agent)
+@on_each_wt
+def test_a_stopped_wt_merge_names_land_which_finishes_it(repo, agent, wt):
+    with_worktrunk(repo, agent, wt)
     agent.commit({NOTES: [("a day", "a week")]})
     (repo.path / ".planning/notes").mkdir()
     repo.git("mv", NOTES, ".planning/notes/")
     repo.commit({".planning/notes/NOTES.md": [("# Notes\n", "# Notes\n\n" + "- A longer list\n" * 20)]})
-    assert "`mow-merge land`" in agent.run(WT, "merge", "--yes", status=1).stderr
+    assert "`mow-merge land`" in agent.run(wt, "merge", "--yes", status=1).stderr
     agent.mow("resolve", "--ours")
     agent.mow("land", "--", "--yes")
     assert "Use queues" in repo.read()
@@ -209,3 +209,12 @@ def test_the_targets_number_stands_after_a_branch_merged_it(repo, agent, is_repa
     repo.mow("check", "--fix", status=None)
     folders = sorted(folder.name for folder in (repo.path / ".planning/quick").iterdir())
     assert folders == ["33-fix-the-footer", "34-rotate-keys"]
+
+
+@on_each_wt
+def test_wt_merge_names_land_for_uncommitted_state_in_the_target(repo, agent, wt):
+    with_worktrunk(repo, agent, wt)
+    agent.git("rebase", "main")
+    decide_without_commit(repo, "Ship on Friday")
+    done = agent.run(wt, "merge", "--yes", status=1)
+    assert "`mow-merge land` merges them" in done.stdout + done.stderr
