@@ -2,13 +2,14 @@
 
 import json
 import os
+import shutil
 import signal
 import time
 
 import pytest
 
 from support.fleet import Fleet, start_landing
-from support.repo import STATE, edited
+from support.repo import STATE, Repo, edited
 from support.tools import WT, needs, on_each_wt
 
 NOTES = ".planning/NOTES.md"
@@ -218,3 +219,103 @@ def test_wt_merge_names_land_for_uncommitted_state_in_the_target(repo, agent, wt
     decide_without_commit(repo, "Ship on Friday")
     done = agent.run(wt, "merge", "--yes", status=1)
     assert "`mow-merge land` merges them" in done.stdout + done.stderr
+
+
+def test_an_open_merge_in_the_target_keeps_what_it_staged(repo, agent):
+    repo.diverge({"app.py": "two\n"}, decided("Use locks"))
+    repo.git("merge", "--no-commit", "feature")
+    assert "unfinished" in agent.mow("land", status=2).stderr
+    assert "Use locks" in repo.git("show", f":{STATE}")
+
+
+@needs(WT)
+def test_worktrunk_is_not_asked_to_commit_an_open_merge(repo, agent):
+    with_worktrunk(repo, agent)
+    before = agent.commit({"app.py": "two\n"})
+    repo.commit({"app.py": "three\n"})
+    agent.git("merge", "main", status=1)
+    assert "unfinished" in agent.mow("land", "--", "--yes", status=2).stderr
+    assert agent.git("rev-parse", "HEAD") == before
+
+
+def test_markers_that_were_added_do_not_land(repo, agent):
+    agent.commit({"app.py": "two\n", "example.txt": "<<<<<<< HEAD\n=======\n>>>>>>> topic\n"})
+    repo.commit({"app.py": "three\n"})
+    agent.mow("land", status=1)
+    agent.git("add", "--all")
+    assert [file["path"] for file in agent.mow_json("land", status=1)["files"]] == ["app.py"]
+    agent.write("app.py", "five\n")
+    agent.git("add", "--all")
+    agent.mow("land")
+    assert repo.read("app.py") == "five\n"
+
+
+@pytest.mark.parametrize("hook", ["pre-rebase", "prepare-commit-msg"])
+def test_a_failed_rebase_leaves_the_branch_as_it_was(repo, agent, hook):
+    agent.git("merge", "main")
+    repo.commit({"app.py": "two\n"})
+    before = agent.git("rev-parse", "HEAD")
+    repo.write(f".git/hooks/{hook}", "#!/bin/sh\nexit 1\n", 0o755)
+    assert hook in agent.mow("land", status=2).stderr
+    assert (agent.git("rev-parse", "HEAD"), agent.git("status", "-sb")) == (before, "## work")
+
+
+def test_it_lands_in_a_bare_repository(repo, agent, tmp_path):
+    bare = Repo(tmp_path / "bare.git")
+    repo.git("clone", "--bare", ".", bare.path)
+    bare.add_worktree(tmp_path / "second", "work").mow("land")
+    assert all(text in bare.git("show", f"main:{STATE}") for text in ("Use queues", "Use tokens"))
+
+
+def test_a_deleted_worktree_of_the_target_names_the_cure(repo, agent, tmp_path):
+    shutil.rmtree(repo.add_worktree(tmp_path / "next", "-b", "next").path)
+    assert "git worktree prune" in agent.mow("land", "next", status=2).stderr
+    repo.git("worktree", "prune")
+    agent.mow("land", "next")
+
+
+@pytest.mark.parametrize("has_code_conflict", [False, True])
+def test_work_on_a_removed_phase_does_not_land(repo, agent, has_code_conflict):
+    phase = "### Phase {}: {}\n\n**Goal:** Ship it\n\n".format
+    roadmap, folder = ".planning/ROADMAP.md", ".planning/phases/02-exports"
+    repo.commit(
+        {
+            roadmap: f"# Roadmap\n\n{phase(1, 'Login')}{phase(2, 'Exports')}{phase(3, 'Search')}",
+            f"{folder}/02-01-PLAN.md": "# Plan\n",
+        }
+    )
+    agent.git("rebase", "main")
+    agent.commit({"app.py": "two\n"} if has_code_conflict else {})
+    before = agent.commit({f"{folder}/02-01-SUMMARY.md": "# Done\n"})
+    repo.commit(
+        {
+            roadmap: [(phase(2, "Exports"), ""), ("Phase 3", "Phase 2")],
+            f"{folder}/02-01-PLAN.md": None,
+            "app.py": "three\n",
+        }
+    )
+    assert agent.mow_json("land", status=1)["obstacle"] == "project"
+    assert (agent.git("rev-parse", "HEAD"), agent.git("status", "-sb")) == (before, "## work")
+
+
+def test_one_phase_number_on_both_sides_over_several_commits(repo, agent):
+    roadmap, phases = ".planning/ROADMAP.md", ".planning/phases"
+    start = "# Roadmap\n\n### Phase 1: Login\n\n**Goal:** Log in\n"
+    repo.commit({roadmap: start})
+    agent.git("rebase", "main")
+    repo.commit(
+        {
+            roadmap: f"{start}\n### Phase 2: Search\n\n**Goal:** Find\n",
+            f"{phases}/02-search/02-01-PLAN.md": "# Search\n",
+        }
+    )
+    agent.commit({roadmap: f"{start}\n### Phase 2: Mail\n\n**Goal:** Send\n"})
+    agent.commit({f"{phases}/02-mail/02-01-PLAN.md": "# Mail\n"})
+    agent.commit({f"{phases}/02-mail/02-01-SUMMARY.md": "# Sent\n"})
+    agent.mow("land")
+    assert repo.read(roadmap).count("Mail") == repo.read(roadmap).count("Phase 3: Mail") == 1
+    assert repo.git("ls-files", cwd=phases).split() == [
+        "02-search/02-01-PLAN.md",
+        "03-mail/03-01-PLAN.md",
+        "03-mail/03-01-SUMMARY.md",
+    ]

@@ -20,7 +20,7 @@ from mow_merge.git.lock import held
 from mow_merge.git.merge_log import LogEntry, MergeLog
 from mow_merge.git.operation import Operation
 from mow_merge.git.project import merge_commits
-from mow_merge.git.rebasing import Rebase, rebased_branch
+from mow_merge.git.rebasing import Rebase, rebased_branch, refuse_open_merge
 from mow_merge.git.repair import Report, repair
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import LANDING
@@ -103,17 +103,21 @@ class Landing:
         before = Operation.merge(repository, tip, repository.git("rev-parse", "HEAD").strip(), self.branch)
         if not before.commits.base:
             raise MowMergeError(f"{self.branch} and {self.target} have no commit in common")
-        self._stop_on(Obstacle.CONFLICT, self._rebase.start(tip))
         files = merge_commits(repository, before, read_policy(repository.root)).files
         unsettled = {
             path: one.conflicts[0].reason
             for path, one in files.items()
             if one.conflicts and one.is_rearranged
         }
-        if unsettled:
-            # Left rebased, the branch would pass the next attempt unexamined.
-            repository.git("reset", "--quiet", "--keep", before.commits.theirs)
-            raise Stopped(Obstacle.PROJECT, unsettled)
+        try:
+            conflicts = self._rebase.start(tip)
+            if unsettled.keys() - conflicts.keys():
+                raise Stopped(Obstacle.PROJECT, unsettled)
+        except (Stopped, MowMergeError):
+            # Left rebased, even in part, the branch would pass the next attempt unexamined.
+            self._rebase.undo(before.commits.theirs)
+            raise
+        self._stop_on(Obstacle.CONFLICT, conflicts)
 
     def _repair(self, since: str) -> None:
         repository = self._repository
@@ -138,6 +142,7 @@ class Landing:
         repository, options = self._repository, self._means.wt_options
         if current_branch(repository) is None:
             return
+        refuse_open_merge(repository)
         if options is not None and "--no-commit" not in options and changed_paths(repository):
             self._worktrunk(
                 "step", "commit", *(one for one in options if one.split("=")[0] in _WT_COMMIT_OPTIONS)

@@ -9,13 +9,15 @@ from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git import journal
 from mow_merge.git.children import run_to_its_end
-from mow_merge.git.operation import rebase_folder
+from mow_merge.git.operation import rebase_folder, stopped
 from mow_merge.git.repository import Repository
 from mow_merge.git.resolution import Resolver
 
 # These settings of the user's would move other branches, or merge commits that nobody asked to merge.
 _PLAIN_REBASE = ("-c", "rebase.updateRefs=false", "-c", "rebase.autoSquash=false")
+_SHORTEST_ID = 4
 _NOT_SETTLED = "mow-merge does not settle this file"
+_MARKED = "it was added with its conflict markers"
 
 
 class Rebase:
@@ -39,6 +41,11 @@ class Rebase:
             self._run("--continue")
         return {}
 
+    def undo(self, commit: str) -> None:
+        if rebase_folder(self._repository):
+            self._run("--abort")
+        self._repository.git("reset", "--quiet", "--keep", commit)
+
     def _run(self, *args: str) -> None:
         complaint = run_to_its_end(self._repository, *self._git_options, "rebase", *args)
         if complaint and not self._unmerged():
@@ -53,7 +60,17 @@ class Rebase:
                 reasons = {
                     one.path: one.conflicts[0].reason for one in resolver.resolve_all([]) if one.conflicts
                 }
-        return dict.fromkeys(self._unmerged(), _NOT_SETTLED) | reasons
+        return (
+            dict.fromkeys(self._marked(), _MARKED) | dict.fromkeys(self._unmerged(), _NOT_SETTLED) | reasons
+        )
+
+    def _marked(self) -> list[str]:
+        """Only a marker that names this stop's commit counts, since a file may hold others as examples."""
+        commit = self._repository.commit_of("REBASE_HEAD")
+        if commit is None:
+            return []
+        marker = rf"^>{{7,}} {commit[:_SHORTEST_ID]}[0-9a-f]* \("
+        return self._repository.records("diff", "--cached", "--name-only", "--diff-filter=AMR", f"-G{marker}")
 
     def _unmerged(self) -> list[str]:
         return self._repository.records("diff", "--name-only", "--diff-filter=U")
@@ -69,6 +86,12 @@ class Rebase:
         base = repository.git("merge-base", onto, "HEAD").strip()
         commit = repository.git("commit-tree", "-p", base, "HEAD^{tree}", stdin=message).strip()
         repository.git("update-ref", "-m", "mow-merge land: squash", "HEAD", commit)
+
+
+def refuse_open_merge(worktree: Repository) -> None:
+    """Its files are no edits: committing them would land markers, and unstaging them would lose a side."""
+    if stopped(worktree) or worktree.records("ls-files", "--unmerged"):
+        raise MowMergeError(f"a merge or a pick is unfinished in {worktree.root}; finish it, or abort it")
 
 
 def rebased_branch(repository: Repository, target: str) -> str | None:

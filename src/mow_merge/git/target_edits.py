@@ -22,6 +22,7 @@ from mow_merge.git import journal
 from mow_merge.git.children import wait_for_orphans
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.merge_log import MergeLog
+from mow_merge.git.rebasing import refuse_open_merge
 from mow_merge.git.repository import Repository
 from mow_merge.git.trees import committed_texts
 from mow_merge.git.worktree import changed_paths, checked_out
@@ -41,6 +42,7 @@ class _Record(NamedTuple):
 
 def set_aside(target: Repository, old: str, new: str, policy: Policy) -> dict[str, str]:
     """Clear the way from one commit to the other. If an edit clashes, change nothing and return why."""
+    refuse_open_merge(target)
     edits = {path: _read(target, path) for path in _in_the_way(target, old, new, policy)}
     merged = _merged(Three(_texts(target, old, edits), edits, _texts(target, new, edits)), policy)
     if conflicts := {path: file.conflicts[0].reason for path, file in merged.items() if file.conflicts}:
@@ -72,7 +74,13 @@ def worktree_of(repository: Repository, branch: str) -> Repository | None:
     folder = repository.git("for-each-ref", "--count=1", "--format=%(worktreepath)", f"refs/heads/{branch}")[
         :-1
     ]
-    return Repository.around(folder) if folder else None
+    if not folder:
+        return None
+    if not os.path.isdir(folder):
+        raise MowMergeError(f"{folder}, the worktree of {branch}, is gone; run `git worktree prune`")
+    worktree = Repository.around(folder)
+    # Git names a bare repository as the worktree of the branch that its HEAD points to.
+    return None if worktree.is_bare else worktree
 
 
 def blocking_edits(repository: Repository, branch: str, policy: Policy) -> list[str]:
