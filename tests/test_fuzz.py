@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mow_merge import ConfigError, Policy, merge
-from mow_merge.config import policy_for
+from mow_merge.config import find_all, policy_for
 from mow_merge.core.formats import format_for
 from mow_merge.core.project.files import Project
 from mow_merge.core.text.markers import unmarked
@@ -17,7 +17,6 @@ from mow_merge.core.text.saved_form import opened
 from mow_merge.core.text.stamps import parse_stamp
 from mow_merge.errors import Unmergeable
 from mow_merge.files import decoded
-from mow_merge.profiles import find_all
 
 PATHS = [".planning/STATE.md", ".planning/ROADMAP.md", ".jit/issues/1.json", ".jit/events.jsonl", "notes.txt"]
 _FRAGMENTS = [

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from mow_merge.core.policy.config import layers, load, overlaid
+from mow_merge.core.policy.config import chosen_profiles, layers, load, overlaid
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.names import path_matches
-from mow_merge.profiles import built_in
+from mow_merge.profiles import OPTIONAL, profiles_with
+
+if TYPE_CHECKING:
+    from mow_merge.core.project.draft import Step
+    from mow_merge.core.project.files import Finding, Project
 
 CONFIG_NAME = ".mow-merge.toml"
 
@@ -20,13 +25,16 @@ class Policy:
     """
 
     def __init__(self, config: str = "", *, source: str = CONFIG_NAME) -> None:
-        self._own = layers(load(config, source), source, built_in().functions)
+        table = load(config, source)
+        self.profiles = chosen_profiles(table, source, OPTIONAL)
+        self._built_in = profiles_with(self.profiles)
+        self._own = layers(table, source, self._built_in.functions)
 
     @cached_property
     def patterns(self) -> list[str]:
         """The gitattributes patterns of the state files: the built-in ones, then the config's."""
         own = (layer.pattern for layer in self._own if layer.pattern)
-        return list(dict.fromkeys([*built_in().patterns, *own]))
+        return list(dict.fromkeys([*self._built_in.patterns, *own]))
 
     def covers(self, path: str) -> bool:
         """Whether this path, from the repository's root, is a state file."""
@@ -35,12 +43,20 @@ class Policy:
 
 def is_state(policy: Policy, path: str) -> bool:
     """Whether the path is a state file, or any other file in a folder that holds only state."""
-    folders = {
-        found[1] for pattern in built_in().patterns if (found := re.match(r"\*\*/([^*/]+)/\*\*/", pattern))
-    }
-    return not folders.isdisjoint(path.split("/")[:-1]) or policy.covers(path)
+    return policy.covers(path) or any(path_matches(pattern, path) for pattern in policy._built_in.folders)
 
 
 def policy_for(policy: Policy, path: str) -> FilePolicy:
     """A function rather than a method, since FilePolicy is not part of the public API."""
-    return overlaid((*built_in().layers, *policy._own), path)
+    return overlaid((*policy._built_in.layers, *policy._own), path)
+
+
+def find_all(project: Project) -> Iterator[Finding]:
+    """What a file-by-file merge cannot see, by the checks of every profile that is on."""
+    for check in project.policy._built_in.functions["checks"].values():
+        yield from check(project)
+
+
+def project_steps(policy: Policy) -> Iterable[Step]:
+    """What lines up three versions of a project before its files are merged, in order."""
+    return policy._built_in.functions["steps"].values()

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from functools import cache
 
-from mow_merge.config import Policy
+from mow_merge.config import Policy, find_all
 from mow_merge.core.project.files import Finder, Finding, Project, Severity
 from mow_merge.core.project.novelty import new_findings
 from mow_merge.core.project.syntax import syntax_findings
@@ -14,7 +14,6 @@ from mow_merge.git.branches import current_branch, default_branch
 from mow_merge.git.repository import Repository
 from mow_merge.git.trees import blob_ids, committed_texts
 from mow_merge.git.worktree import changed_paths, staged_texts
-from mow_merge.profiles import find_all
 
 _LEFT_OUT = "its changes are being left out of this commit"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from mow_merge.config import Policy, is_state
+from mow_merge.config import Policy, is_state, project_steps
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.draft import Texts
 from mow_merge.core.project.merge import History, MergedProject, merge_project
@@ -14,7 +14,6 @@ from mow_merge.git.repository import Repository
 from mow_merge.git.run import conflict_style
 from mow_merge.git.trees import blob_ids, committed_texts
 from mow_merge.git.true_base import later_bases
-from mow_merge.profiles import project_steps
 
 # This line of a commit's message marks a merge that `refresh` made. Later releases must know it too.
 SETTLED = "Settled-by: mow-merge refresh"
@@ -44,4 +43,4 @@ def merge_commits(repository: Repository, operation: Operation, policy: Policy) 
         committed_texts(repository, tip, partial(is_state, policy)) if tip != operation.commits.theirs else {}
     )
     history = History(bases, home, incoming, ahead)
-    return merge_project(trees, history, policy, project_steps(), Style(name=conflict_style()))
+    return merge_project(trees, history, policy, project_steps(policy), Style(name=conflict_style()))

@@ -3,52 +3,53 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from mow_merge.core.policy.config import Functions, Layer, layers, load
 from mow_merge.core.policy.file_policy import BUILT_IN
 
-if TYPE_CHECKING:
-    from mow_merge.core.project.draft import Step
-    from mow_merge.core.project.files import Finding, Project
-
 # A later profile refines the earlier ones. Mowism began as a fork of GSD, and shares its files.
-_FILES = ("common.toml", "gsd/profile.toml", "mowism/profile.toml", "jit/profile.toml")
+_ALWAYS_ON = ("common.toml", "gsd/profile.toml", "mowism/profile.toml", "jit/profile.toml")
+OPTIONAL = ("backlog", "beads", "bmad", "changelog", "spec-kit", "task-master")
 
 
 class Profiles(NamedTuple):
-    patterns: list[str]
+    patterns: list[str]  # These files go to the driver.
+    folders: list[str]  # These patterns match all else that belongs to the state, and moves with it.
     layers: list[Layer]
     functions: Functions
 
 
 @cache
-def built_in() -> Profiles:
-    patterns: list[str] = []
-    found: list[Layer] = []
+def profiles_with(optional: tuple[str, ...]) -> Profiles:
     functions: dict[str, dict[str, Callable[..., Any]]] = {}
-    for name in _FILES:
-        with open(os.path.join(os.path.dirname(__file__), name), encoding="utf-8") as file:
-            table = load(file.read(), BUILT_IN)
-        patterns += table.pop("state-files", ())
+    found = Profiles([], [], [], functions)
+    for table in (*map(_table, _ALWAYS_ON), *map(_optional_table, optional)):
+        found.patterns.extend(table.pop("state-files", ()))
+        found.folders.extend(table.pop("state-folders", ()))
+        table.pop("signs", None)
         for use, references in table.pop("functions", {}).items():
             functions.setdefault(use, {}).update({name: _lazy(path) for name, path in references.items()})
-        found += layers(table, BUILT_IN, functions)
-    return Profiles(patterns, found, functions)
+        found.layers.extend(layers(table, BUILT_IN, functions))
+    return found
 
 
-def find_all(project: Project) -> Iterator[Finding]:
-    """What a file-by-file merge cannot see, by the checks of every profile."""
-    for check in built_in().functions["checks"].values():
-        yield from check(project)
+def signs_of(optional: str) -> list[str]:
+    """The patterns of the files that show a framework to be in use."""
+    table = _optional_table(optional)
+    return list(table.get("signs", table["state-files"]))
 
 
-def project_steps() -> Iterable[Step]:
-    """What lines up three versions of a project before its files are merged, in order."""
-    return built_in().functions["steps"].values()
+def _optional_table(name: str) -> dict[str, Any]:
+    return _table(f"{name.replace('-', '_')}/profile.toml")
+
+
+def _table(file_name: str) -> dict[str, Any]:
+    with open(os.path.join(os.path.dirname(__file__), file_name), encoding="utf-8") as file:
+        return load(file.read(), BUILT_IN)
 
 
 def _lazy(path: str) -> Callable[..., Any]:

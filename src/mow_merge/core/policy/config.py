@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
@@ -58,6 +58,18 @@ def load(text: str, source: str) -> dict[str, Any]:
         raise ConfigError(f"{source}: not valid TOML: {error}") from None
 
 
+def chosen_profiles(table: dict[str, Any], source: str, known: Sequence[str]) -> tuple[str, ...]:
+    """Take the key `profiles` out of a config. The result is in the order of `known`."""
+    chosen = set()
+    for name in [name for name in table if _spelled(name) == "profiles"]:
+        key = _Key(source, {}, name=name)
+        for profile in _strings(table.pop(name), key):
+            if _spelled(profile) not in known:
+                raise key.error(f"unknown value {profile!r}; valid choices: {', '.join(known)}")
+            chosen.add(_spelled(profile))
+    return tuple(profile for profile in known if profile in chosen)
+
+
 def layers(table: dict[str, Any], source: str, functions: Functions) -> list[Layer]:
     top = {name: value for name, value in table.items() if _spelled(name) != "files"}
     at = _Key(source, functions)
@@ -104,7 +116,7 @@ def _layer(table: dict[str, Any], at: _Key) -> Layer:
         if known_as not in valid:
             hint = " (a file pattern needs quotes)" if name in ("md", "json", "jsonl") else ""
             raise key.error(
-                f"unknown key{hint}; valid keys: {', '.join(valid if at.pattern else ['files', *valid])}"
+                f"unknown key{hint}; valid keys: {', '.join(valid if at.pattern else ['files', 'profiles', *valid])}"
             )
         settings[known_as.replace("-", "_")] = _READERS[known_as](value, key)
     return Layer(at.pattern, settings, at.source == BUILT_IN)
