@@ -53,7 +53,7 @@ def policy_for(policy: Policy, path: str) -> FilePolicy:
 
 def find_all(project: Project) -> Iterator[Finding]:
     """What a file-by-file merge cannot see, by the checks of every profile that is on."""
-    for check in project.policy._built_in.functions["checks"].values():
+    for check in project.config._built_in.functions["checks"].values():
         yield from check(project)
 
 

@@ -115,9 +115,8 @@ def _layer(table: dict[str, Any], at: _Key) -> Layer:
         key, known_as = at._replace(name=name), _OTHER_SPELLINGS.get(_spelled(name), _spelled(name))
         if known_as not in valid:
             hint = " (a file pattern needs quotes)" if name in ("md", "json", "jsonl") else ""
-            raise key.error(
-                f"unknown key{hint}; valid keys: {', '.join(valid if at.pattern else ['files', 'profiles', *valid])}"
-            )
+            listed = valid if at.pattern else ["files", *valid, "profiles"]
+            raise key.error(f"unknown key{hint}; valid keys: {', '.join(listed)}")
         settings[known_as.replace("-", "_")] = _READERS[known_as](value, key)
     return Layer(at.pattern, settings, at.source == BUILT_IN)
 

@@ -40,11 +40,11 @@ class Project:
         """`is_elsewhere` says whether the default branch or the main worktree has a path."""
         self.texts = texts
         self.is_elsewhere = is_elsewhere
-        self._policy = policy
+        self.config = policy
         self._trees: dict[str, Node | None] = {}
 
     def policy(self, path: str) -> FilePolicy:
-        return policy_for(self._policy, path)
+        return policy_for(self.config, path)
 
     def format(self, path: str) -> Format:
         return format_for(path, self.policy(path))
