@@ -16,6 +16,7 @@ from mow_merge.git.repository import Repository
 from mow_merge.setup import installation, user_config
 from mow_merge.setup.driver_config import is_auto_fixing, own_program
 from mow_merge.setup.edit import Edit
+from mow_merge.setup.frameworks import profile_advice
 from mow_merge.setup.hooks import AUTO_FIX_HOOKS, HOOKS, WORKTRUNK_HOOK, Untouchable, hook_edit, hook_file
 from mow_merge.setup.patterns import pattern_edits
 from mow_merge.setup.worktrunk import worktrunk_edit
@@ -92,7 +93,8 @@ def _install_globally(*, dry_run: bool, wants_json: bool) -> None:
 
 def _plan(repository: Repository, hooks: Sequence[str], *, worktrunk: bool) -> tuple[list[Edit], list[str]]:
     """The edits to make, and the notes for the user."""
-    edits, notes = pattern_edits(repository, read_policy(repository.root)), []
+    policy = read_policy(repository.root)
+    edits, notes = pattern_edits(repository, policy), list(filter(None, [profile_advice(repository, policy)]))
     for name in hooks:
         try:
             edits.append(hook_edit(hook_file(repository, name)))

@@ -24,6 +24,7 @@ from mow_merge.setup.driver_config import (
     overriding_files,
 )
 from mow_merge.setup.edit import aside
+from mow_merge.setup.frameworks import profile_advice
 from mow_merge.setup.hooks import (
     AUTO_FIX_HOOKS,
     HOOKS,
@@ -63,6 +64,8 @@ def diagnose(repository: Repository) -> Iterator[Diagnosis]:
     yield from _worktrunk_version()
     yield from examine_state_folders(repository, policy)
     yield from _ignored(repository)
+    if advice := profile_advice(repository, policy):
+        yield Diagnosis("profiles", Status.NOTE, advice)
     yield from examine_target(repository, policy)
 
 

@@ -15,6 +15,8 @@ def after_move(entry: Entry, choice: Choice, mover: Side | None, *, is_harmless:
         return choice
     if base and mover:
         stayed = entry.versions.of(mover.other)
+        if stayed is None and entry.scope.policy.anchors.patterns:
+            return choice.disputed(f"{mover} put on record what {mover.other} withdrew")
         if stayed is None:
             verdict = Verdict(mover.other, "it removed what the other side moved", Ground.REMOVAL)
             return choice if choice.ruling or choice.kept else choice.taking(verdict)

@@ -41,7 +41,10 @@ def interleaved(ours: Sequence[Entry], theirs: Sequence[Entry], around: Stretch)
     merged = []
     o = t = 0
     while o < len(ours) and t < len(theirs):
-        if _is_before(sample(theirs[t].versions), sample(ours[o].versions), previous, following):
+        rivals = sample(theirs[t].versions), sample(ours[o].versions)
+        # What left an anchor was put below it, so the anchor goes first.
+        anchored = list(map(ours[o].scope.policy.is_anchored, rivals))
+        if anchored[0] if anchored[0] != anchored[1] else _is_before(*rivals, previous, following):
             merged.append(theirs[t])
             t += 1
         else:

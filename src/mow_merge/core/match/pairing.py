@@ -18,6 +18,19 @@ Trait = Callable[[Node], Hashable]
 
 
 def pair(old: Sequence[Node], new: Sequence[Node], policy: FilePolicy) -> dict[Node, Node]:
+    """What stands under an anchor pairs only with what still does, so a side cannot take it along."""
+    if not policy.anchors.patterns:
+        return _pair(old, new, policy)
+    pairs = {}
+    for is_anchored in (True, False):
+        olds, news = (
+            [one for one in nodes if policy.is_anchored(one) == is_anchored] for nodes in (old, new)
+        )
+        pairs.update(_pair(olds, news, policy))
+    return pairs
+
+
+def _pair(old: Sequence[Node], new: Sequence[Node], policy: FilePolicy) -> dict[Node, Node]:
     """The surest evidence goes first.
 
     A pair only places an edit; deciding asks whether it is the same work.

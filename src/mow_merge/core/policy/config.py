@@ -214,6 +214,7 @@ _READERS: dict[str, Callable[[Any, _Key], Any]] = {
     "placeholders": _strings,
     "tallies": _strings,
     "introductions": _strings,
+    "anchors": _strings,
     "closing-words": _strings,
     "status-keys": _strings,
     "title-keys": _strings,

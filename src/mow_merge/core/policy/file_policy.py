@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from mow_merge.core.model.node import Node
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.statements import ConsistencyRule, Derivation
 from mow_merge.core.policy.series import Series
@@ -37,7 +38,7 @@ Groups = tuple[tuple[str, ...], ...]
 
 
 class FilePolicy(NamedTuple):
-    """Each field is the config key of the same name, which docs/config.md describes."""
+    """Each field is the config key of the same name, as docs/config.md and profiles.md describe it."""
 
     rule: Assignment = Assignment("*", Rule.THREE_WAY, BUILT_IN)
     sections: tuple[Assignment, ...] = ()
@@ -56,6 +57,7 @@ class FilePolicy(NamedTuple):
     sets: Names = Names()
     placeholders: Names = Names()
     introductions: Names = Names()
+    anchors: Names = Names()
     closing_words: Names = Names()
     status_keys: Names = Names()
     title_keys: Names = Names()
@@ -84,6 +86,12 @@ class FilePolicy(NamedTuple):
     def is_field(self, name: str) -> bool:
         """Whether a label stands once in its section, unlike the labels of a list's entries."""
         return name in self.fields or name in self.stamps
+
+    def is_anchored(self, node: Node | None) -> bool:
+        """Whether this is the section of an anchor, or one beneath it."""
+        if node is None or not (node.kind.is_section and self.anchors.patterns):
+            return False
+        return node.name in self.anchors or self.is_anchored(node.lead)
 
     def section_rule(self, name: str) -> Assignment | None:
         return next((given for given in reversed(self.sections) if name_matches(given.pattern, name)), None)
