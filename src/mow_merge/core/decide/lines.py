@@ -27,6 +27,8 @@ def choose_line(entry: Entry, context: Context) -> Choice:
         return plainly(entry, versions.map(lambda node: node and node.text).prevailing() or Side.OURS)
     if side := said.prevailing():
         return plainly(entry, side)
+    if verdict := _of_generated(entry, context):
+        return plainly(entry).taking(verdict)
     if sample(versions).kind.is_section and len({node and node.name for node in versions.sides}) == 1:
         # The higher heading claims less about what it belongs to.
         highest = min(node.depth for node in versions.sides if node)
@@ -40,6 +42,15 @@ def choose_line(entry: Entry, context: Context) -> Choice:
         return plainly(entry).taking(context.by_rule(entry.scope) if is_value else BOTH_CHANGED)
     base = parts.base or [part._replace(text="", value="") for part in parts.ours]
     return _Line(entry, versions, list(map(Three, base, parts.ours, parts.theirs)), context).choice()
+
+
+def _of_generated(entry: Entry, context: Context) -> Verdict | None:
+    """Nobody's words are lost with a paragraph that a program writes anew on each run."""
+    names = dict(context.policy.generated)
+    if not all(node.key in names for node in entry.versions if node):
+        return None
+    stamps = (node and Stamp.read(node.name, node.content) for node in entry.versions.sides)
+    return later(*stamps) or context.recency.on_tie()
 
 
 class _Line:

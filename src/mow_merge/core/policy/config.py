@@ -21,6 +21,7 @@ Functions = Mapping[str, Mapping[str, Callable[..., Any]]]
 _LAST_MATCH_COUNTS = ("sections", "keys", "follows", "count_units", "consistency")
 _FIRST_MATCH_COUNTS = (
     "series",
+    "generated",
     "id_keys",
     "reference_keys",
     "unique_prefixes",
@@ -188,6 +189,16 @@ def _series(value: Any, key: _Key) -> Iterator[Series]:
             yield Series(name, pattern)
 
 
+def _generated(value: Any, key: _Key) -> Iterator[tuple[str, str]]:
+    for name, pattern in _table(value, key).items():
+        try:
+            re.compile(pattern)
+        except (re.error, TypeError):
+            at = key._replace(name=f"{key.name}.{name}")
+            raise at.error(f"{pattern!r} is no regular expression") from None
+        yield name, pattern
+
+
 def _functions(value: Any, key: _Key) -> tuple[Callable[..., Any], ...]:
     known = key.functions[_spelled(key.name)]
     for name in _strings(value, key):
@@ -222,6 +233,7 @@ _READERS: dict[str, Callable[[Any, _Key], Any]] = {
     "reference-keys": _strings,
     "count-units": _strings,
     "series": lambda value, key: tuple(_series(value, key)),
+    "generated": lambda value, key: tuple(_generated(value, key)),
     "position-fields": _groups,
     "id-keys": _strings,
     "unique-prefixes": _strings,

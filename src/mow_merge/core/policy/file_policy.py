@@ -62,6 +62,7 @@ class FilePolicy(NamedTuple):
     era_fields: Names = Names()
     era_keys: Names = Names()
     series: tuple[Series, ...] = ()
+    generated: tuple[tuple[str, str], ...] = ()
     id_keys: tuple[str, ...] = ()
     reference_keys: tuple[str, ...] = ()
     unique_prefixes: tuple[str, ...] = ()

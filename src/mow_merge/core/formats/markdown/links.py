@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from mow_merge.core.formats.markdown.kinds import BLOCK, FIELD, HEADER, ITEM, ROW, TEXT
-from mow_merge.core.model.node import Node
+from mow_merge.core.model.node import Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
 
 
 def linked(node: Node, previous: Node | None, gap: str, policy: FilePolicy) -> Node:
+    node = _as_generated(node, previous, policy) or node
     if previous is None:
         return node._replace(gaps=(("", gap),))
     own, before = node.bullet, previous.bullet
@@ -39,6 +42,17 @@ def with_placeholders_confirmed(siblings: list[Node]) -> list[Node]:
     return [
         node._replace(is_placeholder=False, content="") if is_content(node) else node for node in siblings
     ]
+
+
+def _as_generated(node: Node, previous: Node | None, policy: FilePolicy) -> Node | None:
+    """A paragraph that a program writes is known by its pattern, which also sees the block above it."""
+    for name, pattern in policy.generated if node.kind in (FIELD, TEXT) else ():
+        text = f"{previous.value if previous else ''}\n{node.value}"
+        found = re.search(pattern, text, re.MULTILINE)
+        if found and found.end() == len(text):
+            content = found.groupdict().get("date") or node.value
+            return node._replace(kind=FIELD, name=name, key=name, identity=Identity.ID, content=content)
+    return None
 
 
 def _starts_list(node: Node, previous: Node, gap: str) -> bool:
