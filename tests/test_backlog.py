@@ -1,0 +1,105 @@
+"""Backlog.md's tasks through whole merges. The merges of one file are in fixtures/backlog/."""
+
+import pytest
+
+from support.repo import PROJECT
+
+CONFIG = 'profiles = ["backlog"]\n'
+
+
+def path(number, title, folder="tasks"):
+    return f"backlog/{folder}/task-{number} - {title}.md"
+
+
+def task(number, title, more="", folder="tasks"):
+    text = f"---\nid: TASK-{number}\ntitle: {title}\nstatus: To Do\n{more}---\n"
+    return {path(number, title, folder): text}
+
+
+def names(repo):
+    return sorted(file.stem for file in (repo.path / "backlog/tasks").iterdir())
+
+
+@pytest.fixture
+def board(empty):
+    empty.write(".mow-merge.toml", CONFIG)
+    empty.mow("install", "--no-hooks")
+    empty.commit(task(1, "Scan", "dependencies: []\n"))
+    return empty
+
+
+def needs(number):
+    return {path(1, "Scan"): [("dependencies: []", f"dependencies:\n  - TASK-{number}")]}
+
+
+def collide(board):
+    theirs = task(2, "Print") | task("2.01", "Ink", "parent_task_id: TASK-2\n") | needs(2)
+    board.diverge(task(2, "Weigh") | needs(2), theirs)
+
+
+def assert_renumbered(board):
+    assert names(board) == ["task-1 - Scan", "task-2 - Weigh", "task-3 - Print", "task-3.01 - Ink"]
+    for name, text in (task(3, "Print") | task("3.01", "Ink", "parent_task_id: TASK-3\n")).items():
+        assert board.read(name) == text
+    assert "  - TASK-2\n  - TASK-3\n" in board.read(path(1, "Scan"))
+    board.mow("check")
+
+
+def test_check_reports_and_repairs_an_id_that_git_merged_twice(board):
+    collide(board)
+    board.git("merge", "feature")
+    assert "doubled" in [one["code"] for one in board.mow_json("check", status=1)["findings"]]
+    board.mow("check", "--fix", "--commit")
+    assert_renumbered(board)
+
+
+def test_resolve_renumbers_in_an_open_merge(board):
+    collide(board)
+    board.git("merge", "--no-commit", "feature")
+    board.mow("resolve")
+    board.git("commit", "--no-edit")
+    assert_renumbered(board)
+
+
+def test_land_renumbers_the_branch_and_its_later_commits(board):
+    collide(board)
+    board.git("switch", "feature")
+    board.commit(task("2.02", "Roll"))
+    board.mow("land")
+    board.git("switch", "main")
+    assert "id: TASK-3.02" in board.read(path("3.02", "Roll"))
+    board.commit({path("3.02", "Roll"): None})
+    assert_renumbered(board)
+
+
+def test_a_subtask_takes_the_next_number_under_its_parent(board):
+    board.diverge(task("1.01", "Beep", folder="completed"), task("1.01", "Log", "note: TASK-1, TASK-1.01.\n"))
+    board.git("merge", "feature")
+    board.mow("check", "--fix")
+    assert "id: TASK-1.02\n" in board.read(path("1.02", "Log"))
+    assert "TASK-1, TASK-1.02.\n" in board.read(path("1.02", "Log"))
+
+
+def test_an_archived_id_may_be_given_out_again(board):
+    board.commit(task(1, "Old", folder="archive/tasks"))
+    assert board.mow_json("check")["findings"] == []
+
+
+def test_on_collision_conflict_keeps_the_branch_from_landing(board):
+    board.commit({".mow-merge.toml": f'{CONFIG}on-collision = "conflict"\n'})
+    board.diverge(task(2, "Weigh"), task(2, "Print"))
+    before = board.git("rev-parse", "main")
+    board.git("switch", "feature")
+    done = board.mow("land", status=1)
+    assert "task-2" in done.stdout + done.stderr
+    assert board.git("rev-parse", "main") == before
+
+
+def test_a_renumbered_criterion_is_logged(board):
+    case, name = PROJECT / "fixtures/backlog/similar-new-criteria", path(4, "Print-labels")
+    base, ours, theirs = ({name: (case / f"{one}.md").read_text()} for one in ("base", "ours", "theirs"))
+    board.commit(base)
+    board.diverge(ours, theirs)
+    board.git("merge", "feature")
+    assert "#4 It prints on A5" in board.read(name)
+    assert "renumbered" in board.mow("log", "--json").stdout
