@@ -1,0 +1,1 @@
+"""The profile of Spec Kit."""
