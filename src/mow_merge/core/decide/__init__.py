@@ -15,8 +15,8 @@ from mow_merge.core.decide.unrelated import why_unrelated
 from mow_merge.core.derive import derived_lines
 from mow_merge.core.formats.base import Format
 from mow_merge.core.match.entry import Entry, Move
-from mow_merge.core.model.choice import Choice, Ruling, Take, Verdict
-from mow_merge.core.model.node import Node, digests
+from mow_merge.core.model.choice import Choice, Dispute, Ruling, Take, Verdict
+from mow_merge.core.model.node import Node, digests, sample
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.progress import progress_of
@@ -74,6 +74,8 @@ class _Decider:
             return self._with_children(entry, kept, order_of=keeper) if is_refined else kept
         if scope.rule is Rule.MANUAL and not side and not is_refined:
             return plainly(entry).disputed("both sides changed it, and it is manual")
+        if not side and (changer := _beyond_quotes(entry)):
+            return plainly(entry).taking(Verdict(changer, "an id is the same with or without quotes"))
         if not all(versions.sides):
             if entry.lineup and (side or removal.is_by_child(entry)):
                 return removal.of_section(entry, self._with_children(entry, plainly(entry)), context)
@@ -83,7 +85,11 @@ class _Decider:
         if scope.rule is Rule.LAST_WRITE_WINS and snapshot.is_contested(entry, context):
             return self._last_write_wins(entry)
         if entry.lineup:
-            return self._with_children(entry, choose_line(entry, context))
+            choice = self._with_children(entry, choose_line(entry, context))
+            # Two new records that share a title but clash elsewhere are two, so no part may be blended.
+            is_new = not versions.base and sameness.is_keyed_record(sample(versions))
+            is_rival = is_new and any(isinstance(one.outcome, Dispute) for one in choice.children or ())
+            return plainly(entry).disputed(sameness.TWO_RECORDS) if is_rival else choice
         if any(node and node.children for node in versions):
             return plainly(entry, side) if side else plainly(entry).taking(context.by_rule(scope))
         return choose_line(entry, context)
@@ -110,3 +116,12 @@ class _Decider:
             choices[child] = (given and given.get(child)) or self.choose(child)
         choices |= companions.following(entry, choices, self._context)
         return with_children(entry, line, choices, self._context, order_of)
+
+
+def _beyond_quotes(entry: Entry) -> Side | None:
+    """The side whose id stands, if the other only wrote it as a string in place of a number, or back."""
+    node, scope = sample(entry.versions), entry.scope
+    is_id = node.name in scope.policy.id_keys if node.name else scope.is_set
+    if not (is_id and node.kind.is_scalar and node.content.isdigit()):
+        return None
+    return entry.versions.map(lambda one: one and one.content).prevailing()

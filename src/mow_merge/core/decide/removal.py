@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mow_merge.core.decide.context import Context, plainly
 from mow_merge.core.match.entry import Entry
-from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict
+from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict, Write
 from mow_merge.core.model.node import Identity, Node, sample
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side
@@ -25,11 +25,29 @@ def against_edit(entry: Entry, context: Context) -> Choice:
         return choice.taking(Verdict(editor.other, reason, Ground.REMOVAL))
     if collects:
         return choice.taking(Verdict(editor, "a rewording outlives a removal", Ground.EDIT))
+    if is_key and (added := _added_to_set(base, edited, entry)):
+        ruling = Ruling(
+            Action.UNITED, Verdict(None, f"{editor.other} emptied the set that {editor} added to")
+        )
+        return choice._replace(outcome=Write(edited.holding(added)), ruling=ruling)
     verdict = context.by_rule(scope)
     # Whoever won a collection, either its new members would be lost or its old ones would return.
     if verdict.side and not (is_key and edited.children and scope.rule is Rule.THREE_WAY):
         return choice.taking(verdict)
     return choice.disputed(f"{editor} changed it and {editor.other} removed it")
+
+
+def _added_to_set(base: Node, edited: Node, entry: Entry) -> list[Node]:
+    """A set's new members, unless an old one was edited. Some programs leave out the key of an empty set."""
+    scope = entry.scope
+    if not (
+        base.kind.is_sequence and edited.kind.is_sequence and scope.is_set and scope.rule is Rule.THREE_WAY
+    ):
+        return []
+    old, keys = {node.digest for node in base.children}, {node.key for node in base.children if node.key}
+    added = [node for node in edited.children if node.digest not in old]
+    is_only_added_to = len(edited.children) - len(added) == len(base.children)
+    return added if is_only_added_to and keys.isdisjoint(node.key for node in added) else []
 
 
 def _has_only_progressed(old: Node, new: Node, context: Context) -> bool:

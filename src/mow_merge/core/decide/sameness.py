@@ -7,11 +7,13 @@ from collections.abc import Sequence
 
 from mow_merge.core.decide.context import Context
 from mow_merge.core.match.entry import Entry
-from mow_merge.core.model.node import Identity, Node
+from mow_merge.core.model.node import Identity, Node, digests
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.progress import NEGATIONS
 from mow_merge.core.text.likeness import ALIKE, text_likeness, words
+
+TWO_RECORDS = "the sides gave one id to two different records"
 
 
 def why_not_one(entry: Entry, context: Context) -> str | None:
@@ -117,12 +119,9 @@ def may_both_stay(texts: Three[str]) -> bool:
 def _why_rivals(ours: Node, theirs: Node, entry: Entry) -> str | None:
     if ours.identity is Identity.CLAIM:
         return "two worktrees claim it" if ours.title != theirs.title else None
-    if ours.kind.has_keys and ours.key and not ours.name and ours.digest != theirs.digest:
-        return (
-            None
-            if ours.title and ours.title == theirs.title
-            else "the sides gave one id to two different records"
-        )
+    if is_keyed_record(ours) and ours.digest != theirs.digest:
+        is_one = (ours.title and ours.title == theirs.title) or _differ_only_in_snapshots(entry)
+        return None if is_one else TWO_RECORDS
     shorter, longer = sorted((ours.title, theirs.title), key=len)
     if ours.id and shorter and not f"{longer} ".startswith(f"{shorter} "):
         return "the sides gave one number to two different things"
@@ -133,6 +132,16 @@ def _why_rivals(ours: Node, theirs: Node, entry: Entry) -> str | None:
         ):
             return "the sides wrote different records under one heading"
     return None
+
+
+def is_keyed_record(node: Node) -> bool:
+    return node.kind.has_keys and bool(node.key) and not node.name
+
+
+def _differ_only_in_snapshots(entry: Entry) -> bool:
+    """Whether the config gives each key that differs to the last writer, as it may a time of creation."""
+    differing = [one.scope for one in entry.children if len(set(digests(one.versions).sides)) > 1]
+    return bool(differing) and all(one.is_own and one.rule is Rule.LAST_WRITE_WINS for one in differing)
 
 
 def _facts(section: Node, entry: Entry) -> dict[object, str]:

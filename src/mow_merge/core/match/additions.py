@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain
 
-from mow_merge.core.match.pairing import is_qualified
+from mow_merge.core.match.pairing import bare_number, is_qualified
 from mow_merge.core.model.node import Identity, Node, Versions
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Three
@@ -137,6 +137,8 @@ class _Twins:
                 traits.append((group, same, "anywhere"))
             elif everywhere[node.key] == 1 and node.children:
                 traits.append((node.key, node.children_digest, "at any level"))
+            if bare_number(node) and self._scope.is_set:
+                traits.append((node.content, "quoted or not"))
             if node.tick is not None:
                 traits.append((group, node.value, "ticked or not"))
             if node.key and keys[node.lead, node.key] == 1 and (name := self._name(node, node in paragraphs)):

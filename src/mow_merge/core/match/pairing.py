@@ -31,12 +31,18 @@ def pair(old: Sequence[Node], new: Sequence[Node], policy: FilePolicy) -> dict[N
     pairing.by_unique(lambda node: node.key and (node.place, node.key), _may_share_key)
     pairing.by_unique(lambda node: node.key, _may_share_key)
     pairing.by_position(lambda node: id(node) if node.kind.is_divider and node.key else node.digest)
+    pairing.by_unique(bare_number)
     pairing.by_repeats(lambda node: node.digest)
     pairing.by_place(lambda old, new: _is_qualified_heading(old, new, policy))
     pairing.by_likeness()
     pairing.by_place(_stands_for)
     pairing.by_opener()
     return pairing.pairs
+
+
+def bare_number(node: Node) -> str:
+    """The digits of a list's element, which one program writes as a number and another as a string."""
+    return node.content if node.kind.is_scalar and not node.key and node.content.isdigit() else ""
 
 
 def features(node: Node) -> list[Hashable]:

@@ -1,0 +1,29 @@
+"""What follows from the rest of an issue. Only the issues that the sides differ on are read in depth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mow_merge.core.model.node import Node
+from mow_merge.core.model.statements import Contradiction, Figure
+from mow_merge.core.model.three import Three
+from mow_merge.profiles.json_records import content, count_figure, elements, member
+
+
+def issue_counts(root: Node, documents: Three[Node]) -> Iterator[Figure]:
+    for issue in (issue for issue in root.children if issue.children):
+        id_ = content(issue, "id")
+        blockers = sum(content(one, "type") == "blocks" for one in elements(issue, "dependencies"))
+        yield from count_figure(issue, "dependency_count", id_, blockers, "its dependencies")
+        yield from count_figure(issue, "comment_count", id_, len(elements(issue, "comments")), "its comments")
+
+
+def stamps_against_status(root: Node) -> Iterator[Contradiction]:
+    """Beads refuses an issue unless it has `closed_at` exactly when it is closed. A tombstone may have it."""
+    for issue in root.children:
+        status, stamp = member(issue, "status"), member(issue, "closed_at")
+        is_stamped = stamp is not None and stamp.content != "null"
+        if status and status.content != "tombstone" and is_stamped != (status.content == "closed"):
+            id_ = content(issue, "id")
+            problem = f"{id_} would be {status.content} {'with' if is_stamped else 'without'} closed_at"
+            yield Contradiction((id_, "closed_at"), (status,), problem)

@@ -1,0 +1,1 @@
+"""Task Master, which keeps tasks and subtasks under tags."""

@@ -1,0 +1,89 @@
+"""Parallel work in a beads tracker."""
+
+import json
+
+import pytest
+
+from support.trackers import diverged, settle
+
+PATH = ".beads/issues.jsonl"
+EARLY, LATE = "2026-05-04T09:00:00Z", "2026-05-04T11:00:00Z"
+CLOSED = {"status": "closed", "closed_at": EARLY, "close_reason": "Shipped"}
+
+
+def issue(id_="k-a1", title="Kiln", **fields):
+    record = {"id": id_, "title": title, "status": "open", "updated_at": "2026-05-01T08:00:00Z", **fields}
+    return json.dumps(record, separators=(",", ":")) + "\n"
+
+
+def needs(target, **fields):
+    return {"depends_on_id": target, "type": "blocks", **fields}
+
+
+def comments(*pairs):
+    return [{"id": id_, "text": text} for id_, text in pairs]
+
+
+def merged(repo, *texts, how="merge"):
+    diverged(repo, "beads", PATH, *texts)
+    settle(repo, how)
+    return {one["id"]: one for one in map(json.loads, repo.read(PATH).lstrip("\ufeff").splitlines())}
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "wanted"),
+    [
+        ({}, CLOSED, {"status": "in_progress"}, CLOSED),
+        (CLOSED, {}, CLOSED | {"close_reason": "Fired"}, {}),
+        (CLOSED, {}, CLOSED | {"priority": 1}, {"priority": 1}),
+        ({"labels": ["a"]}, {}, {"labels": ["a", "b"]}, {"labels": ["b"]}),
+        ({}, {"labels": ["a"]}, {"labels": ["b"]}, {"labels": ["a", "b"]}),
+        (
+            {"comment_count": 0},
+            {"comments": comments(("c", "Hot")), "comment_count": 1},
+            {"comments": comments(("d", "Cold")), "comment_count": 1},
+            {"comments": comments(("c", "Hot"), ("d", "Cold")), "comment_count": 2},
+        ),
+        (
+            {},
+            {"dependencies": [needs("k-b2", created_at=EARLY)]},
+            {"dependencies": [needs("k-b2", created_at=LATE)]},
+            {"dependencies": [needs("k-b2", created_at=LATE)]},
+        ),
+    ],
+)
+def test_two_edits_of_one_issue(empty, base, ours, theirs, wanted):
+    found = merged(empty, issue(**base), issue(**ours, updated_at=EARLY), issue(**theirs, updated_at=LATE))
+    assert found["k-a1"] == json.loads(issue(**wanted, updated_at=LATE))
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase"])
+def test_a_child_is_renumbered_with_its_children_and_references(empty, how):
+    first = issue() + issue("k-a1.1", "Glaze") + issue("k-a1.1.1", "Mix")
+    second = first + issue("k-b2", "Sell", notes="After:\nk-a1.1.", dependencies=[needs("k-a1.1")])
+    ours = issue() + issue("k-a1.1", "Shelves") + issue("k-a1.1.1", "Saw")
+    found = merged(empty, issue(), ours, first, second, how=how)
+    titles = [found[id_]["title"] for id_ in ("k-a1.1", "k-a1.1.1", "k-a1.2", "k-a1.2.1")]
+    assert titles == ["Shelves", "Saw", "Glaze", "Mix"]
+    assert (found["k-b2"]["notes"], found["k-b2"]["dependencies"]) == ("After:\nk-a1.2.", [needs("k-a1.2")])
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_a_numbered_comment_is_renumbered(empty, saved):
+    sides = (issue(comments=comments((1, text))) for text in ("Hot", "Cold"))
+    found = merged(empty, *map(saved, (issue(), *sides)))
+    assert found["k-a1"]["comments"] == comments((1, "Hot"), (2, "Cold"))
+
+
+def test_two_children_stay_apart_if_the_config_forbids_renumbering(empty):
+    sides = [issue("k-a1.1", "Test", created_at=time, labels=[time]) for time in (EARLY, LATE)]
+    texts = (issue() + side for side in ("", *sides))
+    diverged(empty, "beads", PATH, *texts, config='on-collision = "conflict"\n')
+    empty.git("merge", "feature", status=1)
+    empty.mow("resolve", status=1)
+    assert all(side in empty.read(PATH) for side in sides)
+
+
+def test_check_reports_an_id_that_stands_twice(empty):
+    empty.commit({".mow-merge.toml": 'profiles = ["beads"]\n', PATH: issue() + issue(title="Wheel")})
+    assert "the issue id k-a1 stands 2 times" in str(empty.mow_json("check", status=1)["findings"])

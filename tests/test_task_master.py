@@ -1,0 +1,89 @@
+"""Parallel work in Task Master's tasks.json."""
+
+import json
+import re
+
+import pytest
+
+from support.trackers import diverged, settle
+
+PATH = ".taskmaster/tasks/tasks.json"
+
+
+def task(id_, title, *dependencies, status="pending", **fields):
+    return {"id": id_, "title": title, "status": status, "dependencies": list(dependencies), **fields}
+
+
+def board(*tasks, **tags):
+    def tag(tasks):
+        done = sum(one["status"] == "done" for one in tasks)
+        return {"tasks": tasks, "metadata": {"taskCount": len(tasks), "completedCount": done}}
+
+    return json.dumps({name: tag(tasks) for name, tasks in {"master": tasks, **tags}.items()}, indent=2)
+
+
+def merged(repo, *texts, how="merge"):
+    diverged(repo, "task-master", PATH, *texts)
+    settle(repo, how)
+    return repo.read(PATH)
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "wanted"),
+    [("pending", "review", "done", "done"), ("done", "pending", "done", "pending")],
+)
+def test_the_status_stands_and_the_counts_follow(empty, base, ours, theirs, wanted):
+    def version(first, second):
+        return board(task(1, "Dig", status=first), task(2, "Sow", status=second))
+
+    sides = (version(ours, "done"), version(theirs, "in-progress"))
+    assert merged(empty, version(base, "pending"), *sides) == version(wanted, "done")
+
+
+def test_a_dependency_is_the_same_as_a_number_and_as_a_string(empty):
+    versions = (task(9, "Dig", 1, 2), task("9", "Dig", "1", "2", "3"), task(9, "Dig", 2, 3, 4))
+    [found] = json.loads(merged(empty, *map(board, versions)))["master"]["tasks"]
+    assert sorted(map(int, found["dependencies"])) == [2, 3, 4]
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase"])
+@pytest.mark.parametrize("spelled", [int, str])
+def test_a_task_is_renumbered_with_its_references_in_its_own_tag(empty, how, spelled):
+    other = [task(2, "Paint"), task(3, "Dry", 2)]
+
+    def sow(id_):
+        steps = [task(2, "Rake", parentId=spelled(id_)), task(3, "Cover", 2, f"{id_}.2")]
+        return task(spelled(id_), "Sow", subtasks=steps)
+
+    dig, weed = task(1, "Dig"), task(2, "Weed", 1)
+    versions = ([dig], [dig, weed], [dig, sow(2)], [dig, sow(2), task(3, "Water", spelled(2), "2.3")])
+    found = merged(empty, *(board(*tasks, shed=other) for tasks in versions), how=how)
+    assert found == board(dig, weed, sow(4), task(3, "Water", spelled(4), "4.3"), shed=other)
+
+
+def test_a_subtask_is_renumbered_with_its_references(empty):
+    def version(steps, *dependencies):
+        return board(task(1, "Dig", subtasks=steps), task(2, "Sow", *dependencies))
+
+    ours, theirs = version([task(1, "Mark")]), version([task(1, "Cut"), task(2, "Lift", 1)], 1, "1.1")
+    wanted = version([task(1, "Mark"), task(3, "Cut"), task(2, "Lift", 3)], 1, "1.3")
+    assert merged(empty, version([]), ours, theirs) == wanted
+
+
+@pytest.mark.parametrize("title", ["Sow", "Weed"])
+def test_two_tasks_with_one_id_conflict_whole(empty, title):
+    sides = (task(2, "Sow", 1, description="Beans"), task(2, title, 7, description="Peas"))
+    texts = (board(task(1, "Dig"), side) for side in sides)
+    diverged(empty, "task-master", PATH, board(task(1, "Dig")), *texts, config='on-collision = "conflict"\n')
+    empty.git("merge", "feature", status=1)
+    empty.mow("resolve", status=1)
+    for choice, side in zip((r"\1", r"\2"), sides, strict=True):
+        text = re.sub(r"(?ms)^<{7} .*?\n(.*?)^={7}\n(.*?)^>{7} .*?\n", choice, empty.read(PATH), count=1)
+        assert text == board(task(1, "Dig"), side)
+
+
+def test_check_reports_an_id_that_stands_twice(empty):
+    text = board(task(1, "Dig"), task("1", "Sow"), shed=[task(1, "Paint")])
+    empty.commit({".mow-merge.toml": 'profiles = ["task-master"]\n', PATH: text})
+    [finding] = empty.mow_json("check", status=1)["findings"]
+    assert finding["message"] == "task 1 of master stands 2 times"
