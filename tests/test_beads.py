@@ -87,3 +87,14 @@ def test_two_children_stay_apart_if_the_config_forbids_renumbering(empty):
 def test_check_reports_an_id_that_stands_twice(empty):
     empty.commit({".mow-merge.toml": 'profiles = ["beads"]\n', PATH: issue() + issue(title="Wheel")})
     assert "the issue id k-a1 stands 2 times" in str(empty.mow_json("check", status=1)["findings"])
+
+
+def test_a_reopened_issue_does_not_gain_a_close_reason(empty):
+    diverged(empty, "beads", PATH, issue(status="closed", closed_at=EARLY), issue(), issue(**CLOSED))
+    assert "would be open with a close_reason" in empty.run("git", "merge", "feature", status=1).stderr
+
+
+def test_land_renumbers_the_child_of_the_branch(empty, tmp_path):
+    diverged(empty, "beads", PATH, issue(), *(issue() + issue("k-a1.1", one) for one in ("Saw", "Mix")))
+    empty.add_worktree(tmp_path / "feature", "feature").mow("land")
+    assert empty.read(PATH) == issue() + issue("k-a1.1", "Saw") + issue("k-a1.2", "Mix")

@@ -87,3 +87,8 @@ def test_check_reports_an_id_that_stands_twice(empty):
     empty.commit({".mow-merge.toml": 'profiles = ["task-master"]\n', PATH: text})
     [finding] = empty.mow_json("check", status=1)["findings"]
     assert finding["message"] == "task 1 of master stands 2 times"
+
+
+def test_a_removal_stands_against_ids_that_only_became_strings(empty):
+    base, theirs = (board(task(one(1), "Dig"), task(one(2), "Sow", one(1))) for one in (int, str))
+    assert merged(empty, base, board(task(1, "Dig")), theirs) == board(task("1", "Dig"))

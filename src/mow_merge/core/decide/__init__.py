@@ -119,9 +119,16 @@ class _Decider:
 
 
 def _beyond_quotes(entry: Entry) -> Side | None:
-    """The side whose id stands, if the other only wrote it as a string in place of a number, or back."""
+    """The side that stands, if the other only turned an id from a number into a string, or back."""
     node, scope = sample(entry.versions), entry.scope
+    if sameness.is_keyed_record(node) and not all(entry.versions.sides):
+        return entry.versions.map(lambda one: one and list(map(_unquoted, one.walk()))).prevailing()
     is_id = node.name in scope.policy.id_keys if node.name else scope.is_set
     if not (is_id and node.kind.is_scalar and node.content.isdigit()):
         return None
     return entry.versions.map(lambda one: one and one.content).prevailing()
+
+
+def _unquoted(node: Node) -> tuple[str, str, int]:
+    is_number = node.kind.is_scalar and node.content.isdigit()
+    return node.name, node.content if is_number else node.value, len(node.children)

@@ -27,3 +27,6 @@ def stamps_against_status(root: Node) -> Iterator[Contradiction]:
             id_ = content(issue, "id")
             problem = f"{id_} would be {status.content} {'with' if is_stamped else 'without'} closed_at"
             yield Contradiction((id_, "closed_at"), (status,), problem)
+        if status and status.content not in ("closed", "tombstone") and content(issue, "close_reason"):
+            problem = f"{content(issue, 'id')} would be {status.content} with a close_reason"
+            yield Contradiction((content(issue, "id"), "close_reason"), (status,), problem)
