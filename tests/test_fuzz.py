@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,7 +19,14 @@ from mow_merge.core.text.stamps import parse_stamp
 from mow_merge.errors import Unmergeable
 from mow_merge.files import decoded
 
-PATHS = [".planning/STATE.md", ".planning/ROADMAP.md", ".jit/issues/1.json", ".jit/events.jsonl", "notes.txt"]
+PATHS = [
+    ".planning/STATE.md",
+    ".planning/ROADMAP.md",
+    ".jit/issues/1.json",
+    ".jit/events.jsonl",
+    "notes.txt",
+    "a.yaml",
+]
 _FRAGMENTS = [
     *(
         "\n",
@@ -58,6 +66,7 @@ _FRAGMENTS = [
     *("<details>", "</details>", "<!--", "<<<<<<< a\n", "=======\n", ">>>>>>> b\n", "None", "word", "²", "٣"),
     *("Phase 4", "04-01", "REQ-1", "1/3", "50%", "v1.1", "Plans", "Status", "Progress", "Current Position"),
     *("completed_plans", "milestone", "Last updated", "2026-03-02", "T25:61", "+02:00", "9" * 30),
+    *("a: ", "b:\n", "  c: ", "&x ", "*x", "!t ", "<<: ", "? ", "|+\n", ">-\n", "...\n", "'", " # c"),
     *("{", "}", "[", "]", ",", '"', '"id":', '"ts":', "1e999", "null", '"\\ud800"'),
 ]
 _SOUP = st.lists(st.sampled_from(_FRAGMENTS), max_size=40).map("".join)
@@ -104,6 +113,25 @@ def test_json_keeps_any_layout(value, spaces, indent, escapes):
     separators = "{},{}".format(*spaces), "{2}:{3}".format(*spaces)
     text = f"{spaces[0]}{json.dumps(value, indent=indent, separators=separators, ensure_ascii=escapes)}\n"
     assert rewritten(text, "data.json") == text
+
+
+@given(
+    st.dictionaries(
+        st.text("ab1 :#", min_size=1, max_size=4),
+        st.recursive(
+            st.none() | st.integers() | st.text("aé #:-,'\n"),
+            lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from("abc"), inner),
+        ),
+    ),
+    st.sampled_from([None, True, False]),
+    st.sampled_from([None, '"', "|", ">"]),
+    st.integers(2, 5),
+)
+def test_yaml_keeps_any_layout(value, flow, style, indent):
+    text = yaml.safe_dump(
+        value, default_flow_style=flow, default_style=style, indent=indent, allow_unicode=True
+    )
+    assert rewritten(text, "data.yaml") == text
 
 
 @pytest.mark.parametrize("path", PATHS)

@@ -212,3 +212,14 @@ def test_json_parses_whichever_side_is_chosen_in_each_conflict(values, indent):
         sides = iter(choices)
         merged = json.loads(outcome.chosen(lambda _, sides=sides: next(sides, Side.OURS)).marked(Style()))
         assert merged.keys() >= values[1].keys() & values[2].keys()
+
+
+@given(st.tuples(*[st.tuples(_OBJECTS, st.sampled_from([None, True, False]), st.sampled_from([2, 4]))] * 3))
+def test_yaml_in_any_style_merges_as_its_json_does(versions):
+    texts = Three(*(yaml.safe_dump(value, default_flow_style=flow, indent=n) for value, flow, n in versions))
+    outcome = merge_texts(texts, "data.yaml", policy_for(Policy(), "data.yaml"))
+    as_json = merge(*(json.dumps(value, sort_keys=True) for value, _, _ in versions), "data.json")
+    for side in Side:
+        merged = yaml.load(outcome.chosen(lambda _, side=side: side).marked(Style()), _StrictLoader)
+        assert merged.keys() >= versions[1][0].keys() & versions[2][0].keys()
+        assert outcome.conflicts or not as_json.is_clean or merged == json.loads(as_json.text)

@@ -44,7 +44,14 @@ def tags(text):
     return sorted(re.findall(r"\bk[a-d]\d+\b", text))
 
 
-PATHS = [".planning/STATE.md", ".planning/ROADMAP.md", ".planning/NOTES.md", "data.json", "events.jsonl"]
+PATHS = [
+    ".planning/STATE.md",
+    ".planning/ROADMAP.md",
+    ".planning/NOTES.md",
+    "data.json",
+    "events.jsonl",
+    "data.yaml",
+]
 
 
 @st.composite
@@ -119,4 +126,16 @@ def _log(version, _hour):
     )
 
 
-_WRITERS = {"md": _markdown, "json": _json, "jsonl": _log}
+def _yaml(version, hour):
+    """Each version has an indent of its own."""
+    indent = " " * (2 * hour % 6)
+    text = f"# Project\nupdated_at: 2026-03-02T{hour:02}:00:00Z\n"
+    for name, section in version.items():
+        text += f"\n{name}:{'' if section else ' []'}\n"
+        for tag, shape, words in section:
+            flow, block = f'{{id: {tag}, note: "{words}"}}', f"id: {tag}\n{indent}  note: '{words}' # why"
+            text += f"{indent}- {flow if shape == 'row' else block}\n"
+    return text
+
+
+_WRITERS = {"yaml": _yaml, "md": _markdown, "json": _json, "jsonl": _log}

@@ -41,6 +41,8 @@ def merge_texts(
     if not merged.root.clash:
         verify(documents, pieces, choices, merged.corrections, format)
     conflicts = list(conflicts_of([choices], format))
+    if conflicts and (by_line := format.by_line(documents)):
+        return Outcome([by_line], [], [], SavedForm.merged(texts), format.splits_hunks)
     if conflicts and all(isinstance(piece, str) for piece in pieces):
         raise Unmergeable(conflicts[0].reason)  # A conflict must show in the text.
     warnings = list(_warnings(merged, recency, format))

@@ -22,6 +22,10 @@ def format_for(path: str, policy: FilePolicy) -> Format:
         from mow_merge.core.formats.json_lines import JsonLines
 
         return JsonLines(policy)
+    if extension in ("yaml", "yml"):
+        from mow_merge.core.formats.yaml_document import Yaml
+
+        return Yaml(policy)
     if policy.rule.rule is Rule.APPEND_UNION:
         from mow_merge.core.formats.json_lines import PlainLines
 

@@ -99,6 +99,10 @@ class Format:
         """Fit children that came from two sides to each other. Only their layout may change."""
         return container
 
+    def by_line(self, documents: Three[Node]) -> str | None:
+        """A sound merge by line, for versions whose nodes could not all be told apart."""
+        return None
+
     def polished(self, text: str) -> str | None:
         """The last step of a clean merge, after the self-check. None means that it would lose text."""
         return text

@@ -1,28 +1,87 @@
-"""Ask a real parser whether a text is valid YAML. No object is ever constructed from it."""
+"""Ask a real parser for a YAML text's structure. No object is constructed, and no alias is followed."""
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import yaml
 
+from mow_merge.core.model.node import MAX_NESTING
+from mow_merge.errors import Unmergeable
+
+# Not every build of PyYAML has the fast parser.
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class Element(NamedTuple):
+    """A scalar, an alias or a collection. A mapping's keys and values alternate in `inner`."""
+
+    event: Any
+    end: int
+    inner: tuple[Element, ...] = ()
+
+    @property
+    def start(self) -> int:
+        return int(self.event.start_mark.index)
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.event, yaml.MappingStartEvent)
+
+    @property
+    def is_collection(self) -> bool:
+        return isinstance(self.event, yaml.CollectionStartEvent)
+
+    @property
+    def scalar(self) -> str | None:
+        return str(self.event.value) if isinstance(self.event, yaml.ScalarEvent) else None
+
+
+@lru_cache(maxsize=4)
+def documents_in(text: str) -> tuple[Element, ...]:
+    """Raises Unmergeable on bad syntax, a doubled key or anchor, a lost anchor, or too deep a nesting."""
+    try:
+        events = yaml.parse(text, _LOADER)
+        starts = (event for event in events if isinstance(event, yaml.DocumentStartEvent))
+        return tuple(_element(next(events), events, set(), 1) for _ in starts)
+    except yaml.MarkedYAMLError as error:
+        place = f" in line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise Unmergeable(f"is not valid YAML: {error.problem}{place}") from None
+    except (yaml.YAMLError, ValueError):
+        raise Unmergeable("is not valid YAML: it has a character that YAML forbids") from None
+
 
 def yaml_problem(text: str) -> str | None:
+    """What would be wrong with a merged text."""
     try:
-        waiting = [yaml.compose(text, yaml.SafeLoader)]
-    except (yaml.YAMLError, RecursionError):
-        return "would not be valid YAML"
-    seen = set()
-    while waiting:
-        node = waiting.pop()
-        if id(node) in seen:  # An alias leads to a node for a second time.
-            continue
-        seen.add(id(node))
-        if isinstance(node, yaml.MappingNode):
-            names = Counter(key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode))
-            if doubled := [name for name, count in names.items() if count > 1]:
-                return f"would have the key {doubled[0]} twice"
-            waiting += (value for _, value in node.value)
-        elif isinstance(node, yaml.SequenceNode):
-            waiting += node.value
+        documents_in(text)
+    except Unmergeable as error:
+        return str(error).replace("is not", "would not be", 1).replace("has the", "would have the", 1)
     return None
+
+
+def _element(event: Any, events: Iterator[Any], anchors: set[str], depth: int) -> Element:
+    if isinstance(event, yaml.AliasEvent):
+        if event.anchor not in anchors:
+            raise Unmergeable(f"has the alias *{event.anchor} without an anchor before it")
+    elif event.anchor in anchors:
+        raise Unmergeable(f"has the anchor &{event.anchor} twice")
+    elif event.anchor:
+        anchors.add(event.anchor)
+    if not isinstance(event, yaml.CollectionStartEvent):
+        return Element(event, event.end_mark.index)
+    if depth > MAX_NESTING:
+        raise Unmergeable(f"is nested more than {MAX_NESTING} levels deep")
+    inner = []
+    while not isinstance(following := next(events), yaml.CollectionEndEvent):
+        inner.append(_element(following, events, anchors, depth + 1))
+    closing: Any = following
+    element = Element(event, closing.end_mark.index, tuple(inner))
+    names = set()
+    for key in inner[::2] if element.is_mapping else ():
+        if key.scalar is not None and key.scalar in names:
+            raise Unmergeable(f"has the key {key.scalar} twice")
+        names.add(key.scalar)
+    return element

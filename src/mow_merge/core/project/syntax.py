@@ -39,6 +39,13 @@ def _parse_problems(path: str, text: str) -> Iterator[str]:
         return
     if extension == "toml" and (problem := _toml_problem(text)):
         yield problem
+    if extension in ("yaml", "yml"):
+        from mow_merge.core.formats.yaml_syntax import documents_in
+
+        try:
+            documents_in(text)
+        except Unmergeable as error:
+            yield f"it {error}"
     for name, document in documents.items():
         try:
             parse(document)

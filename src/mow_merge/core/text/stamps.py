@@ -6,6 +6,9 @@ import re
 from datetime import date
 from typing import NamedTuple
 
+# Among a policy's stamps, this entry says that a YAML file writes the month before the day.
+MONTH_FIRST = "MM-DD-YYYY"
+
 _SECOND = 10**9
 _DAY = 86_400 * _SECOND
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -75,6 +78,11 @@ def is_ambiguous(text: str) -> bool:
     """Whether it is a date like 03/04/2026, which may have its day or its month first."""
     found = re.match(_DAY_AND_MONTH, _trimmed(text)) if text[:4].strip("0123456789") else None
     return bool(found and int(found[1]) != int(found[2]) and max(int(found[1]), int(found[2])) <= 12)
+
+
+def year_first(text: str) -> str:
+    """A stamp that is known to have its month first, in a spelling that leaves no doubt."""
+    return re.sub(rf"^([\"']?){_DAY_AND_MONTH}", r"\1\4-\2-\3", text)
 
 
 def _trimmed(text: str) -> str:

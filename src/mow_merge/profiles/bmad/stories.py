@@ -1,0 +1,26 @@
+"""Find a story number that two stories share. Both stay, since the epics' prose refers to them by number."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from mow_merge.core.project.files import Finding, Project, Severity
+
+# A story that was split has a letter, as in "2-6a-export".
+_STORY = re.compile(r"(\d+-\d+[a-z]?)-.")
+
+
+def story_findings(project: Project) -> Iterator[Finding]:
+    for path in project.matching("**/sprint-status.yaml"):
+        root = project.tree(path)
+        stories = defaultdict(list)
+        for board in (node for node in root.walk() if node.name == "development_status") if root else ():
+            for story in board.children:
+                if found := _STORY.match(story.name):
+                    stories[found[1]].append(story.name)
+        for number, names in stories.items():
+            if len(names) > 1:
+                message = f"story {number} is given to {' and '.join(names)}; renumber one, in its epic too"
+                yield Finding(path, Severity.DAMAGE, "duplicate-story", message)
