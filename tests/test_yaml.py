@@ -15,7 +15,7 @@ from mow_merge.core.project.files import Project
         ("a: 1\n---\nb: 1\n", "a: 2\n---\nb: 1\n", "a: 3\n---\nb: 1\n", "several documents"),
         ("a: 1\n", "a: 1\na: 2\n", "a: 3\n", "key a twice"),
         ("a: 1\n", "a: [\n", "a: 3\n", "not valid YAML"),
-        ("a: 1\n", f"a: {'[' * 5000}{']' * 5000}\n", "a: 3\n", "nested more than"),
+        ("a: 1\n", f"a: {'[' * 150}{']' * 150}\n", "a: 3\n", "nested more than"),
     ],
     ids=range(6),
 )
@@ -29,7 +29,7 @@ def test_an_alias_bomb_is_never_expanded():
 
 
 def test_the_deepest_nesting_allowed_merges():
-    head = "".join(f"{' ' * n}k:\n" for n in range(99)) + " " * 99
+    head = "".join(f"{' ' * n}k:\n" for n in range(99)).rstrip() + " "
     texts = (f"{head}{{a: {a}, b: {b}}}\n" for a, b in ((1, 1), (2, 1), (1, 2)))
     assert merge(*texts, "a.yaml").text == f"{head}{{a: 2, b: 2}}\n"
 
@@ -39,10 +39,15 @@ def test_two_stories_with_one_number_both_stay_and_are_reported():
     ours, theirs = f"{base}  1-2-cart: review\n", f"{base}  1-2-mail: backlog\n"
     text = merge(base, ours, theirs, "sprint-status.yaml", policy=policy).text
     assert text == f"{ours}  1-2-mail: backlog\n"
-    assert [one.code for one in find_all(Project({"sprint-status.yaml": text}, policy))] == [
-        "duplicate-story"
-    ]
+    findings = find_all(Project({"sprint-status.yaml": text}, policy))
+    assert [one.code for one in findings] == ["duplicate-story"]
 
 
 def test_check_finds_a_doubled_key():
     assert [one.code for one in find_all(Project({"a.yml": "a: 1\na: 2\n"}, Policy()))] == ["unparsable"]
+
+
+def test_a_flow_list_with_comments_is_never_given_to_one_side():
+    texts = (f"l: [ # all\n  a{more}]\n" for more in ("", ", b", ", c"))
+    result = merge(*texts, "a.yaml", policy=Policy('[files."a.yaml"]\nrule = "append-union"'))
+    assert "flow collection" in result.conflicts[0].reason

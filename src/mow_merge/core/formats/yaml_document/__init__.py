@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 
 from mow_merge.core.formats.base import Format, Part, Parts, Role
@@ -84,6 +85,12 @@ class Yaml(Format):
             )
         if kinds != {SCALAR}:
             return None
+        tokens = versions.map(lambda node: token_and_rest(node)[0] if node else "")
+        is_collection = all(re.match(r"(?:\s*[&!]\S*)*[\s\0]*[\[{]", token) for token in tokens.sides)
+        if is_collection and not all(isinstance(piece, str) for piece in line_merge(tokens)):
+            # To let one side win would drop the other's entries.
+            name = sample(versions).name or "an entry"
+            raise Unmergeable(f"both sides changed the same lines of {name}, a flow collection")
         is_long = _is_long(versions)
         return versions.map(lambda node: _parts(node, is_long) if node and node.kind is SCALAR else None)
 

@@ -58,12 +58,11 @@ def _meaning(element: Element, source: str) -> str:
     """One spelling for each value: `a` equals `"a"`, but `1` does not equal `"1"`."""
     event, value = element.event, element.scalar
     if value is None:
-        return " ".join(source.split())
+        return source
     properties = f"&{event.anchor} " * bool(event.anchor) + f"{event.tag} " * bool(event.tag)
     tag = _RESOLVER.resolve(yaml.ScalarNode, value, (not event.style, False))  # type: ignore[no-untyped-call]
-    # A comment may stand before a value, as on the first line of a block scalar.
-    remark = re.match(r"(?:[&!]\S*\s+)*(?:[|>]\S*)?\s*((?:#.*\s*)*)", source.partition("\n")[0])
-    remarks = remark[1] if remark and event.style in ("|", ">") else ""
+    # A comment may stand on the first line of a block scalar.
+    remarks = source.partition("\n")[0].partition("#")[2] if event.style in ("|", ">") else ""
     return properties + (f'"{value}"' if tag.endswith(":str") else value) + remarks
 
 
