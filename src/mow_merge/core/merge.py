@@ -8,6 +8,7 @@ from mow_merge.core.apply import apply
 from mow_merge.core.decide import decide
 from mow_merge.core.decide.disputes import disputing
 from mow_merge.core.decide.recency import Precedence, Recency
+from mow_merge.core.decide.replacements import with_replacements_in_place
 from mow_merge.core.derive import Derived, derive
 from mow_merge.core.formats import format_for
 from mow_merge.core.formats.base import Format
@@ -35,7 +36,7 @@ def merge_texts(
     """Raises Unmergeable on input that cannot be read, and on a result that fails the self-check."""
     format, documents = _parsed(texts, path, policy)
     recency = Recency(documents, policy, precedence or Precedence())
-    choices = decide(match(documents, policy), documents, format, recency)
+    choices = with_replacements_in_place(decide(match(documents, policy), documents, format, recency))
     choices, merged = _applied(choices, documents, format)
     pieces = whole_lines(format.write(merged.root))
     if not merged.root.clash:
