@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 
 from mow_merge.core.model.node import Node
-from mow_merge.core.model.statements import Figure
+from mow_merge.core.model.statements import Contradiction, Figure
 from mow_merge.core.policy.file_policy import Collision
 from mow_merge.core.project.draft import Draft, Renumbering, Texts
 
@@ -32,6 +34,20 @@ def is_number(text: str) -> bool:
 def count_figure(record: Node | None, name: str, owner: str, count: int, source: str) -> Iterator[Figure]:
     if (node := member(record, name)) and is_number(node.content):
         yield Figure((owner, name), node, f"{node.prefix}{count}", source)
+
+
+def dependency_cycle(edges: Mapping[tuple[str, str], Node], owner: str = "") -> Iterator[Contradiction]:
+    """An edge is the ids of a record and of what it waits for, with the node that says so."""
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for waiting, awaited in edges:
+        sorter.add(waiting, awaited)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        nodes = tuple(edges[edge] for edge in pairwise(cycle))
+        problem = f"the dependencies would form a cycle: {' -> '.join(cycle)}"
+        yield Contradiction((owner, frozenset(cycle)), nodes, problem)
 
 
 def contested_paths(draft: Draft, *patterns: str) -> Iterator[str]:

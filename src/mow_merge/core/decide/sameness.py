@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from mow_merge.core.decide.context import Context
 from mow_merge.core.match.entry import Entry
+from mow_merge.core.match.pairing import unnumbered_task
 from mow_merge.core.model.node import Identity, Node, digests
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Side, Three
@@ -48,6 +49,8 @@ def is_same_work(old: Node, new: Node, context: Context) -> bool:
         return True
     if old.id and old.id == new.id:
         return _is_extended(_description(old, context), _description(new, context))
+    if context.policy.numbered_tasks and (task := unnumbered_task(old)) and task == unnumbered_task(new):
+        return True
     if old.tick is not None:
         # Without an id, a task that grew is more work than was ticked.
         return words(_without_links(old.value)) == words(_without_links(new.value))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
@@ -39,6 +40,8 @@ def _pair(old: Sequence[Node], new: Sequence[Node], policy: FilePolicy) -> dict[
     pairing.by_position(lambda node: node.digest ^ node.place ^ hash(node.key))
     pairing.by_unique(lambda node: (node.place, node.digest, node.key))
     pairing.by_unique(lambda node: node.tick is not None and (node.place, node.value))
+    if policy.numbered_tasks:
+        pairing.by_unique(unnumbered_task)
     # The title goes before the key, since removing one of a series may renumber those after it.
     pairing.by_unique(lambda node: node.title and (node.kind, node.place, node.identity, node.title))
     pairing.by_unique(lambda node: node.key and (node.place, node.key), _may_share_key)
@@ -51,6 +54,12 @@ def _pair(old: Sequence[Node], new: Sequence[Node], policy: FilePolicy) -> dict[
     pairing.by_place(_stands_for)
     pairing.by_opener()
     return pairing.pairs
+
+
+def unnumbered_task(node: Node) -> Hashable:
+    """Removing one task renumbers those after it, so its words say more than a leading `#2`."""
+    found = node.tick is not None and re.fullmatch(r"#\d+ (.+)", node.value)
+    return found and (node.place, found[1])
 
 
 def bare_number(node: Node) -> str:

@@ -217,6 +217,7 @@ _READERS: dict[str, Callable[[Any, _Key], Any]] = {
     "newer-wins": _flag,
     "progress": _flag,
     "splice": _flag,
+    "numbered-tasks": _flag,
     "max-lines": _number,
     "stamps": _strings,
     "fields": _strings,

@@ -49,6 +49,7 @@ class FilePolicy(NamedTuple):
     newer_wins: bool = False
     progress: bool = False
     splice: bool = True
+    numbered_tasks: bool = False
     max_lines: int = 0
     stamps: Names = Names()
     fields: Names = Names()

@@ -38,6 +38,10 @@ def broken_fences(root: Node) -> Iterator[Contradiction]:
         for node in section.children if not inside.isdisjoint(section.children) else ():
             if node not in inside and not _FENCE.fullmatch(node.value):
                 yield Contradiction(("outside", node.value), (node,), "text would stand outside its fence")
+    steps = tuple(node for fence, node in _fenced(root) if fence == "SECTION:PLAN" and node.bullet)
+    # Only a plan with more steps than either side's is left to object to.
+    for count in range(len(steps)):
+        yield Contradiction(("plan", count), steps, "two plans would be blended")
     for comment in _comments(root):
         words = tuple(word for node in comment for word in node.text.split())
         yield Contradiction(words, tuple(comment), "two comments would be blended")

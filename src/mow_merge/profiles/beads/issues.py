@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Contradiction, Figure
 from mow_merge.core.model.three import Three
-from mow_merge.profiles.json_records import content, count_figure, elements, member
+from mow_merge.profiles.json_records import content, count_figure, dependency_cycle, elements, member
 
 
 def issue_counts(root: Node, documents: Three[Node]) -> Iterator[Figure]:
@@ -16,6 +16,18 @@ def issue_counts(root: Node, documents: Three[Node]) -> Iterator[Figure]:
         blockers = sum(content(one, "type") == "blocks" for one in elements(issue, "dependencies"))
         yield from count_figure(issue, "dependency_count", id_, blockers, "its dependencies")
         yield from count_figure(issue, "comment_count", id_, len(elements(issue, "comments")), "its comments")
+
+
+def blocking_cycle(root: Node) -> Iterator[Contradiction]:
+    """Issues that block each other never become ready."""
+    return dependency_cycle(
+        {
+            (content(issue, "id"), content(one, "depends_on_id")): one
+            for issue in root.children
+            for one in elements(issue, "dependencies")
+            if content(one, "type") == "blocks"
+        }
+    )
 
 
 def stamps_against_status(root: Node) -> Iterator[Contradiction]:

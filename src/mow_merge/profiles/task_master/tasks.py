@@ -1,13 +1,13 @@
-"""The tags of tasks.json, and the counts in their metadata."""
+"""The tags of tasks.json, and the counts and dependencies in them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from mow_merge.core.model.node import Node
-from mow_merge.core.model.statements import Figure
+from mow_merge.core.model.statements import Contradiction, Figure
 from mow_merge.core.model.three import Three
-from mow_merge.profiles.json_records import content, count_figure, elements, member
+from mow_merge.profiles.json_records import content, count_figure, dependency_cycle, elements, member
 
 
 def tags(root: Node | None) -> dict[str, Node]:
@@ -16,6 +16,18 @@ def tags(root: Node | None) -> dict[str, Node]:
         return {}
     top = root.children[0]
     return {"master": top} if elements(top, "tasks") else {tag.name: tag for tag in top.children}
+
+
+def broken_dependencies(root: Node) -> Iterator[Contradiction]:
+    """A task that waits for itself, or for one that is gone, never comes up as the next."""
+    for name, tag in tags(root).items():
+        tasks = {content(task, "id"): task for task in elements(tag, "tasks")}
+        edges = {(id_, one.content): one for id_ in tasks for one in elements(tasks[id_], "dependencies")}
+        yield from dependency_cycle(edges, name)
+        for (waiting, awaited), node in edges.items():
+            if awaited.partition(".")[0] not in tasks:
+                problem = f"task {waiting} would depend on {awaited}, which is gone"
+                yield Contradiction((name, waiting, awaited), (node,), problem)
 
 
 def task_counts(root: Node, documents: Three[Node]) -> Iterator[Figure]:
