@@ -98,8 +98,8 @@ def issue():
     return ".jit/issues/7c1e.json", *(json.dumps(version, indent=2) for version in (base, ours, theirs))
 
 
-def events(size):
-    """Each side appends a twentieth, and their times interleave."""
+def events(size, appended=50):
+    """Each side appends some records, and their times interleave."""
     chance, count = random.Random(size), size // 172
 
     def event(second):
@@ -114,7 +114,7 @@ def events(size):
         return json.dumps(record, separators=(",", ":"))
 
     base = _lines(map(event, range(count)))
-    sides = (_lines(map(event, range(count + side, count + count // 10, 2))) for side in range(2))
+    sides = (_lines(map(event, range(count + side, count + 2 * appended, 2))) for side in range(2))
     return ".jit/events.jsonl", base, *(base + side for side in sides)
 
 

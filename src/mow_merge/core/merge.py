@@ -34,7 +34,7 @@ def merge_texts(
     texts: Three[str], path: str, policy: FilePolicy, precedence: Precedence | None = None
 ) -> Outcome:
     """Raises Unmergeable on input that cannot be read, and on a result that fails the self-check."""
-    format, documents = _parsed(texts, path, policy)
+    format, untouched, documents = _parsed(texts, path, policy)
     recency = Recency(documents, policy, precedence or Precedence())
     choices = with_replacements_in_place(decide(match(documents, policy), documents, format, recency))
     choices, merged = _applied(choices, documents, format)
@@ -43,7 +43,7 @@ def merge_texts(
         verify(documents, pieces, choices, merged.corrections, format)
     conflicts = list(conflicts_of([choices], format))
     if conflicts and (by_line := format.by_line(documents)):
-        return Outcome([by_line], [], [], SavedForm.merged(texts), format.splits_hunks)
+        return Outcome([untouched, by_line], [], [], SavedForm.merged(texts), format.splits_hunks)
     if conflicts and all(isinstance(piece, str) for piece in pieces):
         raise Unmergeable(conflicts[0].reason)  # A conflict must show in the text.
     warnings = list(_warnings(merged, recency, format))
@@ -57,7 +57,7 @@ def merge_texts(
         *(decision_of(correction, format) for correction in merged.corrections),
         *(Decision(where, policy.rule.rule, Action.WARNED, problem) for where, problem in warnings),
     ]
-    return Outcome(pieces, decisions, conflicts, SavedForm.merged(texts), format.splits_hunks)
+    return Outcome([untouched, *pieces], decisions, conflicts, SavedForm.merged(texts), format.splits_hunks)
 
 
 def refuse_oversized(name: str, size: int) -> None:
@@ -65,11 +65,18 @@ def refuse_oversized(name: str, size: int) -> None:
         raise Unmergeable(f"{name} is larger than {MAX_SIZE >> 20} MB")
 
 
-def _parsed(texts: Three[str], path: str, policy: FilePolicy) -> tuple[Format, Three[Node]]:
+def _parsed(texts: Three[str], path: str, policy: FilePolicy) -> tuple[Format, str, Three[Node]]:
+    """A start that has no bearing on the merge is returned as text, and never parsed."""
     for name, text in zip(texts._fields, texts, strict=True):
         _refuse_unreadable(name, text, texts.base)
     format = format_for(path, policy)
     texts = format.harmonised(texts.map(opened))
+    start = format.untouched_start(texts)
+    untouched, texts = texts.base[:start], texts.map(lambda text: text[start:])
+    for name, text in zip(texts._fields, texts, strict=True):
+        for most, unit, count in format.limits:
+            if count(text) > most:
+                raise Unmergeable(f"{name} has more than {most:,} {unit}")
     format = format.focused_on(texts)
 
     def read(name: str, text: str) -> Node:
@@ -78,7 +85,7 @@ def _parsed(texts: Three[str], path: str, policy: FilePolicy) -> tuple[Format, T
         except Unmergeable as error:
             raise Unmergeable(f"{name} {error}") from None
 
-    return format, Three(*map(read, texts._fields, texts))
+    return format, untouched, Three(*map(read, texts._fields, texts))
 
 
 def _applied(choices: Choice, documents: Three[Node], format: Format) -> tuple[Choice, Derived]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -38,12 +38,30 @@ class Part(NamedTuple):
 Parts = Three[Sequence[Part] | None]
 
 
+class Limit(NamedTuple):
+    """The most of something that one version may have, so that its merge fits in 1 GB of memory."""
+
+    most: int
+    unit: str
+    count: Callable[[str], int]
+
+
+def most_lines(most: int) -> Limit:
+    return Limit(most, "lines", lambda text: text.count("\n"))
+
+
+def most_values(most: int) -> Limit:
+    """A file of values may have them all on one line."""
+    return Limit(most, "lines or commas", lambda text: max(text.count("\n"), text.count(",")))
+
+
 class Format:
     """As it stands, this is the format of unknown files: one block, merged by line as git would."""
 
     # Whether each hunk may be cut into smaller ones, with every choice still leaving a valid file.
     splits_hunks = True
     has_sections = False
+    limits: tuple[Limit, ...] = (most_lines(500_000),)
 
     def __init__(self, policy: FilePolicy) -> None:
         self.policy = policy
@@ -51,6 +69,10 @@ class Format:
     def harmonised(self, texts: Three[str]) -> Three[str]:
         """The versions in one layout, where a mix of two would look broken."""
         return texts
+
+    def untouched_start(self, texts: Three[str]) -> int:
+        """The length of a start that the versions share, and that has no bearing on the rest."""
+        return 0
 
     def focused_on(self, texts: Three[str]) -> Format:
         """A format that reads in depth only what these versions disagree about."""

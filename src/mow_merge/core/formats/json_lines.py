@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mow_merge.core.formats.base import Format, Part, Parts
+from mow_merge.core.formats.base import Format, Part, Parts, most_lines
 from mow_merge.core.formats.elements import title_in
 from mow_merge.core.formats.json_document import OBJECT, Json, parse
 from mow_merge.core.model.node import DOCUMENT, Identity, Kind, Node, Versions
+from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.markers import Piece
@@ -24,6 +26,7 @@ _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_asci
 
 
 class JsonLines(Format):
+    limits = (most_lines(200_000),)
     splits_hunks = False
 
     def __init__(self, policy: FilePolicy) -> None:
@@ -32,6 +35,22 @@ class JsonLines(Format):
         self._edited: set[object] = set()
         # Nearly every line stands in all three versions and in the result.
         self._known: dict[str, Node] = {}
+
+    def untouched_start(self, texts: Three[str]) -> int:
+        """Where both sides only appended, that is all but the last old record, which shows the order."""
+        policy, base = self.policy, texts.base
+        is_by_record = policy.rule.rule in (Rule.THREE_WAY, Rule.APPEND_UNION)
+        sees_whole_file = policy.recount or policy.consistency or not is_by_record
+        if sees_whole_file or not all(side.startswith(base) for side in texts.sides):
+            return 0
+        start = base.rfind("\n", 0, -1) + 1
+        for name in policy.id_keys:
+            # This finds nested ids too, which can only make it more careful.
+            value = re.compile(rf'"{re.escape(name)}"\s*:\s*"?([^",}}\s]*)')
+            new = {found for side in texts.sides for found in value.findall(side, start)}
+            if new and not new.isdisjoint(value.findall(base, 0, start)):
+                return 0
+        return start
 
     def focused_on(self, texts: Three[str]) -> Format:
         focused = type(self)(self.policy)

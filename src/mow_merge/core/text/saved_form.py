@@ -16,7 +16,8 @@ class SavedForm(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> SavedForm:
-        return cls(text.startswith(_BOM), 2 * text.count("\r\n") > text.count("\n"), text.endswith("\n"))
+        has_crlf = "\r" in text and 2 * text.count("\r\n") > text.count("\n")
+        return cls(text.startswith(_BOM), has_crlf, text.endswith("\n"))
 
     @classmethod
     def merged(cls, texts: Three[str]) -> SavedForm:
@@ -32,5 +33,6 @@ class SavedForm(NamedTuple):
 
 
 def opened(text: str) -> str:
-    text = text.removeprefix(_BOM).replace("\r\n", "\n")
+    # Looking for one character is many times faster than looking for two.
+    text = (text.replace("\r\n", "\n") if "\r" in text else text).removeprefix(_BOM)
     return text if text.endswith("\n") or not text else f"{text}\n"
