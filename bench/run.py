@@ -1,6 +1,6 @@
 """Time whole driver processes inside a repository, beside any peers that are on PATH.
 
-    .venv/bin/python bench/run.py [--runs 31] [start-up] [scale] [refusal] [audit]
+    .venv/bin/python bench/run.py [--runs 31] [PART...]
 
 Commands take turns within each round, so a noisy machine slows them alike. Times are medians.
 """
@@ -11,14 +11,16 @@ import os
 import resource
 import shlex
 import shutil
-import statistics
 import subprocess
 import sys
 import time
+from contextlib import chdir, contextmanager
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import history
+import projects
 import workloads
 
 PYTHON = shlex.quote(sys.executable)
@@ -31,7 +33,7 @@ PEERS = {
     "weave": "weave-driver base ours theirs 7 {path}",
     "git-json-merge": "git-json-merge ours base theirs",
 }
-PEER_TIMEOUT = 60
+CPU_SECONDS = 120
 
 
 def start_up(runs):
@@ -40,12 +42,51 @@ def start_up(runs):
 
 
 def scale(runs):
-    for name, make, small in (("STATE.md", workloads.state, 250_000), ("events", workloads.events, 10**6)):
-        times = [
-            compare(f"{size:,} bytes of {name}", (make, size), None, max(runs // 10, 1))
-            for size in (small, 10 * small)
-        ]
-        print(f"Ten times the size takes {times[1] / times[0]:.1f} times as long.\n")
+    small, large = (
+        compare(f"{size:,} bytes of STATE.md", (workloads.state, size), None, max(runs // 10, 1))
+        for size in (80_000, 800_000)
+    )
+    print(f"Ten times the size takes {large / small:.1f} times as long.\n")
+
+
+def log(runs):
+    issue = compare("jit issue", (workloads.issue,), None, runs)
+    events = compare("10 MB of events", (workloads.events, 10**7), None, max(runs // 4, 1))
+    print(f"The log takes {events / issue:.1f} times as long as the issue.\n")
+
+
+def hook(runs):
+    with project(projects.staged_issues, 5000):
+        commands = {"pre-commit hook": ".git/hooks/pre-commit", "check": f"{PROGRAM} check"}
+        in_turns("5,000 staged issues", commands, "check", max(runs // 10, 1))
+
+
+def wt_list(runs):
+    if not shutil.which("wt"):
+        print("wt is not on PATH, so `wt list` is left out.\n")
+        return
+    # Worktrunk caches its verdicts, so each run removes them first.
+    listing = "sh -c 'rm -rf .git/wt/cache; exec wt list'"
+    by_line = "env GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=merge.mow.driver"
+    by_line += " 'GIT_CONFIG_VALUE_0=git merge-file %A %O %B'"
+    with project(projects.diverged_worktrees, 30):
+        commands = {"with the driver": listing, "without": f"{by_line} {listing}"}
+        in_turns("wt list over 30 worktrees", commands, "without", max(runs // 10, 1))
+
+
+def land(runs):
+    count = max(runs // 10, 1)
+    with project(projects.diverged_worktrees, count, 2000):
+        results = [measure(f"env -C ../agent-{number} {PROGRAM} land") for number in range(count)]
+    seconds, megabytes, statuses = zip(*results, strict=True)
+    print(f"land, 2,000 files: exit {max(statuses)}, {median(seconds):.1f} s, {max(megabytes):.0f} MB\n")
+
+
+def limits(_runs):
+    for extension in workloads.AT_THE_LIMIT:
+        path = prepare((workloads.at_the_limit, extension))
+        seconds, megabytes, status = measure(MOW_MERGE.format(path=path), memory_cap=2**30)
+        print(f"{path} at its limit, capped at 1 GB: exit {status} after {seconds:.0f} s, {megabytes:.0f} MB")
 
 
 def refusal(_runs):
@@ -68,15 +109,27 @@ def compare(title, workload, yardstick, runs):
     for name, command in PEERS.items():
         if shutil.which(command.split()[0]) and (name != "git-json-merge" or path.endswith(".json")):
             commands[name] = command
-    rounds = [
-        {name: measure(command.format(path=path)) for name, command in commands.items()} for _ in range(runs)
-    ]
-    times = {name: statistics.median(one[name][0] for one in rounds) for name in commands}
+    commands = {name: command.format(path=path) for name, command in commands.items()}
+    return in_turns(title, commands, yardstick, runs)["mow-merge"]
+
+
+def in_turns(title, commands, yardstick, runs):
+    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(runs)]
+    times = {name: median(one[name][0] for one in rounds) for name in commands}
     print(title)
     for name, (_, megabytes, status) in rounds[-1].items():
         ratio = f"{times[name] / times[yardstick]:6.2f} x" if yardstick else ""
         print(f"  {name:<28}{times[name] * 1000:8.0f} ms{megabytes:6.0f} MB  exit {status:<3}{ratio}")
-    return times["mow-merge"]
+    return times
+
+
+@contextmanager
+def project(build, *args):
+    with TemporaryDirectory() as folder:
+        Path(folder, "main").mkdir()
+        with chdir(Path(folder, "main")):
+            build(*args)
+            yield
 
 
 def prepare(workload):
@@ -96,7 +149,7 @@ def measure(command, memory_cap=None):
     """Seconds, peak megabytes and the exit status."""
 
     def limit():
-        resource.setrlimit(resource.RLIMIT_CPU, (PEER_TIMEOUT, PEER_TIMEOUT))
+        resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
         if memory_cap:
             resource.setrlimit(resource.RLIMIT_AS, (memory_cap, memory_cap))
 
@@ -112,9 +165,12 @@ def measure(command, memory_cap=None):
 
 
 def main():
-    parts = {"start-up": start_up, "scale": scale, "refusal": refusal, "audit": audit}
+    works = (start_up, scale, log, hook, wt_list, land, limits, refusal, audit)
+    parts = {work.__name__.replace("_", "-"): work for work in works}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=list(parts), help="default: all")
+    parser.add_argument(
+        "parts", nargs="*", default=list(parts), help=f"any of {', '.join(parts)}; default: all"
+    )
     parser.add_argument("--runs", type=int, default=31)
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:

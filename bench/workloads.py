@@ -118,6 +118,29 @@ def events(size, appended=50):
     return ".jit/events.jsonl", base, *(base + side for side in sides)
 
 
+# For each format, this is how many entries fit within its limits, and the longest form that they can take.
+AT_THE_LIMIT = {
+    "md": (99_000, "- {n} {words:.68}\n"),
+    "yaml": (79_000, "k{n}: {words:.85}\n"),
+    "json": (149_000, '"{n}": "{words:.200}",'),
+    "jsonl": (199_000, '{{"id": {n}, "note": "{words:.135}"}}\n'),
+}
+
+
+def at_the_limit(extension):
+    """Each side replaces a twentieth of the entries."""
+    count, form = AT_THE_LIMIT[extension]
+
+    def version(side):
+        numbers = (n + count * side * (n % 20 == side) for n in range(count))
+        text = "".join(
+            form.format(n=n, words=" ".join(random.Random(n).choices(_WORDS, k=40))) for n in numbers
+        )
+        return f"{{{text[:-1]}}}" if extension == "json" else text
+
+    return f".planning/NOTES.{extension}", *map(version, range(3))
+
+
 def oversized():
     path, base, ours, theirs = events(1_000_000)
     return path, base, ours, theirs * 40
