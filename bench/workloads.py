@@ -122,8 +122,8 @@ def events(size, appended=50):
 AT_THE_LIMIT = {
     "md": (99_000, "- {n} {words:.68}\n"),
     "yaml": (79_000, "k{n}: {words:.85}\n"),
-    "json": (149_000, '"{n}": "{words:.200}",'),
-    "jsonl": (199_000, '{{"id": {n}, "note": "{words:.135}"}}\n'),
+    "json": (99_000, '"{n}": "{words:.145}",'),
+    "jsonl": (149_000, '{{"id": {n}, "note": "{words:.130}"}}\n'),
 }
 
 

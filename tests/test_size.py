@@ -19,7 +19,7 @@ def events(*numbers, **fields):
     [
         ("NOTES.md", "- a\n" * 100_001, "100,000 lines"),
         ("NOTES.md", "a" * 8_000_001, "8,000,000 characters"),
-        ("list.json", json.dumps([1] * 150_002), "150,000 lines or commas"),
+        ("list.json", json.dumps([1] * 100_002), "100,000 lines or commas"),
         ("list.yaml", "- a\n" * 80_001, "80,000 lines or commas"),
     ],
     ids=["lines", "characters", "json", "yaml"],

@@ -46,6 +46,10 @@ class Limit(NamedTuple):
     count: Callable[[str], int]
 
 
+def most_characters(most: int) -> Limit:
+    return Limit(most, "characters", len)
+
+
 def most_lines(most: int) -> Limit:
     return Limit(most, "lines", lambda text: text.count("\n"))
 

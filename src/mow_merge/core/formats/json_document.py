@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mow_merge.core.formats.base import Format, Part, Parts, Role, most_values
+from mow_merge.core.formats.base import Format, Part, Parts, Role, most_characters, most_values
 from mow_merge.core.formats.elements import identified
 from mow_merge.core.model.node import MAX_NESTING, SINGLE_VALUE, Identity, Kind, Node, Versions, sample
 from mow_merge.core.model.three import Three
@@ -28,7 +28,7 @@ Tokens = Iterator[Sequence[str]]
 
 
 class Json(Format):
-    limits = (most_values(150_000),)
+    limits = (most_values(100_000), most_characters(16_000_000))
     splits_hunks = False
 
     def harmonised(self, texts: Three[str]) -> Three[str]:

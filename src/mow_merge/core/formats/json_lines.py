@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mow_merge.core.formats.base import Format, Part, Parts, most_lines
+from mow_merge.core.formats.base import Format, Part, Parts, most_characters, most_lines
 from mow_merge.core.formats.elements import title_in
 from mow_merge.core.formats.json_document import OBJECT, Json, parse
 from mow_merge.core.model.node import DOCUMENT, Identity, Kind, Node, Versions
@@ -26,7 +26,7 @@ _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_asci
 
 
 class JsonLines(Format):
-    limits = (most_lines(200_000),)
+    limits = (most_lines(150_000), most_characters(24_000_000))
     splits_hunks = False
 
     def __init__(self, policy: FilePolicy) -> None:

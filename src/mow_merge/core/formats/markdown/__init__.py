@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from mow_merge.core.formats.base import Format, Limit, Part, Parts, most_lines
+from mow_merge.core.formats.base import Format, Part, Parts, most_characters, most_lines
 from mow_merge.core.formats.markdown import front_matter, nodes, table
 from mow_merge.core.formats.markdown.kinds import BLOCK, DIVIDER, FRONT_MATTER, ROW
 from mow_merge.core.formats.markdown.parts import join, split
@@ -17,7 +17,7 @@ from mow_merge.core.text.markers import MARKER, Piece, settled
 
 
 class Markdown(Format):
-    limits = (most_lines(100_000), Limit(8_000_000, "characters", len))
+    limits = (most_lines(100_000), most_characters(8_000_000))
     has_sections = True
 
     def read(self, text: str) -> Node:

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from mow_merge.core.formats.base import Format, Limit, Part, Parts, Role, most_values
+from mow_merge.core.formats.base import Format, Part, Parts, Role, most_characters, most_values
 from mow_merge.core.formats.yaml_document.layout import (
     COMMENT,
     FIXED,
@@ -26,7 +26,7 @@ from mow_merge.errors import Unmergeable
 
 
 class Yaml(Format):
-    limits = (most_values(80_000), Limit(8_000_000, "characters", len))
+    limits = (most_values(80_000), most_characters(8_000_000))
     splits_hunks = False
 
     def focused_on(self, texts: Three[str]) -> Format:
