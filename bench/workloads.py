@@ -128,14 +128,15 @@ AT_THE_LIMIT = {
 
 
 def at_the_limit(extension):
-    """Each side replaces a twentieth of the entries."""
+    """Each side rewords a twentieth of the entries."""
     count, form = AT_THE_LIMIT[extension]
 
+    def entry(n, side):
+        words = ["revised"] * (n % 20 == side > 0) + random.Random(n).choices(_WORDS, k=40)
+        return form.format(n=n, words=" ".join(words))
+
     def version(side):
-        numbers = (n + count * side * (n % 20 == side) for n in range(count))
-        text = "".join(
-            form.format(n=n, words=" ".join(random.Random(n).choices(_WORDS, k=40))) for n in numbers
-        )
+        text = "".join(entry(n, side) for n in range(count))
         return f"{{{text[:-1]}}}" if extension == "json" else text
 
     return f".planning/NOTES.{extension}", *map(version, range(3))
