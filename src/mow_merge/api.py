@@ -1,7 +1,5 @@
 """The public entry to the merge core."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from mow_merge.config import Policy, policy_for

@@ -1,7 +1,5 @@
 """What a person may answer to a clash."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

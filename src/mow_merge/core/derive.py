@@ -3,8 +3,6 @@
 Two sides that each moved a count from 3 to 4 may mean 5.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 

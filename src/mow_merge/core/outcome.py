@@ -1,7 +1,5 @@
 """A finished merge: its text in pieces, and its record."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -34,7 +32,7 @@ class Outcome(NamedTuple):
         unnamed = Conflict(WHOLE_FILE, "both sides changed it", *piece)
         return next((one for one in self.conflicts if _is_within(one, piece)), unnamed)
 
-    def chosen(self, choose: Callable[[Hunk], Answer | None]) -> Outcome:
+    def chosen(self, choose: Callable[[Hunk], Answer | None]) -> "Outcome":
         """With each hunk settled by the answer to it, if there is one."""
         outcome = self
         for index, piece in self.hunks.items():
@@ -42,7 +40,7 @@ class Outcome(NamedTuple):
                 outcome = outcome.with_answer(index, answer)
         return outcome
 
-    def with_answer(self, index: int, answer: Answer) -> Outcome:
+    def with_answer(self, index: int, answer: Answer) -> "Outcome":
         """With one hunk settled. What loses goes on record."""
         others = self.hunks
         piece = others.pop(index)
@@ -54,7 +52,7 @@ class Outcome(NamedTuple):
             conflicts=conflicts if others else [],
         )
 
-    def with_remark(self, index: int, remark: str) -> Outcome:
+    def with_remark(self, index: int, remark: str) -> "Outcome":
         """With more said about why a hunk stays open."""
         old = self.conflict_at(index)
         new = old._replace(reason=f"{old.reason}; {remark}")

@@ -1,7 +1,5 @@
 """The git command that started the driver. Git does not say which it is, and only Linux tells."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

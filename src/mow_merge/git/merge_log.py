@@ -3,8 +3,6 @@
 A file has two lines of JSON: the entry, then the three inputs, which a listing need not read.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import time
@@ -70,7 +68,7 @@ class MergeLog:
             self._prune_if_due(len(text) > _LARGE)
         return id_
 
-    def save_files(self, files: Mapping[str, MergedFile]) -> None:
+    def save_files(self, files: Mapping[str, "MergedFile"]) -> None:
         for path, file in files.items():
             if any(decision.is_notable for decision in file.decisions):
                 self.save(path, file.versions.map(lambda text: text or ""), file.decisions, file.conflicts)

@@ -1,7 +1,5 @@
 """Which commits a merge, a rebase or a pick is joining. Git tells a driver none of this outright."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import NamedTuple
@@ -20,12 +18,12 @@ class Operation(NamedTuple):
     own: Side  # This is the side which that branch's work is on.
 
     @classmethod
-    def merge(cls, repository: Repository, ours: str, theirs: str, branch: str | None) -> Operation:
+    def merge(cls, repository: Repository, ours: str, theirs: str, branch: str | None) -> "Operation":
         base = repository.ask("merge-base", ours, theirs) or ""
         return cls(Three(base, ours, theirs), (ours, theirs), branch, Side.OURS)
 
     @classmethod
-    def pick(cls, repository: Repository, commit: str) -> Operation:
+    def pick(cls, repository: Repository, commit: str) -> "Operation":
         folder = rebase_folder(repository)
         onto, tip, name = (
             (folder and read_if_present(f"{folder}/{file}")) or ""

@@ -1,7 +1,5 @@
 """Where a repository keeps things."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from io import BytesIO
@@ -21,7 +19,7 @@ class Repository(NamedTuple):
     is_bare: bool
 
     @classmethod
-    def around(cls, folder: StrPath = ".") -> Repository:
+    def around(cls, folder: StrPath = ".") -> "Repository":
         """Raises GitError outside a repository."""
         query = ("--path-format=absolute", "--git-common-dir", "--git-path", "index", "--show-cdup")
         common_dir, index, *up = git("rev-parse", *query, cwd=folder).split("\n")[:-1]
@@ -29,14 +27,14 @@ class Repository(NamedTuple):
         return cls(root, common_dir, index, is_bare=not up)
 
     @classmethod
-    def find(cls) -> Repository | None:
+    def find(cls) -> "Repository | None":
         try:
             return cls.around()
         except GitError:
             return None
 
     @classmethod
-    def worktree(cls) -> Repository:
+    def worktree(cls) -> "Repository":
         repository = cls.around()
         if repository.is_bare:
             raise MowMergeError("this needs a worktree; run it inside one")

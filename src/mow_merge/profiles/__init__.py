@@ -1,7 +1,5 @@
 """All that is particular to a framework: a TOML file in the config's format, and the functions it names."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from functools import cache

@@ -1,7 +1,5 @@
 """Where the merged siblings go."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Which side is newer. Commit dates play no part, since a squash or a rebase resets them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,7 +27,7 @@ class Stamp(NamedTuple):
     text: str
 
     @classmethod
-    def read(cls, name: str, content: str) -> Stamp | None:
+    def read(cls, name: str, content: str) -> "Stamp | None":
         span = parse_stamp(content)
         return span and cls(span, name, " ".join(content.split())[:40].strip("\"'*_"))
 

@@ -1,7 +1,5 @@
 """Settle two different changes to one part of a line: without a loser if possible, else on evidence."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

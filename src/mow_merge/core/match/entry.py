@@ -1,7 +1,5 @@
 """What matching found: a tree in which each entry is one node, in its three versions."""
 
-from __future__ import annotations
-
 from enum import Enum, auto
 from itertools import chain
 from typing import NamedTuple
@@ -25,9 +23,9 @@ class Entry(NamedTuple):
     versions: Versions
     scope: Scope
     # Each version's children, in its own order. None means that they are not merged one by one.
-    lineup: Three[list[Entry]] | None = None
+    lineup: "Three[list[Entry]] | None" = None
     move: Move | None = None
 
     @property
-    def children(self) -> list[Entry]:
+    def children(self) -> "list[Entry]":
         return list(dict.fromkeys(chain(*self.lineup))) if self.lineup else []

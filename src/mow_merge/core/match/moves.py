@@ -1,7 +1,5 @@
 """Recognise a node that one side moved to another section, if the other side touched it too."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The place of a node in a file, as a path of keys."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from mow_merge.core.model.ids import Id

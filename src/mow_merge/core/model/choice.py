@@ -1,7 +1,5 @@
 """What a merge decided, as data. Applying it, checking it and reporting it all read this tree."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
@@ -63,7 +61,7 @@ class Choice(NamedTuple):
     outcome: Take | Write | Dispute
     ruling: Ruling | None = None
     # With children, the outcome is for the node's own text alone, and these follow in their order.
-    children: tuple[Choice, ...] | None = None
+    children: "tuple[Choice, ...] | None" = None
     remarks: tuple[tuple[Action, str], ...] = ()
 
     @property
@@ -74,17 +72,17 @@ class Choice(NamedTuple):
         sides = self.outcome.sides if isinstance(self.outcome, Take) else Side
         return tuple([node for side in sides if (node := self.versions.of(side))])
 
-    def taking(self, verdict: Verdict, action: Action = Action.OVERRODE) -> Choice:
+    def taking(self, verdict: Verdict, action: Action = Action.OVERRODE) -> "Choice":
         """The winner's version, or a dispute if nobody wins."""
         if verdict.side is None:
             return self.disputed(verdict.reason)
         return self._replace(outcome=Take((verdict.side,)), ruling=Ruling(action, verdict))
 
-    def disputed(self, reason: str) -> Choice:
+    def disputed(self, reason: str) -> "Choice":
         """A dispute about the whole node, children included."""
         return Choice(self.address, self.rule, self.versions, Dispute(reason))
 
-    def walk(self) -> Iterator[Choice]:
+    def walk(self) -> "Iterator[Choice]":
         yield self
         for child in self.children or ():
             yield from child.walk()

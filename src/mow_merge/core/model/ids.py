@@ -1,7 +1,5 @@
 """An id in a numbered series, such as `Sprint 4`, `04-02` or `AUTH-01`."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -18,7 +16,7 @@ class Id(NamedTuple):
     numbers: tuple[Number, ...]
 
     @classmethod
-    def of(cls, series: str, *numbers: str) -> Id:
+    def of(cls, series: str, *numbers: str) -> "Id":
         return cls(series, tuple(map(parse_number, numbers)))
 
     def __str__(self) -> str:

@@ -1,7 +1,5 @@
 """The immutable tree that every format reads into and writes out of."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum, auto
@@ -86,7 +84,9 @@ class Node(NamedTuple):
     title: str = ""  # the words that go with an id, such as "exports" in "Sprint 4: Exports"
     time: int | None = None  # when a log's record was written
 
-    lead: Node | None = None  # the sibling that introduces it: a parent heading, a label or a table's header
+    lead: "Node | None" = (
+        None  # the sibling that introduces it: a parent heading, a label or a table's header
+    )
     depth: int = 0  # a deeper node belongs with what precedes it
     is_placeholder: bool = False
     is_atomic: bool = False  # its children cannot be merged one by one
@@ -96,10 +96,10 @@ class Node(NamedTuple):
     prefix: str = ""  # the source of a key, up to its value
     gaps: tuple[tuple[str, str], ...] = ()  # the space before it, by the kind of node that precedes it
     tail: str = ""  # the source that follows the children
-    clash: Three[tuple[Node, ...]] | None = None  # the versions of a conflict in a merged tree
+    clash: "Three[tuple[Node, ...]] | None" = None  # the versions of a conflict in a merged tree
 
     # Only `holding` sets these three.
-    children: tuple[Node, ...] = ()
+    children: "tuple[Node, ...]" = ()
     children_digest: int = 0
     children_form: int = 0
 
@@ -131,7 +131,7 @@ class Node(NamedTuple):
         is_worded = self.kind.is_rewordable and not self.kind.is_section
         return Step(self.key or self.value, self.name or (self.value if is_worded else ""))
 
-    def holding(self, children: Sequence[Node]) -> Node:
+    def holding(self, children: Sequence["Node"]) -> "Node":
         if not children:
             return self._replace(children=(), children_digest=0, children_form=0) if self.children else self
         digests = [child.digest for child in children]
@@ -153,11 +153,11 @@ class Node(NamedTuple):
         is_line = not (self.kind.is_entry or self.kind.is_section or self.kind.is_frame)
         return is_line and any(after and not gap for after, gap in self.gaps)
 
-    def gap_after(self, previous: Node | None) -> str | None:
+    def gap_after(self, previous: "Node | None") -> str | None:
         wanted = previous.kind.name if previous else ""
         return next((gap for after, gap in self.gaps if after == wanted), None)
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> "Iterator[Node]":
         stack = [self]
         while stack:
             node = stack.pop()

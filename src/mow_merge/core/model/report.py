@@ -1,7 +1,5 @@
 """What a merge tells people and programs. These records are public."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What a profile's functions say about a document."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ Records throughout the core are named tuples, because importing `dataclasses` wo
 the time of a JSON merge.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from enum import StrEnum
 from typing import Generic, NamedTuple, TypeVar
@@ -21,7 +19,7 @@ class Side(StrEnum):
     THEIRS = "theirs"
 
     @property
-    def other(self) -> Side:
+    def other(self) -> "Side":
         return Side.THEIRS if self is Side.OURS else Side.OURS
 
 
@@ -37,7 +35,7 @@ class Three(NamedTuple, Generic[T]):
     def of(self, side: Side) -> T:
         return self.ours if side is Side.OURS else self.theirs
 
-    def map(self, function: Callable[[T], U]) -> Three[U]:
+    def map(self, function: Callable[[T], U]) -> "Three[U]":
         return Three(function(self.base), function(self.ours), function(self.theirs))
 
     def prevailing(self) -> Side | None:

@@ -1,7 +1,5 @@
 """Read the TOML of a profile or a config into layers, and lay those over each other."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """What the profiles and the config say about one file."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Where in the tree a merge is, and which rule holds there."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,7 +20,7 @@ class Scope(NamedTuple):
     is_own: bool = False  # the rule names this very node, rather than being inherited
 
     @classmethod
-    def of_file(cls, policy: FilePolicy) -> Scope:
+    def of_file(cls, policy: FilePolicy) -> "Scope":
         return cls(policy, policy.rule, policy.newer_wins)
 
     @property
@@ -36,7 +34,7 @@ class Scope(NamedTuple):
             key_matches(pattern, keys) for pattern in self.policy.sets.patterns
         )
 
-    def enter(self, versions: Versions) -> Scope:
+    def enter(self, versions: Versions) -> "Scope":
         node = sample(versions)
         keys, given = self.keys, None
         if node.kind.is_section:
@@ -62,7 +60,7 @@ class Scope(NamedTuple):
             bool(given),
         )
 
-    def around(self, node: Node) -> Scope:
+    def around(self, node: Node) -> "Scope":
         return self.enter(Three(None, node, None))
 
     def is_refined(self, versions: Versions) -> bool:

@@ -1,7 +1,5 @@
 """Find the id that a text starts with, by the patterns of the profiles and the config."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cache

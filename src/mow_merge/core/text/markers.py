@@ -1,7 +1,5 @@
 """Conflicts as text: hunks, and git's markers around them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile

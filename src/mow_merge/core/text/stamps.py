@@ -1,7 +1,5 @@
 """Read a timestamp, in any of its usual spellings, as a span of time."""
 
-from __future__ import annotations
-
 import re
 from datetime import date
 from typing import NamedTuple
@@ -58,7 +56,7 @@ class Span(NamedTuple):
     start: int
     end: int
 
-    def is_after(self, other: Span) -> bool:
+    def is_after(self, other: "Span") -> bool:
         return self.start > other.end
 
 

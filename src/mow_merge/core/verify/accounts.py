@@ -1,7 +1,5 @@
 """Count every line by what it says and where it stands, and compare the result with the three-way rule."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property

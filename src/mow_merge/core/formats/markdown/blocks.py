@@ -1,7 +1,5 @@
 """Ask markdown-it where the blocks are. The source is only ever sliced, never re-rendered."""
 
-from __future__ import annotations
-
 from functools import cache
 from typing import NamedTuple
 

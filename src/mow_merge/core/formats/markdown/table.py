@@ -1,7 +1,5 @@
 """Table rows: their cells, their identity, and fitting a row to changed columns."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
