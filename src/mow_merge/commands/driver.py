@@ -75,7 +75,7 @@ def _record(outcome: Outcome, texts: Three[str], text: str, path: str) -> str | 
     from mow_merge.git.run import REPLAY
     from mow_merge.git.simulation import is_simulation
 
-    repository = Repository.find()
+    repository, head = Repository.find_with_head()
     if repository is None or REPLAY in os.environ:
         return None
     if is_simulation(repository):
@@ -84,7 +84,7 @@ def _record(outcome: Outcome, texts: Three[str], text: str, path: str) -> str | 
             raise Unmergeable("this simulated merge would pass for a no-op, though it overrides theirs")
         return None
     try:
-        return MergeLog(repository).save(path, texts, outcome.decisions, outcome.conflicts)
+        return MergeLog(repository, head).save(path, texts, outcome.decisions, outcome.conflicts)
     except OSError as error:
         raise Unmergeable(f"the merge log cannot be saved ({explained(error)})") from None
 

@@ -43,8 +43,10 @@ class LogEntry(NamedTuple):
 
 
 class MergeLog:
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, head: str | None = None) -> None:
+        """A caller that knows the commit of HEAD may pass it, which saves asking git."""
         self._repository = repository
+        self._head = head
         self._folder = os.path.join(repository.own_dir, "log")
         self.unreadable: list[str] = []  # files that `entries` had to pass over
 
@@ -57,7 +59,7 @@ class MergeLog:
             time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(now // 10**9)),
             path,
             self._repository.root,
-            self._repository.commit_of("HEAD"),
+            self._head or self._repository.commit_of("HEAD"),
             list(decisions),
             list(conflicts),
         )

@@ -9,6 +9,8 @@ from mow_merge.errors import MowMergeError
 from mow_merge.files import StrPath, decoded, encoded
 from mow_merge.git.run import GitError, ask_git, git, run_git
 
+_LAYOUT = ("--path-format=absolute", "--git-common-dir", "--git-path", "index", "--show-cdup")
+
 
 class Repository(NamedTuple):
     """Paths are absolute strings, since the driver cannot afford to import pathlib."""
@@ -21,8 +23,22 @@ class Repository(NamedTuple):
     @classmethod
     def around(cls, folder: StrPath = ".") -> "Repository":
         """Raises GitError outside a repository."""
-        query = ("--path-format=absolute", "--git-common-dir", "--git-path", "index", "--show-cdup")
-        common_dir, index, *up = git("rev-parse", *query, cwd=folder).split("\n")[:-1]
+        return cls._from_answer(git("rev-parse", *_LAYOUT, cwd=folder).split("\n")[:-1], folder)
+
+    @classmethod
+    def find_with_head(cls) -> "tuple[Repository | None, str | None]":
+        """What `find` and `commit_of("HEAD")` give, for the price of one process."""
+        answer = ask_git("rev-parse", *_LAYOUT, "--revs-only", "HEAD^{commit}")
+        if answer is None:
+            return None, None
+        lines = answer.split("\n")
+        # A branch without commits adds no line, and a path is never made of letters and digits alone.
+        head = lines.pop() if lines[-1].isalnum() else None
+        return cls._from_answer(lines, "."), head
+
+    @classmethod
+    def _from_answer(cls, lines: list[str], folder: StrPath) -> "Repository":
+        common_dir, index, *up = lines
         root = os.path.realpath(os.path.join(folder, up[0])) if up else common_dir
         return cls(root, common_dir, index, is_bare=not up)
 

@@ -1,8 +1,7 @@
 """Find the id that a text starts with, by the patterns of the profiles and the config."""
 
 import re
-from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -30,7 +29,8 @@ class Mention(NamedTuple):
     is_naming: bool  # "Sprint 4: Exports" names a sprint, whereas "Sprint 4 was long" only mentions one.
 
 
-def leading_id(text: str, series: Iterable[Series]) -> Mention | None:
+@lru_cache(maxsize=1024)  # The versions of a file share most of their lines.
+def leading_id(text: str, series: tuple[Series, ...]) -> Mention | None:
     if not re.search(r"\d", text[:60]):
         return None
     for one in series:
