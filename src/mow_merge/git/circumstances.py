@@ -26,7 +26,8 @@ def in_context(
 
 def _holds(repository: Repository, operation: Operation, path: str, texts: Three[str]) -> bool:
     """The signs of an operation are still there when git merges a stash, or the bases of a criss-cross."""
-    ids = operation.commits.map(
-        lambda commit: repository.ask("rev-parse", "--verify", "--quiet", f"{commit}:{path}")
+    ids = (
+        repository.ask("rev-parse", "--verify", "--quiet", f"{commit}:{path}")
+        for commit in operation.commits.sides
     )
-    return tuple(map(repository.blob, ids.sides)) == texts.sides
+    return tuple(map(repository.blob, ids)) == texts.sides

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from mow_merge.core.formats.markdown.table import cell_under
 from mow_merge.core.model.node import Node
@@ -195,10 +196,11 @@ def _plan_counters(root: Node) -> Iterator[tuple[Node, re.Match[str]]]:
     return ((node, found) for node in counters if (found := re.search(_NUMBER, node.text)))
 
 
-def _measured_plans(root: Node) -> set[object]:
-    return {
+@lru_cache(maxsize=4)  # A merge asks again and again about its three versions and its result.
+def _measured_plans(root: Node) -> frozenset[object]:
+    return frozenset(
         row.key
         for row in rows(root)
         if (row.id and row.id.series == "plan")
         or list(map(plain, (row.columns or ())[:2])) == ["phase", "plan"]
-    }
+    )
