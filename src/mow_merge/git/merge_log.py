@@ -3,8 +3,6 @@
 A file has two lines of JSON: the entry, then the three inputs, which a listing need not read.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import time
@@ -45,8 +43,10 @@ class LogEntry(NamedTuple):
 
 
 class MergeLog:
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, head: str | None = None) -> None:
+        """A caller that knows the commit of HEAD may pass it, which saves asking git."""
         self._repository = repository
+        self._head = head
         self._folder = os.path.join(repository.own_dir, "log")
         self.unreadable: list[str] = []  # files that `entries` had to pass over
 
@@ -59,7 +59,7 @@ class MergeLog:
             time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(now // 10**9)),
             path,
             self._repository.root,
-            self._repository.commit_of("HEAD"),
+            self._head or self._repository.commit_of("HEAD"),
             list(decisions),
             list(conflicts),
         )
@@ -70,7 +70,7 @@ class MergeLog:
             self._prune_if_due(len(text) > _LARGE)
         return id_
 
-    def save_files(self, files: Mapping[str, MergedFile]) -> None:
+    def save_files(self, files: Mapping[str, "MergedFile"]) -> None:
         for path, file in files.items():
             if any(decision.is_notable for decision in file.decisions):
                 self.save(path, file.versions.map(lambda text: text or ""), file.decisions, file.conflicts)

@@ -1,7 +1,5 @@
 """Where a repository keeps things."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from io import BytesIO
@@ -10,6 +8,8 @@ from typing import NamedTuple
 from mow_merge.errors import MowMergeError
 from mow_merge.files import StrPath, decoded, encoded
 from mow_merge.git.run import GitError, ask_git, git, run_git
+
+_LAYOUT = ("--path-format=absolute", "--git-common-dir", "--git-path", "index", "--show-cdup")
 
 
 class Repository(NamedTuple):
@@ -21,22 +21,36 @@ class Repository(NamedTuple):
     is_bare: bool
 
     @classmethod
-    def around(cls, folder: StrPath = ".") -> Repository:
+    def around(cls, folder: StrPath = ".") -> "Repository":
         """Raises GitError outside a repository."""
-        query = ("--path-format=absolute", "--git-common-dir", "--git-path", "index", "--show-cdup")
-        common_dir, index, *up = git("rev-parse", *query, cwd=folder).split("\n")[:-1]
+        return cls._from_answer(git("rev-parse", *_LAYOUT, cwd=folder).split("\n")[:-1], folder)
+
+    @classmethod
+    def find_with_head(cls) -> "tuple[Repository | None, str | None]":
+        """What `find` and `commit_of("HEAD")` give, for the price of one process."""
+        answer = ask_git("rev-parse", *_LAYOUT, "--revs-only", "HEAD^{commit}")
+        if answer is None:
+            return None, None
+        lines = answer.split("\n")
+        # A branch without commits adds no line, and a path is never made of letters and digits alone.
+        head = lines.pop() if lines[-1].isalnum() else None
+        return cls._from_answer(lines, "."), head
+
+    @classmethod
+    def _from_answer(cls, lines: list[str], folder: StrPath) -> "Repository":
+        common_dir, index, *up = lines
         root = os.path.realpath(os.path.join(folder, up[0])) if up else common_dir
         return cls(root, common_dir, index, is_bare=not up)
 
     @classmethod
-    def find(cls) -> Repository | None:
+    def find(cls) -> "Repository | None":
         try:
             return cls.around()
         except GitError:
             return None
 
     @classmethod
-    def worktree(cls) -> Repository:
+    def worktree(cls) -> "Repository":
         repository = cls.around()
         if repository.is_bare:
             raise MowMergeError("this needs a worktree; run it inside one")
