@@ -27,7 +27,7 @@ def audit(all_branches: bool, wants_json: bool) -> int:
       mow-merge audit
       mow-merge audit --all
     """
-    from mow_merge.git.audit import Audit  # pygit2 is too slow to import for a mere --help
+    from mow_merge.git.audit import Audit  # Importing pygit2 would slow down --help.
 
     repository = Repository.around()
     run = Audit(repository.root, read_policy(repository.root), all_branches=all_branches)
@@ -58,7 +58,7 @@ def audit(all_branches: bool, wants_json: bool) -> int:
         for (path, where), losses in groupby(of_commit, lambda loss: (loss.path, loss.where)):
             show((path, "bold"), f": {where}", indent=2)
             for loss in losses:
-                show(loss.text, wraps=False)  # flush left, to be pasted back
+                show(loss.text, wraps=False)  # It has no indent, so it can be pasted back.
         show()
     show(f"Read {counted(run.commits, 'commit')}, with {counted(len(run.merges), 'merge')}.")
     show(f"Conflicts in state files: {run.conflicts:,}. mow-merge would have settled {run.settled:,}.")

@@ -97,7 +97,8 @@ def show_overrides(merges: Sequence[LogEntry]) -> None:
 
 def _rank(decision: Decision) -> tuple[bool, int, bool, bool]:
     """Agents act on numbers, paths and the position, so changes to those come first."""
-    is_position, is_snapshot = "position" in decision.where.lower(), decision.rule is Rule.LAST_WRITE_WINS
+    is_position = "position" in decision.where.lower()
+    is_snapshot = decision.rule is Rule.LAST_WRITE_WINS
     return _is_routine(decision), _BY_WEIGHT.index(decision.action), not is_position, not is_snapshot
 
 

@@ -45,18 +45,18 @@ def rules(path: str, wants_json: bool) -> None:
     ]
     if not policy.covers(path):
         warnings.append(f"this is no state file, so git merges it by line; name it in {CONFIG_NAME}")
-    rulings = outline(root, file_policy)
+    rows = outline(root, file_policy)
     if wants_json:
-        show_json(path=path, rules=rulings, warnings=warnings)
+        show_json(path=path, rules=rows, warnings=warnings)
         return
-    for ruling in rulings:
-        _show_ruling(ruling)
+    for row in rows:
+        _show_row(row)
     for warning in warnings:
         show(("warning: ", "yellow"), warning)
 
 
-def _show_ruling(ruling: OutlineRow) -> None:
-    name = Text("  " * ruling.depth + printable(ruling.where))
+def _show_row(row: OutlineRow) -> None:
+    name = Text("  " * row.depth + printable(row.where))
     name.truncate(_NAME_WIDTH, overflow="ellipsis", pad=True)
-    source = (f'{ruling.source} "{ruling.pattern}"', "dim" if ruling.source == BUILT_IN else "yellow")
-    show(name.plain, (f" {ruling.rule:<16}", "cyan"), source, wraps=False)
+    source = (f'{row.source} "{row.pattern}"', "dim" if row.source == BUILT_IN else "yellow")
+    show(name.plain, (f" {row.rule:<16}", "cyan"), source, wraps=False)

@@ -16,7 +16,7 @@ from mow_merge.core.model.choice import Ground
 from mow_merge.core.model.report import Action, Conflict, Decision
 from mow_merge.git.merge_log import as_json
 
-Part = str | tuple[str, str]  # text, or text and style
+Part = str | tuple[str, str]  # A part is a text, or a text and its style.
 
 json_option = click.option("--json", "wants_json", is_flag=True, help="Print JSON, for programs.")
 
@@ -29,7 +29,7 @@ def console() -> Console:
 
 
 def show(*parts: Part, indent: int = 0, hang: int = 0, wraps: bool = True) -> None:
-    """One paragraph. As a Text it is never read as markup, and in a pipe it is never wrapped."""
+    """Print one paragraph. It is never read as rich's markup, and in a pipe it is never wrapped."""
     text = Text()
     for part in parts:
         content, style = (part, "") if isinstance(part, str) else part
@@ -49,22 +49,22 @@ def show_json(**fields: Any) -> None:
 
 
 def show_decisions(decisions: Sequence[Decision], conflicts: Sequence[Conflict], *, in_full: bool) -> None:
-    """In brief, this leaves out what won, and merges that nobody lost by."""
+    """Unless `in_full`, this leaves out the text that won, and the decisions in which nothing was lost."""
     for decision in decisions:
         if in_full or decision.is_notable:
             show((decision.where, "bold"), (f" ({_label(decision)})", "dim"), indent=2)
             show(_verdict(decision), decision.reason, indent=4)
             if in_full or decision.action is Action.RECOUNTED:
-                show_excerpt("kept", decision.kept, "green", in_full=in_full)
-            show_excerpt("lost", decision.lost, "red", in_full=in_full)
+                _show_excerpt("kept", decision.kept, "green", in_full=in_full)
+            _show_excerpt("lost", decision.lost, "red", in_full=in_full)
     for conflict in conflicts:
         show((conflict.where, "bold"), indent=2)
         show(("conflict: ", "bold red"), conflict.reason, indent=4)
-        show_excerpt("ours", conflict.ours, "cyan", in_full=False)
-        show_excerpt("theirs", conflict.theirs, "magenta", in_full=False)
+        _show_excerpt("ours", conflict.ours, "cyan", in_full=False)
+        _show_excerpt("theirs", conflict.theirs, "magenta", in_full=False)
 
 
-def show_excerpt(label: str, text: str, style: str, *, in_full: bool) -> None:
+def _show_excerpt(label: str, text: str, style: str, *, in_full: bool) -> None:
     lines = text.removesuffix("\n").split("\n") if text else []
     shown = lines if in_full or len(lines) <= _BRIEF_LINES + 1 else lines[:_BRIEF_LINES]
     for number, line in enumerate(shown):

@@ -10,7 +10,7 @@ from mow_merge.config import CONFIG_NAME, Policy
 from mow_merge.errors import MowMergeError
 from mow_merge.git.merge_log import MergeLog
 from mow_merge.git.refresh_commit import merge_commit, message, notes
-from mow_merge.git.refresh_merge import Obstacle, landing
+from mow_merge.git.refresh_merge import PathConflict, merge_branch
 from mow_merge.git.refresh_places import HEADS, Local, Remote, deepen
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import GitError
@@ -34,7 +34,7 @@ class Result(NamedTuple):
     branch: str
     status: Status
     commit: str | None
-    conflicts: list[Obstacle]
+    conflicts: list[PathConflict]
     notes: list[str]
     error: str | None
 
@@ -85,10 +85,10 @@ class Refresh:
         deepen(repository, self._remote, target, tip)
         if repository.ask("merge-base", target, tip) is None:
             return Result.untouched(branch, Status.UNRELATED)
-        merged = landing(repository, policy, target, tip)
+        merged = merge_branch(repository, policy, target, tip)
         if merged.tree is None:
-            status = Status.CONFLICT if merged.obstacles else Status.CLEAN
-            return Result.untouched(branch, status)._replace(conflicts=merged.obstacles)
+            status = Status.CONFLICT if merged.conflicts else Status.CLEAN
+            return Result.untouched(branch, status)._replace(conflicts=merged.conflicts)
         lines = notes(merged)
         commit = merge_commit(repository, merged.tree, (tip, target), message(self.target, branch, lines))
         result = Result(branch, Status.READY, commit, [], lines, None)

@@ -7,26 +7,26 @@ from collections.abc import Iterator
 
 from mow_merge.core.model.report import Action
 from mow_merge.git.project import SETTLED
-from mow_merge.git.refresh_merge import Landing
+from mow_merge.git.refresh_merge import MergedBranch
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import git
 
 _LONGEST_QUOTE = 300
 
 
-def notes(landing: Landing) -> list[str]:
+def notes(merged: MergedBranch) -> list[str]:
     """One line for each thing that was overridden, renumbered, moved or repaired."""
-    lines = (" ".join(line.replace("\0", " ").split()) for line in _notes(landing))
+    lines = (" ".join(line.replace("\0", " ").split()) for line in _notes(merged))
     return list(dict.fromkeys(lines))
 
 
-def _notes(landing: Landing) -> Iterator[str]:
-    for path, file in landing.files.items():
+def _notes(merged: MergedBranch) -> Iterator[str]:
+    for path, file in merged.files.items():
         for one in (decision for decision in file.decisions if decision.is_notable):
             quote = one.lost.strip()[:_LONGEST_QUOTE] + "..." * (len(one.lost.strip()) > _LONGEST_QUOTE)
             lost = f"; lost: {quote}" if quote and one.action is Action.OVERRODE else ""
             yield f"{one.action} in {path}, {one.where}: {one.reason}{lost}"
-    yield from (f"repaired in {one.path}: {one.message}" for one in landing.repairs)
+    yield from (f"repaired in {one.path}: {one.message}" for one in merged.repairs)
 
 
 def merge_commit(repository: Repository, tree: str, parents: tuple[str, str], message: str) -> str:

@@ -19,47 +19,51 @@ from mow_merge.git.repository import Repository
 from mow_merge.git.trees import blob_ids, committed_texts, is_regular, tree_with
 
 
-class Obstacle(NamedTuple):
+class PathConflict(NamedTuple):
     path: str
     reason: str
 
 
-class Landing(NamedTuple):
-    tree: str | None  # This is None if there are obstacles, or if git's own merge is right as it is.
-    obstacles: list[Obstacle]
+class MergedBranch(NamedTuple):
+    tree: str | None  # This is None if there are conflicts, or if git's own merge is right as it is.
+    conflicts: list[PathConflict]
     files: dict[str, MergedFile]
     repairs: list[Finding]
 
 
-def landing(repository: Repository, policy: Policy, target: str, tip: str) -> Landing:
+def merge_branch(repository: Repository, policy: Policy, target: str, tip: str) -> MergedBranch:
     bases = repository.git("merge-base", "--all", target, tip).split()
     if target in bases or tip in bases:
-        return Landing(None, [], {}, [])
+        return MergedBranch(None, [], {}, [])
     plain = plain_merge(repository, target, tip)
-    if obstacles := list(_outside_the_state(plain, policy)):
-        return Landing(None, obstacles, {}, [])
+    if conflicts := list(_outside_the_state(plain, policy)):
+        return MergedBranch(None, conflicts, {}, [])
     # With no branch named, the target keeps its numbers and the position is decided as for a landing.
     operation = Operation.merge(repository, target, tip, None)
     first, *others = (
         _over_base(repository, policy, operation._replace(commits=Three(base, target, tip)), plain)
         for base in bases
     )
-    if any(other.obstacles or other.tree != first.tree for other in others) and not first.obstacles:
-        return Landing(None, [Obstacle(".", "there are several merge bases, and they disagree")], {}, [])
+    if any(other.conflicts or other.tree != first.tree for other in others) and not first.conflicts:
+        return MergedBranch(
+            None, [PathConflict(".", "there are several merge bases, and they disagree")], {}, []
+        )
     return first
 
 
-def _outside_the_state(plain: PlainMerge, policy: Policy) -> Iterator[Obstacle]:
+def _outside_the_state(plain: PlainMerge, policy: Policy) -> Iterator[PathConflict]:
     for path, stages in plain.conflicted.items():
         if not (is_state(policy, path) and all(is_regular(stage.mode) for stage in stages)):
-            yield Obstacle(path, "it is no state file")
+            yield PathConflict(path, "it is no state file")
 
 
-def _over_base(repository: Repository, policy: Policy, operation: Operation, plain: PlainMerge) -> Landing:
+def _over_base(
+    repository: Repository, policy: Policy, operation: Operation, plain: PlainMerge
+) -> MergedBranch:
     commits, in_state = operation.commits, partial(is_state, policy)
     ids = commits.map(lambda commit: blob_ids(repository, commit, in_state))
     by_git = committed_texts(repository, plain.tree, in_state)
-    entered = _entered_the_state(repository, policy, commits, ids, plain)
+    entered = _moved_into_the_state(repository, policy, commits, ids, plain)
     files = {
         path: file
         for path, file in merge_commits(repository, operation, policy).files.items()
@@ -73,29 +77,36 @@ def _over_base(repository: Repository, policy: Policy, operation: Operation, pla
     kept = {path: text for path, text in by_git.items() if path in known}
     merged = kept | {path: file.text for path, file in files.items()}
     texts = {path: text for path, text in merged.items() if text is not None}
-    obstacles = [
-        *(Obstacle(path, "it was moved here from outside the state files") for path in sorted(unsettled)),
-        *(Obstacle(path, f"{one.where}: {one.reason}") for path in files for one in files[path].conflicts),
+    conflicts = [
+        *(PathConflict(path, "it was moved here from outside the state files") for path in sorted(unsettled)),
+        *(
+            PathConflict(path, f"{one.where}: {one.reason}")
+            for path in files
+            for one in files[path].conflicts
+        ),
         *_files_in_place_of_folders(texts),
     ]
     repairs: list[Finding] = []
     # A merge can make a count stale only if both sides changed the state.
-    if not obstacles and not ids.prevailing():
-        texts, repairs, obstacles = _checked(repository, policy, commits, texts)
+    if not conflicts and not ids.prevailing():
+        texts, repairs, conflicts = _checked(repository, policy, commits, texts)
     changes = {path: texts.get(path) for path in {*texts, *by_git} if texts.get(path) != by_git.get(path)}
-    is_needed = not obstacles and bool(changes or plain.conflicted)
+    is_needed = not conflicts and bool(changes or plain.conflicted)
     tree = tree_with(repository, plain.tree, changes) if is_needed else None
-    return Landing(tree, obstacles, files, repairs)
+    return MergedBranch(tree, conflicts, files, repairs)
 
 
 def _is_rearranged(files: Mapping[str, MergedFile], path: str) -> bool:
     return path in files and files[path].is_rearranged
 
 
-def _entered_the_state(
+def _moved_into_the_state(
     repository: Repository, policy: Policy, commits: Three[str], ids: Three[dict[str, str]], plain: PlainMerge
 ) -> set[str]:
-    """The paths to which git followed a move from outside. The project merge cannot see that work."""
+    """The state files that one side moved in from elsewhere while the other edited them at the old path.
+
+    Git follows such a move. The project merge reads only state files, so it would miss the edit.
+    """
     known = {id_ for tree in ids for id_ in tree.values()}
     edited = set()
     for mover, other in (commits.sides, commits.sides[::-1]):
@@ -113,15 +124,15 @@ def _entered_the_state(
     }
 
 
-def _files_in_place_of_folders(texts: Mapping[str, str]) -> Iterator[Obstacle]:
+def _files_in_place_of_folders(texts: Mapping[str, str]) -> Iterator[PathConflict]:
     folders = {str(folder) for path in texts for folder in PurePosixPath(path).parents}
     for path in sorted(folders & texts.keys()):
-        yield Obstacle(path, "it is a file on one side and a folder on the other")
+        yield PathConflict(path, "it is a file on one side and a folder on the other")
 
 
 def _checked(
     repository: Repository, policy: Policy, commits: Three[str], texts: dict[str, str]
-) -> tuple[dict[str, str], list[Finding], list[Obstacle]]:
+) -> tuple[dict[str, str], list[Finding], list[PathConflict]]:
     """The texts with derived values repaired, those repairs, and the damage that neither side had."""
     covered = {path: text for path, text in texts.items() if policy.covers(path)}
     changes, findings = repaired(covered, commit_finder(repository, policy, commits.ours))
@@ -129,7 +140,7 @@ def _checked(
     also_new_to_theirs = (
         commit_finder(repository, policy, commits.theirs)(covered | changes) if damage else []
     )
-    obstacles = [
-        Obstacle(one.path, one.message) for one in also_new_to_theirs if (one.path, one.code) in damage
+    conflicts = [
+        PathConflict(one.path, one.message) for one in also_new_to_theirs if (one.path, one.code) in damage
     ]
-    return texts | changes, [one for one in findings if one.repair], obstacles
+    return texts | changes, [one for one in findings if one.repair], conflicts

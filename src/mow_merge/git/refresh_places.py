@@ -27,7 +27,7 @@ class Local:
         return default_branch(self._repository)
 
     def tips(self) -> dict[str, str]:
-        """Without symbolic refs, since each is only another name for a branch."""
+        """Each branch's commit. Symbolic refs are left out, since each is only another name for a branch."""
         listing = self._repository.git("for-each-ref", "--format=%(objectname) %(refname) %(symref)", HEADS)
         rows = (line.split(" ") for line in listing.split("\n")[:-1])
         return {ref.removeprefix(HEADS): id_ for id_, ref, alias in rows if not alias}
@@ -89,7 +89,7 @@ class Remote:
 
 
 def deepen(repository: Repository, remote: str, target: str, tip: str) -> None:
-    """Fetch until a shallow clone has all that the two commits do not share, and so the true merge base."""
+    """Fetch more history until a shallow clone reaches back to where the two commits really parted."""
     for option in _DEEPENINGS:
         if not (ends := _cut_ends(repository, target, tip)):
             return

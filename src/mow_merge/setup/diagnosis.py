@@ -50,7 +50,9 @@ def diagnose(repository: Repository) -> Iterator[Diagnosis]:
         yield Diagnosis("config", Status.OK, "the rules load")
     except MowMergeError as error:
         policy = Policy()
-        yield Diagnosis("config", Status.FAULT, str(error), _edit(Path(repository.root, CONFIG_NAME)))
+        yield Diagnosis(
+            "config", Status.FAULT, str(error), _editor_command(Path(repository.root, CONFIG_NAME))
+        )
     yield examine_log(repository)
     yield from examine_receipt(repository)
     # No repair may bring in the hooks that the user declined.
@@ -91,7 +93,7 @@ def _driver(repository: Repository, install: str, is_global: bool) -> Iterator[D
 
 
 def _driver_repair(repository: Repository, install: str) -> tuple[str, str | None]:
-    """What outranks the install, if anything, and the repair. It renames an override, which keeps it."""
+    """Which config overrides the install, if any, and the repair. An override is renamed, not deleted."""
     files = overriding_files(repository)
     if files is None:
         return f"; `git -c` or a GIT_CONFIG variable overrides {SECTION}", None
@@ -166,7 +168,7 @@ def _worktrunk(repository: Repository, install: str) -> Iterator[Diagnosis]:
                 "worktrunk", Status.NOTE, "no hook recounts after `wt merge`", f"{install} --worktrunk"
             )
     except MowMergeError as error:
-        yield Diagnosis("worktrunk", Status.FAULT, str(error), _edit(file))
+        yield Diagnosis("worktrunk", Status.FAULT, str(error), _editor_command(file))
 
 
 def _worktrunk_version() -> Iterator[Diagnosis]:
@@ -189,9 +191,9 @@ def _ignored(repository: Repository) -> Iterator[Diagnosis]:
             source, line, _ = rule.split(":", 2)
             message = f"git ignores {folder}/, by line {line} of {source}, so new state is never merged"
             yield Diagnosis(
-                "ignored", Status.FAULT, message, _edit(Path(repository.root, source), f"+{line} ")
+                "ignored", Status.FAULT, message, _editor_command(Path(repository.root, source), f"+{line} ")
             )
 
 
-def _edit(file: Path, position: str = "") -> str:
+def _editor_command(file: Path, position: str = "") -> str:
     return f"${{EDITOR:-vi}} {position}{shlex.quote(str(file))}"

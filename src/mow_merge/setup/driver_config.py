@@ -13,11 +13,13 @@ from mow_merge.git.run import ask_git, git
 
 SECTION = "merge.mow"
 DRIVER = f"{SECTION}.driver"
-PROGRAM = f"{SECTION}.program"  # for the hooks, which may be shared and so cannot hold a path
+# The hooks read the program's path from here, since they may be shared between machines.
+PROGRAM = f"{SECTION}.program"
 AUTO_FIX = f"{SECTION}.autofix"  # The hooks read this, so their text is the same in every clone.
 
-# A driver that fails without a trace leaves ours alone in the work tree, looking merged. So a missing
-# program (126, 127) gives way to the next, and a dead one to git's own merge, reported as a conflict.
+# If a driver fails and writes nothing, git leaves our version in the work tree, where it looks merged.
+# So if a program cannot start (126, 127), this line tries the next. If one crashes, it runs git's line
+# merge and reports a conflict.
 _LINE = """
 status=0;
 for program in {program} mow-merge; do

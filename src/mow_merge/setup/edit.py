@@ -15,9 +15,9 @@ _BLOCK = re.compile(rf"{BEGIN}.*\n(?:(?!{BEGIN}).*\n)*?{END}[ \t\r]*\n?")
 
 class Edit(NamedTuple):
     path: Path
-    apply: Callable[[str], str]  # to the present text, which is empty if there is no file
+    apply: Callable[[str], str]  # It takes the present text, which is empty if there is no file.
     is_executable: bool = False
-    sets_aside: bool = False  # the present file is renamed first, and `apply` starts afresh
+    sets_aside: bool = False  # The present file is renamed first, and `apply` gets an empty text.
 
 
 def block_of(text: str) -> str:

@@ -45,7 +45,7 @@ def install(
         if receipt.config is None:
             receipt.config = {} if settings(program).keys() <= present.keys() else present
         for edit, old, new in changes:
-            _note(receipt, edit.path, old, new)
+            _add_to_receipt(receipt, edit.path, old, new)
         receipt.save(repository)
         if not is_configured:
             write_section(_config_file(repository), wanted)
@@ -73,7 +73,7 @@ def uninstall(repository: Repository) -> list[Path]:
             changed.append(hook)
     receipt_file(repository).unlink(missing_ok=True)
     for folder in [*sorted(receipt.folders, reverse=True), Path(repository.own_dir)]:
-        with suppress(OSError):  # it holds other things by now
+        with suppress(OSError):  # A folder that now holds other files stays.
             folder.rmdir()
     return changed
 
@@ -87,7 +87,7 @@ def _lacks_mode(edit: Edit) -> bool:
     return edit.is_executable and not os.access(edit.path, os.X_OK)
 
 
-def _note(receipt: Receipt, path: Path, old: str | None, new: str) -> None:
+def _add_to_receipt(receipt: Receipt, path: Path, old: str | None, new: str) -> None:
     is_repeat = old is not None and path in receipt.files
     receipt.files[path] = (_original(receipt, path) if is_repeat else old, new)
     receipt.folders += (folder for folder in path.parents if not folder.exists())

@@ -61,7 +61,7 @@ def examine_receipt(repository: Repository) -> Iterator[Diagnosis]:
         file = receipt_file(repository)
         message = f"{file} is damaged, or from a later version, so install and uninstall refuse to run"
         yield Diagnosis("receipt", Status.FAULT, message, _move_away(file))
-    except OSError:  # the log's check reports the folder that both are in
+    except OSError:  # The receipt shares its folder with the log, whose check reports this.
         pass
 
 

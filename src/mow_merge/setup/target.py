@@ -11,6 +11,7 @@ from mow_merge.errors import ConfigError
 from mow_merge.git.branches import default_branch
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.repository import Repository
+from mow_merge.git.stop import continuation
 from mow_merge.git.worktree import changed_paths
 from mow_merge.setup.verdict import Diagnosis, Status
 
@@ -18,18 +19,10 @@ _STASH = "git stash push --include-untracked --message 'Set aside for a merge'"
 _RESOLVE = "mow-merge resolve --interactive"
 _UNMERGED = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
 _INTENT_TO_ADD = " A"
-# The order matters: a rebase may stop in a merge, and `git am` shares the folder of one kind of rebase.
-_OPERATION_FILES = {
-    "rebase-merge": "rebase",
-    "rebase-apply/applying": "am",
-    "rebase-apply": "rebase",
-    "MERGE_HEAD": "merge",
-}
-_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
 def examine_target(repository: Repository, policy: Policy) -> Iterator[Diagnosis]:
-    """No repair commits what lies there: it may be a failed landing's files, which undo the one before."""
+    """No repair commits the changes there. A failed landing may have left them, and they would undo work."""
     folder, *others = _worktrees_from_target(repository)
     target = repository._replace(root=folder)
     changes = changed_paths(target)
@@ -39,7 +32,7 @@ def examine_target(repository: Repository, policy: Policy) -> Iterator[Diagnosis
     if not state or not target.commit_of("HEAD"):
         return
     message = f"{state[0]} has uncommitted changes in {folder}, so a merge into it would be refused"
-    if not others:  # nothing waits to land, and the changes are most likely work in hand
+    if not others:  # No other worktree waits to land, so the changes are most likely work in hand.
         yield Diagnosis("target", Status.NOTE, message)
         return
     advice, steps = _way_out(target, changes, state)
@@ -57,8 +50,10 @@ def _committed_config(target: Repository) -> Iterator[Diagnosis]:
 
 
 def _way_out(target: Repository, changes: dict[str, str], state: list[str]) -> tuple[str, list[str]]:
-    if operation := _stopped_operation(target):
-        return f"A `git {operation}` has stopped there; finish it", [_RESOLVE, f"git {operation} --continue"]
+    command = continuation(target)
+    # A squash goes on with a plain `git commit`, which would commit whatever else is staged there.
+    if command and command.endswith(" --continue"):
+        return f"A `{command.removesuffix(' --continue')}` has stopped there; finish it", [_RESOLVE, command]
     if any(status in _UNMERGED for status in changes.values()):
         return "Conflicts remain there; settle them, and `git stash pop` after landing", [_RESOLVE, _STASH]
     if any(status[0] not in " ?" or status == _INTENT_TO_ADD for status in changes.values()):
@@ -80,13 +75,6 @@ def _worktrees_from_target(repository: Repository) -> list[str]:
     blocks = sorted(blocks[:-1], key=lambda lines: branch not in lines)
     folders = (lines[0].removeprefix("worktree ") for lines in blocks if "bare" not in lines)
     return [folder for folder in folders if Path(folder).is_dir()]
-
-
-def _stopped_operation(worktree: Repository) -> str | None:
-    git_dir = Path(worktree.git("rev-parse", "--absolute-git-dir")[:-1])
-    by_file = (operation for name, operation in _OPERATION_FILES.items() if (git_dir / name).exists())
-    by_ref = (operation for name, operation in _OPERATION_REFS.items() if worktree.commit_of(name))
-    return next(by_file, None) or next(by_ref, None)
 
 
 def _pathspecs(paths: list[str]) -> str:

@@ -19,7 +19,7 @@ from mow_merge.setup.edit import Edit, ended
 
 WT_CONFIG = ".config/wt.toml"
 RACE_FREE_VERSION = (0, 72)
-# The same text in every clone, since Worktrunk asks for approval again after each change.
+# This text is the same in every clone, since Worktrunk asks for approval again after each change.
 COMMAND = (
     f'for program in "$(git config {PROGRAM})" mow-merge; do if "$program" --version >/dev/null 2>&1; '
     'then exec "$program" check --fix --commit --after-merge; fi; done'
@@ -30,7 +30,7 @@ _NAME = "mow-merge"
 
 
 def installed_version() -> tuple[int, int] | None:
-    """That of the `wt` on PATH, if it is Worktrunk."""
+    """The version of the `wt` on PATH, if that program is Worktrunk."""
     try:
         said = subprocess.run(["wt", "--version"], input=b"", capture_output=True, timeout=10).stdout
     except (OSError, subprocess.TimeoutExpired):
@@ -48,7 +48,7 @@ def has_hook(text: str) -> bool:
 
 
 def with_hook(text: str) -> str:
-    """Ours becomes a first step of its own: it commits, so nothing may run beside it."""
+    """Our hook becomes a first step of its own. It commits, so nothing may run at the same time."""
     if has_hook(text):
         return text
     document = _parsed(without_hook(text))
@@ -64,7 +64,7 @@ def with_hook(text: str) -> str:
         hook.insert(0, inline_step)
     elif isinstance(hook, String | InlineTable):
         document[_HOOK] = tomlkit.array(f"[{inline_step.as_string()}, {hook.as_string()}]")
-    elif isinstance(hook, dict):  # dotted keys, which cannot become a list in place
+    elif isinstance(hook, dict):  # These are dotted keys, which cannot become a list in place.
         hook[_NAME] = command
     else:
         raise MowMergeError(f"{WT_CONFIG}: {_HOOK} must be a command, a table or a list of steps")

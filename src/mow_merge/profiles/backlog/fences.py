@@ -31,7 +31,7 @@ def criteria_numbers(root: Node, documents: Three[Node]) -> Iterator[Figure]:
 
 
 def broken_fences(root: Node) -> Iterator[Contradiction]:
-    """The merge drops each of these that a side has too, so only what the merge itself made remains."""
+    """List whatever may be broken. The caller ignores all that a side has too, so this may list too much."""
     yield from _doubles(root)
     inside = {node for fence, node in _fenced(root) if fence}
     for section in root.children:
@@ -39,7 +39,7 @@ def broken_fences(root: Node) -> Iterator[Contradiction]:
             if node not in inside and not _FENCE.fullmatch(node.value):
                 yield Contradiction(("outside", node.value), (node,), "text would stand outside its fence")
     steps = tuple(node for fence, node in _fenced(root) if fence == "SECTION:PLAN" and node.bullet)
-    # Only a plan with more steps than either side's is left to object to.
+    # There is one finding for each step, so a new one appears only if the plan is longer than either side's.
     for count in range(len(steps)):
         yield Contradiction(("plan", count), steps, "two plans would be blended")
     for comment in _comments(root):
@@ -61,7 +61,7 @@ def _doubles(root: Node) -> Iterator[Contradiction]:
 
 
 def _comments(root: Node) -> Iterator[list[Node]]:
-    """A comment is its author and date, a rule, its text, and another rule."""
+    """A comment is its author and date, a `---` line, its text, and another `---` line."""
     comment: list[Node] = []
     for node in (node for fence, node in _fenced(root) if fence == "COMMENTS"):
         comment.append(node)

@@ -42,14 +42,18 @@ def renumber_colliding_tasks(draft: Draft) -> Draft:
     for old in sorted((own.keys() & target.keys()) - base.keys()):
         path, rival = own[old][0], target[old][0]
         # A subtask goes along with its parent. Two files at one path are left to the merge of that file.
-        twin = landed.get(_origin(path, own_texts))
-        if twin == old or path == rival or _moved_ancestor(old, moves):
+        landed_as = landed.get(_origin(path, own_texts))
+        if landed_as == old or path == rival or _moved_ancestor(old, moves):
             continue
         if policy_for(draft.policy, path).on_collision is Collision.CONFLICT:
             draft = draft._replace(disputes=(*draft.disputes, (path, f"{old} is also the id of {rival}")))
             continue
-        is_landed = twin and twin not in own and (twin.board, twin.prefix) == (old.board, old.prefix)
-        moves[old] = twin if twin and is_landed else _successor(old, taken)
+        is_landed = (
+            landed_as
+            and landed_as not in own
+            and (landed_as.board, landed_as.prefix) == (old.board, old.prefix)
+        )
+        moves[old] = landed_as if landed_as and is_landed else _successor(old, taken)
         taken.add(moves[old])
     if not moves:
         return draft

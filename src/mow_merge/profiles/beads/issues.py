@@ -1,4 +1,4 @@
-"""What follows from the rest of an issue. Only the issues that the sides differ on are read in depth."""
+"""The counts and contradictions of issues. Only the issues that the sides differ on have child nodes."""
 
 from __future__ import annotations
 
