@@ -65,6 +65,7 @@ def test_each_fault_is_found_and_only_damage_blocks_a_hook(project, files, code,
 def test_a_position_on_a_finished_phase(project):
     project.commit(summaries("01-01", "01-02", "01-03", "01-04"))
     project.mow("check", "--fix")
+    assert "Part 1 | 4/4 | In Progress |" in project.read(ROADMAP)
     assert "Plan: 4 of 4\nStatus: Phase complete — ready for verification" in project.read()
 
 

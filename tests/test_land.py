@@ -296,6 +296,11 @@ def test_work_on_a_removed_phase_does_not_land(repo, agent, has_code_conflict):
     )
     assert agent.mow_json("land", status=1)["obstacle"] == "project"
     assert (agent.git("rev-parse", "HEAD"), agent.git("status", "-sb")) == (before, "## work")
+    if not has_code_conflict:
+        agent.git("rebase", "main")
+        assert agent.mow_json("land", status=1)["obstacle"] == "project"
+        agent.commit({f"{folder}/02-01-SUMMARY.md": None})
+        agent.mow("land")
 
 
 def test_one_phase_number_on_both_sides_over_several_commits(repo, agent):

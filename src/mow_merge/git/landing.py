@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mow_merge.core.project.files import Severity
+from mow_merge.core.project.merge import MergedFile
 from mow_merge.errors import MowMergeError
 from mow_merge.files import encoded, read_text
 from mow_merge.git import target_edits
@@ -18,7 +19,7 @@ from mow_merge.git.children import run_to_its_end, run_while_alive, wait_for_orp
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.lock import held
 from mow_merge.git.merge_log import LogEntry, MergeLog
-from mow_merge.git.operation import Operation
+from mow_merge.git.operation import Operation, finished
 from mow_merge.git.project import merge_commits
 from mow_merge.git.rebasing import Rebase, rebased_branch, refuse_open_merge
 from mow_merge.git.repair import Report, repair
@@ -71,6 +72,7 @@ class Landing:
                 self._put_back()
                 self._stop_on(Obstacle.CONFLICT, self._rebase.finish())
                 if onto := rebased_onto(self._repository):
+                    self._stop_on(Obstacle.PROJECT, self._strays())
                     self._repair(onto)
                 # Whoever commits to the target without `land` does not queue, so it may move again.
                 while not self._land_on(self._tip()):
@@ -103,12 +105,7 @@ class Landing:
         before = Operation.merge(repository, tip, repository.git("rev-parse", "HEAD").strip(), self.branch)
         if not before.commits.base:
             raise MowMergeError(f"{self.branch} and {self.target} have no commit in common")
-        files = merge_commits(repository, before, read_policy(repository.root)).files
-        unsettled = {
-            path: one.conflicts[0].reason
-            for path, one in files.items()
-            if one.conflicts and one.is_rearranged
-        }
+        unsettled = {path: file.conflicts[0].reason for path, file in self._unsettled(before)}
         try:
             conflicts = self._rebase.start(tip)
             if unsettled.keys() - conflicts.keys():
@@ -118,6 +115,20 @@ class Landing:
             self._rebase.undo(before.commits.theirs)
             raise
         self._stop_on(Obstacle.CONFLICT, conflicts)
+
+    def _strays(self) -> dict[str, str]:
+        """After somebody else's rebase, these are the disputed new files that git let through unasked."""
+        operation = finished(self._repository)
+        return {
+            path: file.conflicts[0].reason
+            for path, file in (self._unsettled(operation) if operation and operation.commits.base else ())
+            if file.versions.count(None) == 2 and Path(self._repository.root, path).exists()
+        }
+
+    def _unsettled(self, operation: Operation) -> Iterator[tuple[str, MergedFile]]:
+        """The conflicts that only the merge of the whole project shows."""
+        files = merge_commits(self._repository, operation, read_policy(self._repository.root)).files
+        return ((path, file) for path, file in files.items() if file.conflicts and file.is_rearranged)
 
     def _repair(self, since: str) -> None:
         repository = self._repository

@@ -19,6 +19,7 @@ from mow_merge.profiles.lines import is_row, places, says_complete, status_of, w
 _HEADING = re.compile(rf"(?i)#{{2,4}} *Phase +({PHASE_ID})[: ]")
 _LABEL = r"(?i)(?:[-*] +)?(?:\*\*Plans\*\*:|\*\*Plans:\*\*|Plans:)"
 _FIELD = re.compile(rf"{_LABEL} *(?:(\d{{1,6}}) */ *)?(\d{{1,6}}) +plans?\b(?: +(complete)\b)?")
+_UNSTARTED = re.compile(r"(?i)^(\s*)(?:not started|planned)(\s*)$")
 _PHASE_COLUMN = Names(["phase"])
 _COUNT_COLUMN = Names(["plans complete"])
 
@@ -91,4 +92,8 @@ def _recounted_row(node: Node, phase: Phase) -> str:
 
     old = cells_of(node.text)
     columns = [*(node.columns or ()), *[""] * len(old.cells)]
-    return old._replace(cells=list(map(recounted, columns, old.cells))).text
+    cells = list(map(recounted, columns, old.cells))
+    # A count that rises must not leave "2/4, Not started". Only GSD can call a phase complete.
+    if cells != list(old.cells) and phase.summarised and (phase.open_plans or not phase.is_verified):
+        cells = [_UNSTARTED.sub(r"\1In Progress\2", cell) for cell in cells]
+    return old._replace(cells=cells).text
