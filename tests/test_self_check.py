@@ -289,7 +289,7 @@ def test_a_correction_that_nothing_proves_is_caught(has_conflict, monkeypatch):
         derived = derive(root, documents, format)
         old = next(node for node in root.walk() if "Disk" in node.text)
         new = format.with_text(old, old.text.replace("small", "large"))
-        correction = Correction((old.step,), Rule.THREE_WAY, old, new, "a guess")
+        correction = Correction((old.segment,), Rule.THREE_WAY, old, new, "a guess")
         return derived._replace(corrections=[correction])
 
     monkeypatch.setattr(pipeline, "derive", faulty)

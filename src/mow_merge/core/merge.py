@@ -22,7 +22,7 @@ from mow_merge.core.outcome import Outcome
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.report import conflicts_of, decision_of, decisions_of
 from mow_merge.core.text.markers import whole_lines
-from mow_merge.core.text.saved_form import SavedForm, opened
+from mow_merge.core.text.saved_form import BOM, SavedForm, opened
 from mow_merge.core.verify import verify
 from mow_merge.core.verify.contradictions import new_contradictions
 from mow_merge.errors import Unmergeable
@@ -116,4 +116,4 @@ def _refuse_unreadable(name: str, text: str, base: str) -> None:
 
 
 def _is_blank(text: str) -> bool:
-    return not text.lstrip("\ufeff \t\r\n")
+    return not text.lstrip(f"{BOM} \t\r\n")

@@ -16,7 +16,7 @@ from mow_merge.core.formats.markdown.inline import meaning
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.losses import Contents, Loss, LossKind, dropped
 from mow_merge.errors import Unmergeable
-from mow_merge.git.history import FileMerge, History
+from mow_merge.git.history import CommitGraph, FileMerge
 
 
 class PastLoss(NamedTuple):
@@ -33,14 +33,14 @@ class PastLoss(NamedTuple):
 class _Tip:
     """The state files as a branch has them now. They are read only if a merge needs them."""
 
-    def __init__(self, history: History, commit: pygit2.Commit) -> None:
-        self._history = history
+    def __init__(self, graph: CommitGraph, commit: pygit2.Commit) -> None:
+        self._graph = graph
         self.commit = commit
         self.contents: dict[str, Contents] = {}
 
     @cached_property
     def files(self) -> dict[str, str]:
-        return dict(self._history.files_at(self.commit))
+        return dict(self._graph.files_at(self.commit))
 
     @cached_property
     def archives(self) -> str:
@@ -53,34 +53,34 @@ class _Tip:
 class Audit:
     def __init__(self, root: str, policy: Policy, *, all_branches: bool = False) -> None:
         self._policy = policy
-        self._history = History(root, policy.covers)
+        self._graph = CommitGraph(root, policy.covers)
         self._tip: _Tip | None = None
         self._reported: set[tuple[str, str]] = set()
         self.commits = self.conflicts = self.settled = 0
-        self.merges: list[tuple[pygit2.Commit, pygit2.Commit]] = []  # each with its branch's tip
+        self.merges: list[tuple[pygit2.Commit, pygit2.Commit]] = []  # Each has its branch's tip.
         self.losses: list[PastLoss] = []
-        for commit, tip in self._history.commits(self._history.tips(all_branches=all_branches)):
+        for commit, tip in self._graph.commits(self._graph.tips(all_branches=all_branches)):
             self.commits += 1
             if commit.parent_ids[1:]:
                 self.merges.append((commit, tip))
 
     def replay(self, commit: pygit2.Commit, tip: pygit2.Commit) -> None:
         if self._tip is None or self._tip.commit.id != tip.id:
-            self._tip = _Tip(self._history, tip)
-        replayed = self._history.replay(commit)
+            self._tip = _Tip(self._graph, tip)
+        replayed = self._graph.replay(commit)
         if replayed is None:
             return
         for file in replayed.files:
             if file.had_conflict:
                 self.conflicts += 1
                 self.settled += merge(*file.versions, file.path, self._policy).is_clean
-            with suppress(Unmergeable):  # nothing can be said of a version that does not parse
+            with suppress(Unmergeable):  # Nothing can be said of a version that does not parse.
                 place = replayed.id, replayed.date, replayed.subject, file.path
                 self.losses += (PastLoss(*place, *loss) for loss in self._missing(file, self._tip))
 
     def _missing(self, file: FileMerge, tip: _Tip) -> Iterator[Loss]:
         if file.path not in tip.files:
-            return  # archived or deleted since, so there is nowhere to paste anything
+            return  # The file has been archived or deleted since, so nothing can be put back in it.
         policy = policy_for(self._policy, file.path)
         if file.path not in tip.contents:
             tip.contents[file.path] = Contents(tip.files[file.path], file.path, policy)

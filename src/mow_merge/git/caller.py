@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mow_merge.files import read_text
 
 _OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--attr-source", "--config-env")
-_ANCESTORS = 4  # the driver line's shell, and any wrapper around the program
+_ANCESTORS = 4  # This allows for the shell that git starts, and for wrappers around the program.
 
 
 class Caller(NamedTuple):

@@ -28,5 +28,5 @@ def compact_state(repository: Repository, *, dry_run: bool) -> list[Compaction]:
             if file.is_symlink() or file.exists() != (path in project.texts):
                 raise MowMergeError(f"{path} is not an ordinary, checked-out state file, so nothing is moved")
         if texts and not dry_run:
-            journal.take(repository, journal.Step(texts))
+            journal.take(repository, journal.AtomicStep(texts))
     return compactions

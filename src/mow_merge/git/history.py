@@ -30,7 +30,7 @@ class MergeCommit(NamedTuple):
     files: list[FileMerge]
 
 
-class History:
+class CommitGraph:
     def __init__(self, root: str, covers: Callable[[str], bool]) -> None:
         try:
             self._repository = pygit2.Repository(root)
@@ -105,7 +105,7 @@ class History:
         )
         try:
             result = self._repository.merge_file_from_index(base, ours, theirs, use_deprecated=False)
-        except (UnicodeDecodeError, RuntimeError):  # pygit2 takes only UTF-8 text
+        except (UnicodeDecodeError, RuntimeError):  # pygit2 takes only UTF-8 text.
             return False
         return result.automergeable
 

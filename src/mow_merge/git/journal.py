@@ -21,7 +21,7 @@ from mow_merge.git.worktree import back_up, changed_paths, commit_only
 VERSION = 1
 
 
-class Step(NamedTuple):
+class AtomicStep(NamedTuple):
     files: Mapping[str, str | None]  # These are the worktree's new texts, with None for a removal.
     entries: Sequence[str] = ()  # These are records for `git update-index --index-info`.
     commit: Sequence[str] = ()
@@ -29,7 +29,7 @@ class Step(NamedTuple):
     git_files: Mapping[str, str] = {}  # These are in the git directory, by their absolute paths.
 
 
-def take(repository: Repository, step: Step) -> str | None:
+def take(repository: Repository, step: AtomicStep) -> str | None:
     """Returns the commit, if the step makes one."""
     for path in step.files:
         folder = Path(repository.root, path).parent
@@ -61,7 +61,7 @@ def _recover(repository: Repository) -> None:
         version, before, step = (
             record["version"],
             record["before"],
-            Step(*(record[name] for name in Step._fields)),
+            AtomicStep(*(record[name] for name in AtomicStep._fields)),
         )
     except (ValueError, LookupError, TypeError):
         version = None
@@ -86,7 +86,7 @@ def moment(repository: Repository) -> str:
     return f"{repository.commit_of('HEAD')} {message.stat().st_mtime_ns if message.exists() else 0}"
 
 
-def _carry_out(repository: Repository, step: Step, before: Mapping[str, str | None]) -> str | None:
+def _carry_out(repository: Repository, step: AtomicStep, before: Mapping[str, str | None]) -> str | None:
     for path, text in step.files.items():
         present = read_if_present(Path(repository.root, path))
         if present not in (text, before[path], None):

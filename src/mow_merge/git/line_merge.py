@@ -13,7 +13,7 @@ from mow_merge.core.model.three import Three
 from mow_merge.files import decoded, encoded, read_text, replacing, write_atomically
 from mow_merge.git.run import run_git
 
-_MOST_CONFLICTS = 127  # any other status is a failure, as on binary content
+_MOST_CONFLICTS = 127  # Any other exit status is a failure, as on binary content.
 
 
 def merges_by_line(texts: Three[str]) -> bool:
@@ -29,7 +29,7 @@ def leave_conflict(files: Three[str], marker_size: int) -> None:
         if text is not None:
             result.write(encoded(text))
             return
-        # Binary or huge: both sides whole, streamed.
+        # The file is binary or huge, so both sides are streamed whole between markers.
         for marker, side in ((b"<" * marker_size + b" ours", files.ours), (b"=" * marker_size, files.theirs)):
             result.write(marker + b"\n")
             _copy_lines(side, result)

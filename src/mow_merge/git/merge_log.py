@@ -34,10 +34,10 @@ _LARGE = 2**20
 
 class LogEntry(NamedTuple):
     id: str
-    time: str  # UTC, in ISO 8601
+    time: str  # This is in UTC, as ISO 8601 writes it.
     path: str
     worktree: str
-    head: str | None  # the commit checked out while the merge ran
+    head: str | None  # This commit was checked out while the merge ran.
     decisions: list[Decision]
     conflicts: list[Conflict]
 
@@ -48,7 +48,7 @@ class MergeLog:
         self._repository = repository
         self._head = head
         self._folder = os.path.join(repository.own_dir, "log")
-        self.unreadable: list[str] = []  # files that `entries` had to pass over
+        self.unreadable: list[str] = []  # `entries` had to pass over these files.
 
     def save(
         self, path: str, inputs: Three[str], decisions: Sequence[Decision], conflicts: Sequence[Conflict]
@@ -66,7 +66,7 @@ class MergeLog:
         text = f"{json.dumps({'version': VERSION, **as_json(entry)})}\n{json.dumps(inputs._asdict())}\n"
         os.makedirs(self._folder, exist_ok=True)
         write_atomically(os.path.join(self._folder, f"{now}-{id_}{_SUFFIX}"), text)
-        with suppress(OSError):  # the entry is safe; a parallel merge may be pruning too
+        with suppress(OSError):  # The entry is saved, and a parallel merge may be pruning too.
             self._prune_if_due(len(text) > _LARGE)
         return id_
 
@@ -86,7 +86,10 @@ class MergeLog:
                 self.unreadable.append(file)
 
     def of_last_operation(self) -> list[LogEntry]:
-        """In this worktree. A merge ran on the commit that ORIG_HEAD names, a rebase on those since."""
+        """The entries of this worktree's last merge or rebase.
+
+        A merge ran on the commit that ORIG_HEAD names, and a rebase on the commits since.
+        """
         repository = self._repository
         heads = {
             repository.commit_of("ORIG_HEAD"),

@@ -48,7 +48,7 @@ class Rearrangement:
         ]
         notes = {self._marker: journal.moment(repository)}
         notes |= renumber_later_picks(repository, self._operation, self._project.renumberings, self._policy)
-        journal.take(repository, journal.Step(texts, entries, git_files=notes))
+        journal.take(repository, journal.AtomicStep(texts, entries, git_files=notes))
         return backups
 
     def _misplaced(self) -> Iterator[tuple[str, MergedFile]]:

@@ -70,7 +70,7 @@ def repair(
         committed = _committable(repository, files, repairs, amended) if commits else []
         if due:
             _record(repository, due)
-        step = journal.Step(files, commit=committed, message=COMMIT_MESSAGE)
+        step = journal.AtomicStep(files, commit=committed, message=COMMIT_MESSAGE)
         commit = journal.take(repository, step) if files else None
     reports = [
         *_amended(due, is_fixed=True),

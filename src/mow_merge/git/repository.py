@@ -15,7 +15,7 @@ _LAYOUT = ("--path-format=absolute", "--git-common-dir", "--git-path", "index", 
 class Repository(NamedTuple):
     """Paths are absolute strings, since the driver cannot afford to import pathlib."""
 
-    root: str  # of this worktree; in a bare repository, the git directory
+    root: str  # This is the worktree's root or, in a bare repository, the git directory.
     common_dir: str
     index_file: str
     is_bare: bool
@@ -101,9 +101,8 @@ class Repository(NamedTuple):
 
     def ignored(self, paths: Iterable[str]) -> list[str]:
         listed = "".join(f"{path}\0" for path in paths)
-        return decoded(run_git("check-ignore", "-z", "--stdin", cwd=self.root, stdin=listed).stdout).split(
-            "\0"
-        )[:-1]
+        done = run_git("check-ignore", "-z", "--stdin", cwd=self.root, stdin=listed)
+        return decoded(done.stdout).split("\0")[:-1]
 
     def relative(self, path: str) -> str:
         """A path as the user typed it, from the root."""

@@ -118,7 +118,7 @@ class Resolver:
         policy = policy_for(self._policy, path)
         lacks_base = not blobs and "|||||||" not in present
         if lacks_base and not format_for(path, policy).has_sections:
-            texts = texts._replace(base="")  # the lines outside the markers are seldom valid JSON
+            texts = texts._replace(base="")  # The lines outside the markers are seldom valid JSON.
         texts, precedence = in_context(
             self._repository, blobs and stopped(self._repository), path, texts, policy
         )
@@ -180,7 +180,7 @@ class Resolver:
         backup = back_up(self._repository, path) if self._file(path).exists() else None
         text = texts.of(side) if blobs.of(side) else None
         files = {path: text and checked_out(self._repository, path, text)}
-        journal.take(self._repository, journal.Step(files, [index_entry(self._repository, path, text)]))
+        journal.take(self._repository, journal.AtomicStep(files, [index_entry(self._repository, path, text)]))
         return Resolution(path, [decision], [], backup)
 
     def _write(self, path: str, text: str) -> str | None:

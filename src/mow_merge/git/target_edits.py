@@ -71,9 +71,8 @@ def put_back(repository: Repository) -> list[str]:
 
 
 def worktree_of(repository: Repository, branch: str) -> Repository | None:
-    folder = repository.git("for-each-ref", "--count=1", "--format=%(worktreepath)", f"refs/heads/{branch}")[
-        :-1
-    ]
+    line = repository.git("for-each-ref", "--count=1", "--format=%(worktreepath)", f"refs/heads/{branch}")
+    folder = line.removesuffix("\n")
     if not folder:
         return None
     if not os.path.isdir(folder):

@@ -6,7 +6,7 @@ from mow_merge.core.model.three import Three
 from mow_merge.git.repository import Repository
 from mow_merge.git.trees import is_regular
 
-# Blob ids. None: that version has no such file.
+# These are a file's three blob ids. None means that a version has no such file.
 Blobs = Three[str | None]
 
 

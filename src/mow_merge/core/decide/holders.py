@@ -16,6 +16,9 @@ from mow_merge.core.model.three import Side, Three
 
 Choices = dict[Entry, Choice]
 
+# These are the positions of the versions in a `Three`.
+_BASE, _OURS, _THEIRS = range(3)
+
 
 class Holders:
     """The siblings of one parent, grouped by their holder. None stands for the parent itself."""
@@ -32,7 +35,9 @@ class Holders:
             for entry in entries:
                 node = entry.versions[index]
                 self._written_under[entry][index] = entry_of.get(node.lead) if node and node.lead else None
-        self.of = {entry: _merged(holders, choices[entry]) for entry, holders in self._written_under.items()}
+        self.of = {
+            entry: _merged_holder(holders, choices[entry]) for entry, holders in self._written_under.items()
+        }
         self._as_written = {entry: dict(holders) for entry, holders in self._written_under.items()}
         self._lift_from_dissolved()
         self.groups: dict[Entry | None, Three[list[Entry]]] = defaultdict(lambda: Three([], [], []))
@@ -53,28 +58,25 @@ class Holders:
         return chain
 
     def chain_in_base(self, entry: Entry) -> list[Entry]:
-        holder = self._as_written[entry].get(0)
+        holder = self._as_written[entry].get(_BASE)
         return [holder, *self.chain_in_base(holder)] if holder else []
 
     def left_by(self, entry: Entry) -> list[Entry]:
         """The holders that it has on a side, but not in the result."""
-        holders = (holder for index, holder in self._written_under[entry].items() if index)
+        holders = (holder for index, holder in self._written_under[entry].items() if index != _BASE)
         return [holder for holder in holders if holder and holder is not self.of[entry]]
 
     def is_moved(self, entry: Entry, side: Side) -> bool:
         """Whether that side has it under another holder than the other versions do."""
-        holders, index = self._as_written[entry], 1 + (side is Side.THEIRS)
-        return index in holders and holders[index] is not holders.get(
-            0, holders.get(3 - index, holders[index])
-        )
+        holders = self._as_written[entry]
+        own, other = (_OURS, _THEIRS) if side is Side.OURS else (_THEIRS, _OURS)
+        return own in holders and holders[own] is not holders.get(_BASE, holders.get(other, holders[own]))
 
     def _lift_from_dissolved(self) -> None:
-        """Where one side took a label away but kept its list, the other side's additions stay in that
-        list.
-        """
+        """If one side removed a label but kept its list, the other side's additions stay in that list."""
         heirs: dict[Entry | None, Entry | None] = {}
         for entry, holders in self._written_under.items():
-            old = holders.get(0)
+            old = holders.get(_BASE)
             if old and len(holders) == 3 and not all(old.versions.sides) and self.of[entry] is self.of[old]:
                 heirs[old] = self.of[old]
         for entry, holders in self._written_under.items():
@@ -92,14 +94,14 @@ class Holders:
             holders.update({index: heirs[old] for index, old in holders.items() if old in heirs})
 
 
-def _merged(holders: dict[int, Entry | None], choice: Choice) -> Entry | None:
+def _merged_holder(holders: dict[int, Entry | None], choice: Choice) -> Entry | None:
     _, ours, theirs = choice.versions
-    if ours and theirs and ours.depth != theirs.depth and choice.kept and {1, 2} <= holders.keys():
-        # The level of a heading says whose it is.
-        return holders[1 if choice.kept[0].depth == ours.depth else 2]
+    if ours and theirs and ours.depth != theirs.depth and choice.kept and {_OURS, _THEIRS} <= holders.keys():
+        # A heading's level decides its parent, so the side whose level stands also gives the holder.
+        return holders[_OURS if choice.kept[0].depth == ours.depth else _THEIRS]
     if len(holders) == 3:
         return Three(*holders.values()).merged()
-    return next(holders[index] for index in (1, 2, 0) if index in holders)
+    return next(holders[index] for index in (_OURS, _THEIRS, _BASE) if index in holders)
 
 
 def with_holders_settled(choices: Choices, holders: Holders, context: Context) -> Choices:
@@ -119,13 +121,15 @@ def _after_move(entry: Entry, choice: Choice, holders: Holders, context: Context
         return after_move(entry, choice, None) if movers else choice
     mover, versions = movers[0], digests(entry.versions)
     members = (digests(member.versions) for member in holders.members(entry))
-    is_led_on = any(member.of(mover.other) not in (member.base, member.of(mover), None) for member in members)
-    if versions.of(mover.other) == versions.base and not is_led_on:
+    is_written_beneath = any(
+        member.of(mover.other) not in (member.base, member.of(mover), None) for member in members
+    )
+    if versions.of(mover.other) == versions.base and not is_written_beneath:
         return choice
     old, new = holders.chain_in_base(entry), holders.chain(entry)
     gained = [holder for holder in new if holder not in old]
     if sample(entry.versions).kind.is_section:
-        # A heading says by itself what it is about, unless a new one above it took the place of its own.
+        # A section means the same under another parent, unless the mover replaced its parent by a new one.
         is_displaced = any(not one.versions.of(mover) for one in old) and any(
             not one.versions.base for one in gained
         )
@@ -134,7 +138,7 @@ def _after_move(entry: Entry, choice: Choice, holders: Holders, context: Context
     is_harmless = not (
         is_displaced or any(sameness.is_closed(None, sample(one.versions), context) for one in gained)
     )
-    if is_led_on and not (is_harmless or sample(entry.versions).id):
+    if is_written_beneath and not (is_harmless or sample(entry.versions).id):
         return choice.disputed(f"{mover} moved what {mover.other} wrote beneath")
     return after_move(entry, choice, mover, is_harmless=is_harmless)
 
@@ -219,11 +223,11 @@ def _under_another_name(
         own, other = holder.versions.of(side), holder.versions.of(side.other)
         if not (base and own and other) or own.value == other.value or (ruling and ruling.is_shared):
             continue
-        theirs = [
+        differing = [
             one for one in members if digests(one.versions).of(side.other) != digests(one.versions).of(side)
         ]
         touched = [
-            one for one in theirs if digests(one.versions).of(side.other) != digests(one.versions).base
+            one for one in differing if digests(one.versions).of(side.other) != digests(one.versions).base
         ]
         is_added_to = any(_is_added_to(one, side.other) for one in touched)
         if (touched and not sameness.is_same_work(base, own, context)) or (

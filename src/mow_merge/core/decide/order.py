@@ -40,7 +40,7 @@ def interleaved(ours: Sequence[Entry], theirs: Sequence[Entry], around: Stretch)
     o = t = 0
     while o < len(ours) and t < len(theirs):
         rivals = sample(theirs[t].versions), sample(ours[o].versions)
-        # What left an anchor was put below it, so the anchor goes first.
+        # An anchor such as "Unreleased" goes first, since its entries move to sections below it.
         anchored = list(map(ours[o].scope.policy.is_anchored, rivals))
         if anchored[0] if anchored[0] != anchored[1] else _is_before(*rivals, previous, following):
             merged.append(theirs[t])
@@ -52,14 +52,14 @@ def interleaved(ours: Sequence[Entry], theirs: Sequence[Entry], around: Stretch)
     return [*merged, *ours[o:], *theirs[t:]]
 
 
-def _runs(entries: list[Entry], anchors: Container[Entry]) -> dict[Entry | None, list[Entry]]:
+def _runs(entries: list[Entry], shared: Container[Entry]) -> dict[Entry | None, list[Entry]]:
     runs: dict[Entry | None, list[Entry]] = {}
-    anchor = None
+    previous = None
     for entry in entries:
-        if entry in anchors:
-            anchor = entry
+        if entry in shared:
+            previous = entry
         else:
-            runs.setdefault(anchor, []).append(entry)
+            runs.setdefault(previous, []).append(entry)
     return runs
 
 

@@ -47,7 +47,7 @@ def _is_contested(unit: list[Entry]) -> bool:
 
 
 def _tallies(sections: list[Entry], front: Entry | None, context: Context) -> Imposed:
-    """A count that fell was counted on another scale, so it cannot be mixed with the other side's."""
+    """A count that fell was started anew, as for a new release, so the sides' counts cannot be mixed."""
     loose = [
         one
         for section in sections
@@ -105,11 +105,13 @@ def _followers(sections: list[Entry], front: Entry | None, context: Context) -> 
         if owner is None:
             continue
         verdict = Verdict(owner, f"it follows {sample(section.versions).name}", Ground.UNIT)
+        # If the owner's claim is firm, it gets even the keys that only the other side changed.
         is_firm = section.scope.rule.keeps or not (
             changes.prevailing() or _is_neglected(front, owner, context)
         )
         if (era := context.recency.era_owner) and era.side is not owner:
-            # The keys come from outside the era that stands, so the stamp must not vouch for them as its own.
+            # The position comes from one side and the era from the other. The stamp goes with the
+            # position, so that a later merge does not take that position for newer than it is.
             yield from (
                 (one, verdict) for one in _named(front, context.policy.stamps) if _is_contested([one])
             )
@@ -123,7 +125,10 @@ def _followers(sections: list[Entry], front: Entry | None, context: Context) -> 
 
 
 def _is_neglected(front: Entry | None, side: Side, context: Context) -> bool:
-    """A side that wrote its body by hand left keys that are older than the other side's."""
+    """Whether only the other side renewed the stamps in the front matter.
+
+    Then this side edited its body by hand, and its front matter is out of date.
+    """
     stamps = [digests(one.versions) for one in _named(front, context.policy.stamps)]
     return all(one.of(side) == one.base for one in stamps) and any(
         one.of(side.other) != one.base for one in stamps

@@ -91,6 +91,7 @@ def _trait(node: Node, section: Node, scope: Scope) -> Hashable:
         return None  # Every sprint has a "Goal:" of its own.
     if node.content and scope.policy.is_field(node.name):
         return node.kind, node.key
-    # What leaves an anchor is put on record, so there even a short entry is the same one.
+    # A short text may repeat by chance. But in a file with an anchor, such as "Unreleased", entries move
+    # as a matter of course, so there even a short one is followed.
     is_telling = node.value.count(" ") >= 3 or (node.kind.is_entry and scope.policy.anchors.patterns)
     return (node.kind, node.value) if is_telling else None

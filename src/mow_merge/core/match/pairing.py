@@ -83,7 +83,7 @@ class _Pairing:
     def __init__(self, old: Sequence[Node], new: Sequence[Node]) -> None:
         self.pairs: dict[Node, Node] = {}
         self._all_old, self._all_new = old, new
-        self._old, self._new = list(old), list(new)  # still unpaired
+        self._old, self._new = list(old), list(new)  # These are still unpaired.
 
     def by_position(self, trait: Trait) -> None:
         found = align([trait(node) for node in self._old], [trait(node) for node in self._new])

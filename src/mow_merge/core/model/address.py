@@ -9,16 +9,18 @@ WHOLE_FILE = "(whole file)"
 _LONGEST_NAME = 40
 
 
-class Step(NamedTuple):
+class Segment(NamedTuple):
+    """One level of an address."""
+
     key: str | Id  # A node that has no key is known by what it says.
-    name: str  # This is for people, and is empty for a step that would mean nothing to them.
+    name: str  # This is for people, and is empty for a level that would mean nothing to them.
 
 
-Address = tuple[Step, ...]
+Address = tuple[Segment, ...]
 
 
 def shown(address: Address) -> str:
-    return " > ".join(shortened(step.name) for step in address if step.name) or WHOLE_FILE
+    return " > ".join(shortened(one.name) for one in address if one.name) or WHOLE_FILE
 
 
 def shortened(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum, auto
 from typing import NamedTuple, TypeVar
 
-from mow_merge.core.model.address import Address, Step
+from mow_merge.core.model.address import Address, Segment
 from mow_merge.core.model.ids import Id
 from mow_merge.core.model.three import Side, Three
 
@@ -72,31 +72,29 @@ class Node(NamedTuple):
     """A piece of a file: its source, what it says, and what it is known by."""
 
     kind: Kind
-    text: str = ""  # its own source, without its children's
-    value: str = ""  # the text without its tick and without all that is mere layout
+    text: str = ""  # This is its own source, without its children's.
+    value: str = ""  # This is the text without its tick and without all that is mere layout.
     tick: bool | None = None
-    name: str = ""  # what people and the config call it
-    content: str = ""  # what follows the name, such as a field's value or a decoded JSON string
+    name: str = ""  # This is what people and the config call it.
+    content: str = ""  # This follows the name, as a field's value or a decoded JSON string does.
 
     key: str | Id = ""
     identity: Identity = Identity.NONE
     id: Id | None = None
-    title: str = ""  # the words that go with an id, such as "exports" in "Sprint 4: Exports"
-    time: int | None = None  # when a log's record was written
+    title: str = ""  # These words go with an id, as "exports" does in "Sprint 4: Exports".
+    time: int | None = None  # A log's record was written at this time.
 
-    lead: "Node | None" = (
-        None  # the sibling that introduces it: a parent heading, a label or a table's header
-    )
-    depth: int = 0  # a deeper node belongs with what precedes it
+    lead: "Node | None" = None  # This sibling introduces it: a parent heading, a label or a table's header.
+    depth: int = 0  # A deeper node belongs with what precedes it.
     is_placeholder: bool = False
-    is_atomic: bool = False  # its children cannot be merged one by one
+    is_atomic: bool = False  # Its children cannot be merged one by one.
 
-    columns: tuple[str, ...] | None = None  # for a part of a table; empty for a row without a header
+    columns: tuple[str, ...] | None = None  # This is None outside a table, and empty without a header.
     bullet: Bullet | None = None
-    prefix: str = ""  # the source of a key, up to its value
-    gaps: tuple[tuple[str, str], ...] = ()  # the space before it, by the kind of node that precedes it
-    tail: str = ""  # the source that follows the children
-    clash: "Three[tuple[Node, ...]] | None" = None  # the versions of a conflict in a merged tree
+    prefix: str = ""  # This is the source of a key, up to its value.
+    gaps: tuple[tuple[str, str], ...] = ()  # Each pairs a preceding node's kind with the space after that.
+    tail: str = ""  # This source follows the children.
+    clash: "Three[tuple[Node, ...]] | None" = None  # In a merged tree, these are a conflict's versions.
 
     # Only `holding` sets these three.
     children: "tuple[Node, ...]" = ()
@@ -127,9 +125,9 @@ class Node(NamedTuple):
         return hash((self.lead.place, self.lead.key or self.lead.value)) if self.lead else 0
 
     @property
-    def step(self) -> Step:
+    def segment(self) -> Segment:
         is_worded = self.kind.is_rewordable and not self.kind.is_section
-        return Step(self.key or self.value, self.name or (self.value if is_worded else ""))
+        return Segment(self.key or self.value, self.name or (self.value if is_worded else ""))
 
     def holding(self, children: Sequence["Node"]) -> "Node":
         if not children:
@@ -198,7 +196,7 @@ def children_of(versions: Versions) -> Three[Sequence[Node]]:
 def located(root: Node, address: Address = ()) -> Iterator[tuple[Address, Node]]:
     """Every node beneath the root, with its address."""
     for node in root.children:
-        own = (*address, node.step)
+        own = (*address, node.segment)
         yield own, node
         if node.children:
             yield from located(node, own)

@@ -10,6 +10,7 @@ from mow_merge.core.model.report import Rule
 from mow_merge.core.policy.file_policy import BUILT_IN, Assignment, Collision, FilePolicy, Groups, Tie
 from mow_merge.core.policy.series import Series, compiled
 from mow_merge.core.text.names import Names, path_matches
+from mow_merge.core.text.saved_form import BOM
 from mow_merge.errors import ConfigError
 
 Member = TypeVar("Member", bound=StrEnum)
@@ -52,7 +53,7 @@ class _Key(NamedTuple):
 
 def load(text: str, source: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text.removeprefix("\ufeff"))
+        return tomllib.loads(text.removeprefix(BOM))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ConfigError(f"{source}: not valid TOML: {error}") from None
 
@@ -165,7 +166,7 @@ def _groups(value: Any, key: _Key) -> Groups:
 
 def _assignments(value: Any, key: _Key, prefix: str = "") -> Iterator[Assignment]:
     for name, rule in _table(value, key).items():
-        if isinstance(rule, dict):  # an unquoted dotted key
+        if isinstance(rule, dict):  # TOML reads an unquoted dotted key as a table.
             yield from _assignments(rule, key, f"{prefix}{name}.")
         else:
             at = key._replace(name=f'{key.name}."{prefix}{name}"')

@@ -17,8 +17,8 @@ class OutlineRow(NamedTuple):
     where: str
     depth: int
     rule: Rule
-    source: str  # "built-in", or the config's name
-    pattern: str  # the file pattern, section or key that the rule was given to
+    source: str  # This is "built-in", or the config's name.
+    pattern: str  # The rule was given to this file pattern, section or key.
 
 
 def outline(root: Node, policy: FilePolicy) -> list[OutlineRow]:

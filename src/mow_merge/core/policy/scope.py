@@ -15,9 +15,9 @@ class Scope(NamedTuple):
     given: Assignment
     newer_wins: bool
     address: Address = ()
-    keys: tuple[str, ...] | None = None  # the path for the config, or None where nodes are no keys
-    enclosing: tuple[Versions, ...] = ()  # innermost first, for their stamps
-    is_own: bool = False  # the rule names this very node, rather than being inherited
+    keys: tuple[str, ...] | None = None  # This is the path of keys. It is None in a Markdown body.
+    enclosing: tuple[Versions, ...] = ()  # The innermost comes first. Their stamps say who is newer.
+    is_own: bool = False  # The rule names this very node, and is not inherited.
 
     @classmethod
     def of_file(cls, policy: FilePolicy) -> "Scope":
@@ -54,7 +54,7 @@ class Scope(NamedTuple):
             self.policy,
             given or self.given,
             self.newer_wins and not (given or is_new_record),
-            (*self.address, node.step),
+            (*self.address, node.segment),
             keys,
             self.enclosing if node.kind.is_document else (versions, *self.enclosing),
             bool(given),

@@ -21,7 +21,7 @@ _MOST_ROUNDS = 4
 
 
 class Severity(StrEnum):
-    DAMAGE = "damage"  # other tools will misread the file, so the hooks block on it
+    DAMAGE = "damage"  # Other tools will misread the file, so the hooks block on it.
     WARNING = "warning"
 
 
@@ -30,7 +30,7 @@ class Finding(NamedTuple):
     severity: Severity
     code: str
     message: str
-    repair: str | None = None  # the file's whole text, with this and its other repairs made
+    repair: str | None = None  # This is the file's whole text, with all its repairs made.
 
 
 class Project:

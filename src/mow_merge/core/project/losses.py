@@ -20,7 +20,7 @@ from mow_merge.core.policy.scope import Scope
 from mow_merge.core.text.likeness import overlap
 from mow_merge.core.text.saved_form import opened
 
-# Higher than the merge's own bar: two decisions of one phase share many words, yet are two.
+# This is higher than the merge's own bar, since two decisions of one phase share many words.
 _REWORDED = 0.7
 _NUMBER = re.compile(r"\d+")
 
@@ -97,7 +97,7 @@ def dropped(
     """The sides' new records and ticks that none of the later versions has."""
     format, seen = format_for(path, policy), set[int]()
     if format.has_sections and why_unrelated(versions.map(lambda version: version.root), policy):
-        return  # of two documents at one path, only one can stay
+        return  # Of two documents at one path, only one can stay.
     for side in Side:
         own = versions.of(side)
         for node, scope in _new_records(own.root, Scope.of_file(policy), versions.base, policy):

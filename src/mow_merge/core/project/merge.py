@@ -17,6 +17,7 @@ from mow_merge.core.project.moves import follow_moves, moves_in
 from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable
 
+# These are a file's three texts. None means that a version has no such file.
 FileVersions = Three[str | None]
 
 
@@ -31,7 +32,7 @@ class History(NamedTuple):
 
 
 class MergedFile(NamedTuple):
-    versions: FileVersions  # These are as they were lined up, which git's index may not have them.
+    versions: FileVersions  # These follow any move or renumbering, so git's index may hold others.
     text: str | None  # With conflicts, it has markers. None means that the file goes.
     decisions: list[Decision]
     conflicts: list[Conflict]
@@ -39,7 +40,7 @@ class MergedFile(NamedTuple):
 
 
 class MergedProject(NamedTuple):
-    files: dict[str, MergedFile]  # These are all that differ between the versions.
+    files: dict[str, MergedFile]  # A file that is the same in all versions is left out.
     renumberings: tuple[Renumbering, ...]
 
 

@@ -51,5 +51,5 @@ def candidates(old: Sequence[list[Hashable]], new: Sequence[list[Hashable]]) -> 
 
 
 def _shingles(found: list[Hashable]) -> dict[Hashable, None]:
-    # Hashed, to keep the index small; a dict, to keep the order the same on every run.
+    # Hashes keep the index small, and a dict keeps the order the same on every run.
     return dict.fromkeys(map(hash, [*found, *pairwise(found)]))

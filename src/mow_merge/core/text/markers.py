@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from mow_merge.core.model.three import Three
+from mow_merge.core.text.saved_form import BOM
 from mow_merge.core.text.sequence import align, chunks
 
 Hunk = Three[str]
@@ -19,7 +20,7 @@ _COMMON_LINES_TO_SPLIT = 4
 
 class Style(NamedTuple):
     size: int = 7
-    name: str = "merge"  # git's merge.conflictStyle: merge, diff3 or zdiff3
+    name: str = "merge"  # This is git's merge.conflictStyle: merge, diff3 or zdiff3.
 
 
 def split_lines(text: str) -> list[str]:
@@ -99,7 +100,7 @@ def marked(pieces: Iterable[Piece], style: Style, *, split: bool = False) -> str
 
     def text(hunk: Hunk) -> str:
         if hunk.ours == hunk.theirs:
-            return _marked_hunk(hunk, style)  # narrowing would leave a reported conflict without markers
+            return _marked_hunk(hunk, style)  # Narrowing would leave this conflict without markers.
         before, hunk, after = trimmed(hunk)
         parts = [hunk] if style.name == "diff3" else narrowed(hunk, split=split and style.name == "merge")
         return before + settled(parts, lambda part: _marked_hunk(part, style)) + after
@@ -132,14 +133,14 @@ def settled(pieces: Iterable[Piece], pick: Callable[[Hunk], str]) -> str:
 
 class Marker(NamedTuple):
     line: int
-    may_be_example: bool  # it is in a code block, as are all the others
+    may_be_example: bool  # It is in a code block, as are all the others.
 
 
 def first_marker(text: str) -> Marker | None:
     if "<<<<<<<" not in text and ">>>>>>>" not in text:
         return None
     first, is_fenced = None, False
-    for number, line in enumerate(split_lines(text.removeprefix("\ufeff")), 1):
+    for number, line in enumerate(split_lines(text.removeprefix(BOM)), 1):
         is_fenced ^= line.lstrip().startswith(("```", "~~~"))
         if MARKER.match(line):
             if not is_fenced:

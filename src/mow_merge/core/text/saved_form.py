@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mow_merge.core.model.three import Three
 
-_BOM = "\ufeff"
+BOM = "\ufeff"
 
 
 class SavedForm(NamedTuple):
@@ -17,7 +17,7 @@ class SavedForm(NamedTuple):
     @classmethod
     def of(cls, text: str) -> SavedForm:
         has_crlf = "\r" in text and 2 * text.count("\r\n") > text.count("\n")
-        return cls(text.startswith(_BOM), has_crlf, text.endswith("\n"))
+        return cls(text.startswith(BOM), has_crlf, text.endswith("\n"))
 
     @classmethod
     def merged(cls, texts: Three[str]) -> SavedForm:
@@ -29,10 +29,10 @@ class SavedForm(NamedTuple):
 
     def around(self, text: str) -> str:
         text = text if self.has_final_newline else text.removesuffix("\n")
-        return _BOM * self.has_bom + (text.replace("\n", "\r\n") if self.has_crlf else text)
+        return BOM * self.has_bom + (text.replace("\n", "\r\n") if self.has_crlf else text)
 
 
 def opened(text: str) -> str:
     # Looking for one character is many times faster than looking for two.
-    text = (text.replace("\r\n", "\n") if "\r" in text else text).removeprefix(_BOM)
+    text = (text.replace("\r\n", "\n") if "\r" in text else text).removeprefix(BOM)
     return text if text.endswith("\n") or not text else f"{text}\n"

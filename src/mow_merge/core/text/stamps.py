@@ -33,7 +33,7 @@ _ZONES = {
     "aedt": 11,
 }
 
-# Kept as strings, so that only the spellings that a file uses are ever compiled.
+# These stay strings, so that only the spellings that a file uses are ever compiled.
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?"
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _DATES = (
@@ -68,7 +68,7 @@ def parse_stamp(text: str) -> Span | None:
         return Span(instant, instant)
     try:
         return _parse(text)
-    except ValueError:  # no such day
+    except ValueError:  # The calendar has no such day.
         return None
 
 

@@ -66,9 +66,9 @@ class Accounts:
             return "be in the wrong place"
         standing, rest = Counter(found), places.map(Counter)
         counts = {place: allowed(*(counter[place] for counter in rest)) for place in known}
-        if not known <= self._places_left:
-            # A holder is gone. If it was renamed the lines count overall, and if it was removed, place
-            # by place.
+        if not known <= self._new_places:
+            # A heading or label above this line is gone. If it was renamed, the count over the whole file
+            # holds, and if it was removed, the sum of the counts for each place does. Either is accepted.
             fewest, most = (sum(counts[place][end] for place in known) for end in (0, -1))
             return _miscount(
                 len(found) - len(granted), range(min(fewest, overall[0]), max(most, overall[-1]) + 1)
@@ -108,12 +108,10 @@ class Accounts:
         return (line for node, line in lines.items() if node not in self._ruled)
 
     def _is_heir(self, new: Place, old: Place) -> bool:
-        """Whether a holder of the old place was renamed, moved or taken away, so that its lines had to
-        follow.
-        """
+        """Whether lines had to leave the old place, since its holder was renamed, moved or removed."""
         if new[:-1] == old and new in self._frames:
             return True  # A row that stood loose has come to follow a table.
-        return old not in self._places_left and (new not in self._old_places or new == old[: len(new)])
+        return old not in self._new_places and (new not in self._old_places or new == old[: len(new)])
 
     @cached_property
     def _frames(self) -> set[Place]:
@@ -124,7 +122,7 @@ class Accounts:
         return _places(self._inputs.base)
 
     @cached_property
-    def _places_left(self) -> set[Place]:
+    def _new_places(self) -> set[Place]:
         return _places(self._result)
 
 

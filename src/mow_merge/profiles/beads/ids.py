@@ -14,11 +14,11 @@ from mow_merge.core.formats.json_document import Json, parse
 from mow_merge.core.model.three import Three
 from mow_merge.core.project.draft import Draft, Texts
 from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.text.saved_form import BOM
 from mow_merge.errors import Unmergeable
 from mow_merge.profiles.json_records import contested_paths, elements, is_number, member, renumbering_in
 
 _FILES = ("**/.beads/issues.jsonl", "**/.beads/beads.jsonl")
-_BOM = "\ufeff"
 
 Record = dict[str, Any]
 
@@ -101,11 +101,11 @@ def _with_comment_ids(moves: Mapping[str, str], format: Json, text: str) -> str:
         }
         return format.text_of(corrected(root, replaced))
 
-    return _BOM * text.startswith(_BOM) + "\n".join(map(rewritten, text.removeprefix(_BOM).split("\n")))
+    return BOM * text.startswith(BOM) + "\n".join(map(rewritten, text.removeprefix(BOM).split("\n")))
 
 
 def _issues(texts: Texts, path: str) -> list[Record]:
-    return list(filter(None, map(_issue, texts.get(path, "").removeprefix(_BOM).split("\n"))))
+    return list(filter(None, map(_issue, texts.get(path, "").removeprefix(BOM).split("\n"))))
 
 
 def _issue(line: str) -> Record:

@@ -50,7 +50,8 @@ def count_findings(project: Project) -> Iterator[Finding]:
 def _state_findings(
     project: Project, path: str, root: Node, phases: dict[Number, Phase], milestone: Milestone
 ) -> Iterator[Finding]:
-    # With no plans they may be archived or kept out of git; with doubles, it is unclear which count.
+    # If there are no plans, they may be archived or kept out of git. If a phase has two folders, it is
+    # unclear which one counts.
     if not any(one.plans for one in phases.values()) or any(one.folders[1:] for one in phases.values()):
         return
     stored, proven = state.front_counts(root), _proven_counts(phases, milestone)
@@ -66,7 +67,7 @@ def _proven_counts(phases: dict[Number, Phase], milestone: Milestone) -> dict[st
     plans = sum(phase.plans for phase in phases.values())
     summarised = sum(phase.summarised for phase in phases.values())
     verified = sum(phase.is_verified for phase in phases.values())
-    # GSD also counts the rows of other milestones, which is nothing to repeat.
+    # GSD also counts the complete rows of other milestones. Those raise only the upper bound.
     ticked = sum(number in milestone.phases for number in set(milestone.complete))
     return {
         "total_phases": Bounds(*(max(milestone.headings, len(one)) for one in (phases, milestone.phases))),

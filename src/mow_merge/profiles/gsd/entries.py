@@ -16,7 +16,7 @@ from mow_merge.core.project.files import Project
 from mow_merge.core.text.likeness import words
 from mow_merge.core.text.names import plain
 from mow_merge.profiles.gsd.ledger import LEDGER
-from mow_merge.profiles.gsd.numbers import DOCUMENT, is_own, with_cells
+from mow_merge.profiles.gsd.numbers import DOCUMENT_NAME, is_own, with_cells
 from mow_merge.profiles.gsd.renumbering import are_alike, folders_of
 from mow_merge.profiles.lines import is_row
 
@@ -65,7 +65,7 @@ def _renumbered(draft: Draft, folder: str) -> Draft:
         highest = max(one.number for version in (*entries, ahead[series]) for one in version)
         moves = {old: new for new, old in enumerate(colliding, highest + 1)}
         own = [one for one in (*entries.of(draft.incoming), *ahead[series]) if one.number in moves]
-        mover = _Mover(folder, own, moves, {**draft.ahead, **draft.trees.of(draft.incoming)})
+        mover = _EntryMover(folder, own, moves, {**draft.ahead, **draft.trees.of(draft.incoming)})
         name = f"{series.noun} {series.prefix}".strip()
         said = ", ".join(f"{old} became {new}" for old, new in moves.items())
         reason = f"both sides took one number, so in {draft.incoming} {name} {said}"
@@ -152,7 +152,7 @@ def _colliding(series: _Series, entries: Three[list[_Entry]]) -> list[int]:
     return sorted(number for number in our_numbers & their_numbers if not is_one_entry(number))
 
 
-class _Mover:
+class _EntryMover:
     """Gives new numbers to some entries of one series."""
 
     def __init__(self, folder: str, entries: list[_Entry], moves: Mapping[int, int], texts: Texts) -> None:
@@ -183,7 +183,7 @@ class _Mover:
         new = self._reference.sub(self._moved, old)
         if self.path(path) != path and (task := _quick_folder(self._folder, path)):
             # In the task's own folder, "2-SUMMARY.md" is its own summary rather than a phase's.
-            return re.sub(rf"(?<![\w./-]){task[1]}(?=-{DOCUMENT})", self._moved, new)
+            return re.sub(rf"(?<![\w./-]){task[1]}(?=-{DOCUMENT_NAME})", self._moved, new)
         return new
 
     def _reference_pattern(self) -> str:

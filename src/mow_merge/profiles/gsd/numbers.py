@@ -13,7 +13,7 @@ from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.names import plain
 
 # This is what follows the number in a file name such as "03-CONTEXT.md".
-DOCUMENT = r"[A-Z]{3,}[\w-]*\.md"
+DOCUMENT_NAME = r"[A-Z]{3,}[\w-]*\.md"
 # A project's code may stand before the number in a folder's name, as in "INV-03-mail".
 CODE = r"(?:[A-Z]+-)?"
 
@@ -31,7 +31,7 @@ _LONGEST_LABEL = 80
 _BEFORE_NAME = re.compile(rf"(?<![\w.-]){CODE}\Z")
 # The rest of a name is a document's, a plan's number that no year follows, or a folder's words.
 _REST_OF_NAME = re.compile(
-    rf"-(?:(?P<document>{DOCUMENT})|(?P<plan>\d\d[a-z]?)(?![a-z\d]|-\d{{4}})|[a-z][\w-]*)"
+    rf"-(?:(?P<document>{DOCUMENT_NAME})|(?P<plan>\d\d[a-z]?)(?![a-z\d]|-\d{{4}})|[a-z][\w-]*)"
 )
 
 
@@ -52,7 +52,7 @@ def spelled(number: Number, like: str = "") -> str:
 
 def phase_renumbering(folder: str, moves: Mapping[Number, Number], *trees: Texts) -> Renumbering:
     """The trees show which plans and folders there are, so that "10-20 items" is not taken for a plan."""
-    mover = _Mover(folder, moves, {name for tree in trees for name in _names(folder, tree)})
+    mover = _PhaseMover(folder, moves, {name for tree in trees for name in _names(folder, tree)})
     return Renumbering(mover.path, mover.text)
 
 
@@ -74,7 +74,7 @@ def with_cells(
     return "".join(lines)
 
 
-class _Mover:
+class _PhaseMover:
     def __init__(self, folder: str, moves: Mapping[Number, Number], names: set[tuple[str, str]]) -> None:
         self._folder = folder
         self._moves = moves
@@ -131,7 +131,10 @@ class _Mover:
         return (parse_number(number[0]), rest[0]) in self._known
 
     def _cell(self, cell: str) -> str:
-        """In the column of phases a number needs no label. That of a name, as in "03-01", is done already."""
+        """In the "Phase" column, a bare number such as the 3 of "3. Mail" is a phase's.
+
+        A name such as "03-01" is left alone, since `_reference` has renumbered it already.
+        """
         found = _ALONE.search(cell)
         if not found or cell[: found.start()].strip(" *_") or _REST_OF_NAME.match(cell, found.end()):
             return cell

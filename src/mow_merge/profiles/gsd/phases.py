@@ -69,7 +69,10 @@ def phases_in(project: Project, folder: str) -> dict[Number, Phase]:
 
 
 def has_prefixed_ids(project: Project, folder: str) -> bool:
-    """Otherwise `05-80-20-rule` is phase 5."""
+    """Whether phase ids start with a milestone's number, as in "Phase 2-01".
+
+    If they do, the folder `02-01-mail` holds phase 2-01. If not, it holds phase 2.
+    """
     roadmap, config = (project.texts.get(f"{folder}/{name}", "") for name in ("ROADMAP.md", "config.json"))
     return bool(_PREFIXED_PHASE.search(roadmap) or _PREFIXED_SETTING.search(config))
 

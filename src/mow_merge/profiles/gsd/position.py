@@ -44,12 +44,15 @@ def is_position(section: Node) -> bool:
 
 def current_phases(root: Node) -> set[Number]:
     """The phase that the position names and the one that the front matter does, which should be the same."""
-    body = [node for section, node in places(root) if is_position(section) and node.content]
-    return set(filter(None, map(_number_in, (body, list(front_matter(root))))))
+    return set(filter(None, map(_number_in, (_position_fields(root), list(front_matter(root))))))
+
+
+def _position_fields(root: Node) -> list[Node]:
+    return [node for section, node in places(root) if is_position(section) and node.content]
 
 
 def _findings(project: Project, folder: str, path: str, root: Node) -> Iterator[Finding]:
-    body = [node for section, node in places(root) if is_position(section) and node.content]
+    body = _position_fields(root)
     front, phases = list(front_matter(root)), phases_in(project, folder)
     in_body, in_front = _number_in(body), _number_in(front)
     if in_body and in_front and in_body != in_front:

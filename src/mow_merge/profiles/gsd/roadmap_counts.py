@@ -23,7 +23,7 @@ _PHASE_COLUMN = Names(["phase"])
 _COUNT_COLUMN = Names(["plans complete"])
 
 
-class Mention(NamedTuple):
+class _PhaseLine(NamedTuple):
     phase: Number
     node: Node
 
@@ -32,10 +32,10 @@ def roadmap_figures(root: Node, phases: Mapping[Number, Phase], source: str) -> 
     live = _after_shipped_work(root)
     rows = list(_rows(live))
     complete = {row.phase for row in rows if says_complete(status_of(row.node))}
-    for mentions, recounted in ((list(_fields(live)), _recounted_field), (rows, _recounted_row)):
+    for lines, recounted in ((list(_fields(live)), _recounted_field), (rows, _recounted_row)):
         # Where two milestones each have a phase 1, the folder is that of only one.
-        claims = Counter(mention.phase for mention in mentions)
-        for number, node in mentions:
+        claims = Counter(line.phase for line in lines)
+        for number, node in lines:
             phase = phases.get(number)
             if phase and claims[number] == 1 and _is_countable(phase, number in complete):
                 yield Figure((number, node.kind), node, recounted(node, phase), source)
@@ -60,22 +60,22 @@ def _after_shipped_work(root: Node) -> list[tuple[Node, Node]]:
     ]
 
 
-def _fields(live: list[tuple[Node, Node]]) -> Iterator[Mention]:
+def _fields(live: list[tuple[Node, Node]]) -> Iterator[_PhaseLine]:
     labelled: dict[Node, Node] = {}
     for section, node in live:
         if re.match(_LABEL, node.text):
             labelled.setdefault(section, node)
     for section, node in labelled.items():
         if heading := _HEADING.match(section.text):
-            yield Mention(phase_number(heading[1]), node)
+            yield _PhaseLine(phase_number(heading[1]), node)
 
 
-def _rows(live: list[tuple[Node, Node]]) -> Iterator[Mention]:
+def _rows(live: list[tuple[Node, Node]]) -> Iterator[_PhaseLine]:
     progress = [(section, node) for section, node in live if re.match(r"(?i)## +Progress\b", section.text)]
     for _, node in progress or live:
         is_counted = is_row(node) and any(column in _COUNT_COLUMN for column in node.columns or ())
         if is_counted and (found := re.match(rf"({PHASE_ID})\.?(?:\s|$)", cell_under(node, _PHASE_COLUMN))):
-            yield Mention(phase_number(found[1]), node)
+            yield _PhaseLine(phase_number(found[1]), node)
 
 
 def _recounted_field(node: Node, phase: Phase) -> str | None:

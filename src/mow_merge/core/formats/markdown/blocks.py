@@ -16,14 +16,14 @@ _MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 class Blocks(NamedTuple):
     """Each maps a block's first line to the line after its last."""
 
-    headings: dict[int, tuple[int, int]]  # and to its level
+    headings: dict[int, tuple[int, int]]  # Each also has its level.
     items: dict[int, int]
-    opaque: dict[int, int]  # fences, indented code, HTML, rules and stray conflict markers
+    opaque: dict[int, int]  # These are fences, indented code, HTML, rules and stray conflict markers.
 
 
 @cache
 def _parser() -> MarkdownIt:
-    # No tables: real ones are too ragged for the standard. No quotes: their lines hold fields.
+    # Tables are left out, since real ones are too ragged for the standard. So are quotes, which hold fields.
     rules = ["code", "fence", "hr", "list", "html_block", "heading", "lheading"]
     return MarkdownIt("zero", {"html": True, "maxNesting": 2 * MAX_NESTING + 2}).enable(rules)
 

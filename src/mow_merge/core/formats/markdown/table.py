@@ -19,7 +19,7 @@ _NUMBERED = re.compile(rf"[*_]*({NUMBER})(?:[*_]*$|[.:]? +(.*))")
 
 class Cells(NamedTuple):
     opening: str
-    cells: list[str]  # with their padding
+    cells: list[str]  # These keep their padding.
     closing: str
 
     @property

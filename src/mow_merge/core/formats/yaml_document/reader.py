@@ -7,7 +7,7 @@ import re
 import yaml
 
 from mow_merge.core.formats.elements import identified
-from mow_merge.core.formats.yaml_document.layout import COMMENT, LIST, MAPPING, SCALAR, dedented
+from mow_merge.core.formats.yaml_document.layout import COMMENT, FIXED, LIST, MAPPING, SCALAR, dedented
 from mow_merge.core.formats.yaml_syntax import Element, documents_in
 from mow_merge.core.model.node import SINGLE_VALUE, Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
@@ -42,7 +42,7 @@ def read_yaml(text: str, policy: FilePolicy) -> Node:
 
 def comment_node(text: str, policy: FilePolicy) -> Node:
     """Some programs repeat a stamp in a comment, as in `# updated: 2026-03-02`."""
-    node = Node(COMMENT, text, " ".join(text.replace("\0", "").split()))
+    node = Node(COMMENT, text, " ".join(text.replace(FIXED, "").split()))
     found = _STAMP_COMMENT.fullmatch(text)
     if not found or found[2] not in policy.stamps:
         return node
