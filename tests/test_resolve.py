@@ -100,6 +100,12 @@ def test_json_is_merged_from_markers_that_hold_no_base(plain):
     assert plain.read(CONFIG) == '{\n  "a": 0,\n  "b": 1,\n  "c": 2\n}\n'
 
 
+def test_markers_right_after_a_byte_order_mark(plain):
+    plain.commit({CONFIG: '\ufeff<<<<<<< x\n{"b": 1}\n=======\n{"b": 1}\n>>>>>>> y\n'})
+    plain.mow("resolve")
+    assert plain.read(CONFIG) == '\ufeff{"b": 1}\n'
+
+
 def test_markers_that_do_not_pair_up_are_left(plain):
     plain.commit({STATE: "<<<<<<< ours\n- a\n"})
     assert "do not pair up" in plain.mow("resolve", status=1).stdout

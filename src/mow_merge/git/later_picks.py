@@ -11,11 +11,9 @@ from mow_merge.config import Policy, is_state
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.draft import Renumbering, Texts
 from mow_merge.files import read_if_present
-from mow_merge.git.operation import Operation
+from mow_merge.git.operation import PICK, Operation
 from mow_merge.git.repository import Repository
 from mow_merge.git.trees import committed_texts, tree_with
-
-_PICK = re.compile(r"(?m)^((?:p|pick|e|edit|r|reword|s|squash|f|fixup)(?: -[cC])? )([0-9a-f]{7,})")
 
 
 def renumber_later_picks(
@@ -37,7 +35,7 @@ def renumber_later_picks(
         changes = {path: new.get(path) for path in {*old, *new} if old.get(path) != new.get(path)}
         return _recommitted(repository, commit, tree_with(repository, commit, changes), parent)
 
-    return {todo: _PICK.sub(lambda pick: pick[1] + copy(pick[2], copy(f"{pick[2]}^", None)), text)}
+    return {todo: re.sub(PICK, lambda pick: pick[1] + copy(pick[2], copy(f"{pick[2]}^", None)), text)}
 
 
 def _recommitted(repository: Repository, commit: str, tree: str, parent: str | None) -> str:

@@ -10,6 +10,9 @@ from mow_merge.git.branches import current_branch, default_branch, rebased_onto
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import LANDING
 
+# This matches a line of a rebase's list that replays a commit. Its groups are the command and the commit.
+PICK = r"(?m)^((?:p|pick|e|edit|r|reword|s|squash|f|fixup)(?: -[cC])? )([0-9a-f]{7,})"
+
 
 class Operation(NamedTuple):
     commits: Three[str]  # The base is empty if the sides share no history.
@@ -56,8 +59,8 @@ def running(repository: Repository) -> Operation | None:
     if len(heads) == 1:
         return Operation.merge(repository, "HEAD", heads[0], current_branch(repository))
     done = read_if_present(os.path.join(repository.worktree_dir, "rebase-merge", "done")) or ""
-    pick = re.search(r"(?m)^(?:p|pick|e|edit|r|reword|s|squash|f|fixup) ([0-9a-f]{7,}).*\n?\Z", done)
-    return Operation.pick(repository, pick[1]) if pick else None
+    pick = re.search(rf"{PICK}.*\n?\Z", done)
+    return Operation.pick(repository, pick[2]) if pick else None
 
 
 def stopped(repository: Repository) -> Operation | None:

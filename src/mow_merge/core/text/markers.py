@@ -154,12 +154,13 @@ def unmarked(text: str) -> Three[str] | None:
 
     Markers without a base part leave the base empty there.
     """
+    bom, text = BOM * text.startswith(BOM), text.removeprefix(BOM)
     first = re.search(r"^(<{7,})(?: |\r?$)", text, re.MULTILINE)
     if not first:
         return None
     marker = re.compile(rf"([<|=>])\1{{{len(first[1]) - 1}}}(?: |\r?$)")
     allowed = {"": "<", "<": "|=", "|": "=", "=": ">"}
-    versions = Three[list[str]]([], [], [])
+    versions = Three([bom], [bom], [bom])
     receivers = {"": list(versions), "<": [versions.ours], "|": [versions.base], "=": [versions.theirs]}
     state = ""
     for line in split_lines(text):

@@ -13,6 +13,7 @@ from mow_merge.core.project.draft import Draft, versions_at
 from mow_merge.core.project.files import Project
 from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.names import path_matches
+from mow_merge.core.text.saved_form import SavedForm, opened
 from mow_merge.profiles.gsd.phases import status_in
 from mow_merge.profiles.gsd.renumbering import folders_of
 from mow_merge.profiles.gsd.roadmap import ticked_plans
@@ -53,11 +54,11 @@ def join_deferred_items(draft: Draft) -> Draft:
     for path in ours.keys() & theirs.keys():
         if not path_matches("deferred-items.md", path):
             continue
-        titles = Three(*(_TITLE.findall(tree.get(path, "")) for tree in draft.trees))
+        titles = Three(*(_TITLE.findall(opened(tree.get(path, ""))) for tree in draft.trees))
         if not titles.prevailing():
             own = set(titles.theirs) - {*titles.base, *titles.ours}
-            lines = (f"#{line}" if line.rstrip("\n") in own else line for line in split_lines(theirs[path]))
-            draft = draft.with_tree(Side.THEIRS, {path: "".join(lines)})
+            lines = (f"#{line}" if line[:-1] in own else line for line in split_lines(opened(theirs[path])))
+            draft = draft.with_tree(Side.THEIRS, {path: SavedForm.of(theirs[path]).around("".join(lines))})
     return draft
 
 
