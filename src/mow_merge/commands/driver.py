@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 
 from mow_merge.commands.messages import counted, say
-from mow_merge.config import policy_for
-from mow_merge.core.decide.recency import Precedence
+from mow_merge.config import Policy, policy_for
 from mow_merge.core.merge import merge_texts, refuse_oversized
 from mow_merge.core.model.report import Action, Decision
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
-from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable, explained
 from mow_merge.files import read_text, write_atomically
+from mow_merge.git.caller import calling_git
 from mow_merge.git.config_file import current_root, read_policy
 
 _MOST_LINES = 10
@@ -41,9 +41,9 @@ def _merge(files: Three[str], marker_size: int, path: str) -> int:
     for name, file in zip(files._fields, files, strict=True):
         refuse_oversized(name, os.path.getsize(file))
     texts = files.map(read_text)
-    policy = policy_for(read_policy(current_root()), path)
-    texts, precedence = _in_context(texts, path, policy)
-    outcome = merge_texts(texts, path, policy, precedence)
+    policy = read_policy(current_root())
+    texts, setting = _in_context(texts, path, policy)
+    outcome = merge_texts(texts, path, policy_for(policy, path), setting)
     text = outcome.marked(_style(marker_size) if outcome.conflicts else Style())
     log_id = _record(outcome, texts, text, path) if outcome.is_notable else None
     _report(outcome, path, log_id)
@@ -51,10 +51,11 @@ def _merge(files: Three[str], marker_size: int, path: str) -> int:
     return int(bool(outcome.conflicts))
 
 
-def _in_context(texts: Three[str], path: str, policy: FilePolicy) -> tuple[Three[str], Precedence]:
+def _in_context(texts: Three[str], path: str, policy: Policy) -> tuple[Three[str], Setting]:
     is_rebase = os.path.isdir(os.path.join(os.environ.get("GIT_DIR", ".git"), "rebase-merge"))
-    if not (is_rebase or any(name.startswith("GITHEAD_") for name in os.environ)):
-        return texts, Precedence()
+    is_merge = any(name.startswith("GITHEAD_") for name in os.environ)
+    if not (is_rebase or is_merge or calling_git().subcommand == "merge-tree"):
+        return texts, Setting()
     from mow_merge.git.circumstances import in_context
     from mow_merge.git.operation import running
     from mow_merge.git.repository import Repository

@@ -3,7 +3,7 @@
 Two sides that each moved a count from 3 to 4 may mean 5.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from mow_merge.core.formats.base import Format
@@ -14,7 +14,7 @@ from mow_merge.core.model.report import Rule
 from mow_merge.core.model.statements import Derivation, Figure
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
-from mow_merge.core.policy.scope import Scope
+from mow_merge.core.policy.scope import Scope, with_scopes
 
 
 class Derived(NamedTuple):
@@ -30,8 +30,10 @@ def derive(root: Node, documents: Three[Node], format: Format) -> Derived:
         figures = [one for one in _figures(root, documents, derivation) if one.is_stale or one.doubt]
         if not figures:
             continue
-        inputs = documents.map(lambda document: _by_key(derivation(document, documents)))  # noqa: B023
-        scopes = dict(_scopes(root, Scope.of_file(format.policy)))
+        inputs = Three[dict[Hashable, Figure]]({}, {}, {})
+        if not all(figure.is_proven for figure in figures):
+            inputs = Three(*(_by_key(derivation(document, documents)) for document in documents))
+        scopes = dict(with_scopes(root, Scope.of_file(format.policy)))
         replaced = {}
         for figure in figures:
             scope = scopes.get(figure.node)
@@ -39,7 +41,7 @@ def derive(root: Node, documents: Three[Node], format: Format) -> Derived:
                 continue
             if figure.text is None:
                 doubts.append((scope.address, figure.doubt))
-            elif _is_trusted(inputs.map(lambda found: found.get(figure.key))):  # noqa: B023
+            elif figure.is_proven or _is_trusted(Three(*(found.get(figure.key) for found in inputs))):
                 new = replaced[figure.node] = format.with_text(figure.node, figure.text)
                 corrections.append(Correction(scope.address, scope.rule, figure.node, new, figure.source))
         root = corrected(root, replaced)
@@ -90,10 +92,3 @@ def _by_key(figures: Iterable[Figure]) -> dict[Hashable, Figure]:
     for figure in figures:
         found[figure.key] = figure._replace(text=None) if figure.key in found else figure
     return found
-
-
-def _scopes(parent: Node, outer: Scope) -> Iterator[tuple[Node, Scope]]:
-    for node in parent.children:
-        scope = outer.around(node)
-        yield node, scope
-        yield from _scopes(node, scope)

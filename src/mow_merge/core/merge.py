@@ -7,19 +7,21 @@ from collections.abc import Iterator
 from mow_merge.core.apply import apply
 from mow_merge.core.decide import decide
 from mow_merge.core.decide.disputes import disputing
-from mow_merge.core.decide.recency import Precedence, Recency
+from mow_merge.core.decide.recency import Recency
 from mow_merge.core.decide.replacements import with_replacements_in_place
 from mow_merge.core.derive import Derived, derive
 from mow_merge.core.formats import format_for
 from mow_merge.core.formats.base import Format
 from mow_merge.core.match import match
 from mow_merge.core.model.address import WHOLE_FILE, shown
-from mow_merge.core.model.choice import Choice
+from mow_merge.core.model.choice import Choice, Take
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.report import Action, Decision
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.statements import Assessment
+from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
 from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.project.setting import Setting
 from mow_merge.core.report import conflicts_of, decision_of, decisions_of
 from mow_merge.core.text.markers import whole_lines
 from mow_merge.core.text.saved_form import BOM, SavedForm, opened
@@ -30,19 +32,21 @@ from mow_merge.errors import Unmergeable
 MAX_SIZE = 32 * 2**20
 
 
-def merge_texts(
-    texts: Three[str], path: str, policy: FilePolicy, precedence: Precedence | None = None
-) -> Outcome:
+def merge_texts(texts: Three[str], path: str, policy: FilePolicy, setting: Setting | None = None) -> Outcome:
     """Raises Unmergeable on input that cannot be read, and on a result that fails the self-check."""
     format, untouched, documents = _parsed(texts, path, policy)
-    recency = Recency(documents, policy, precedence or Precedence())
+    assessment = Assessment()
+    if policy.assess:
+        assessment = policy.assess(documents, path, policy, setting or Setting())
+        format = format.with_policy(policy._replace(recount=assessment.derivations + policy.recount))
+    recency = Recency(documents, policy, assessment)
     choices = with_replacements_in_place(decide(match(documents, policy), documents, format, recency))
     choices, merged = _applied(choices, documents, format)
     pieces = whole_lines(format.write(merged.root))
     if not merged.root.clash:
         verify(documents, pieces, choices, merged.corrections, format)
     conflicts = list(conflicts_of([choices], format))
-    if conflicts and (by_line := format.by_line(documents)):
+    if conflicts and (by_line := format.by_line(documents)) and _holds(by_line, documents, format):
         return Outcome([untouched, by_line], [], [], SavedForm.merged(texts), format.splits_hunks)
     if conflicts and all(isinstance(piece, str) for piece in pieces):
         raise Unmergeable(conflicts[0].reason)  # A conflict must show in the text.
@@ -97,6 +101,16 @@ def _applied(choices: Choice, documents: Three[Node], format: Format) -> tuple[C
         for remaining in new_contradictions(merged.root, documents, format):
             raise Unmergeable(remaining.problem)
     return choices, merged
+
+
+def _holds(text: str, documents: Three[Node], format: Format) -> bool:
+    """Whether a merge by line passes the self-check, with no ruling to excuse anything."""
+    unruled = Choice((), format.policy.rule.rule, Three(*documents), Take((Side.OURS,)))
+    try:
+        verify(documents, [text], unruled, [], format)
+    except Unmergeable:
+        return False
+    return not new_contradictions(format.read(text), documents, format)
 
 
 def _warnings(merged: Derived, recency: Recency, format: Format) -> Iterator[tuple[str, str]]:

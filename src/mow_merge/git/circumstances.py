@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
-from mow_merge.core.decide.recency import Precedence
+import posixpath
+from functools import cache
+
+from mow_merge.config import Policy, policy_for
 from mow_merge.core.model.three import Three
-from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.project.setting import Setting
+from mow_merge.core.text.saved_form import opened
+from mow_merge.git.committed import projects_at
 from mow_merge.git.operation import Operation
 from mow_merge.git.repository import Repository
 from mow_merge.git.true_base import later_bases
 
 
 def in_context(
-    repository: Repository, operation: Operation | None, path: str, texts: Three[str], policy: FilePolicy
-) -> tuple[Three[str], Precedence]:
-    """The texts over their true base, and whose position stands."""
+    repository: Repository, operation: Operation | None, path: str, texts: Three[str], policy: Policy
+) -> tuple[Three[str], Setting]:
+    """The texts over their true base, and the project around them."""
     if operation is None:
-        return texts, Precedence()
+        return texts, Setting()
     later = later_bases(repository, operation, [path])
-    is_home = bool(policy.follows) and operation.takes_in_target(repository)
-    if not (later or is_home) or not _holds(repository, operation, path, texts):
-        return texts, Precedence()
+    is_assessed = bool(policy_for(policy, path).assess)
+    if not (later or is_assessed) or not _holds(repository, operation, path, texts):
+        return texts, Setting()
     base = repository.blob(later[path]) if later else texts.base
-    return texts._replace(base=base), Precedence(operation.own if is_home else None)
+    home = operation.own if is_assessed and operation.takes_in_target(repository) else None
+    projects = cache(lambda: projects_at(repository, operation.commits, policy, posixpath.dirname(path)))
+    return texts._replace(base=base), Setting(home, projects)
 
 
 def _holds(repository: Repository, operation: Operation, path: str, texts: Three[str]) -> bool:
@@ -30,4 +37,5 @@ def _holds(repository: Repository, operation: Operation, path: str, texts: Three
         repository.ask("rev-parse", "--verify", "--quiet", f"{commit}:{path}")
         for commit in operation.commits.sides
     )
-    return tuple(map(repository.blob, ids)) == texts.sides
+    # Under `merge.renormalize`, git hands over other line ends than the commits have.
+    return [opened(repository.blob(id_)) for id_ in ids] == list(map(opened, texts.sides))

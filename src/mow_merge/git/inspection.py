@@ -7,12 +7,14 @@ from collections.abc import Callable
 from functools import cache
 
 from mow_merge.config import Policy, find_all
+from mow_merge.core.model.three import Three
 from mow_merge.core.project.files import Finder, Finding, Project, Severity
 from mow_merge.core.project.novelty import new_findings
 from mow_merge.core.project.syntax import syntax_findings
 from mow_merge.git.branches import current_branch, default_branch
+from mow_merge.git.committed import blob_ids, committed_texts, projects_at
+from mow_merge.git.operation import finished
 from mow_merge.git.repository import Repository
-from mow_merge.git.trees import blob_ids, committed_texts
 from mow_merge.git.worktree import changed_paths, staged_texts
 
 _LEFT_OUT = "its changes are being left out of this commit"
@@ -28,10 +30,15 @@ def finder(repository: Repository, policy: Policy, since: str | None) -> Finder:
             committed_texts(repository, since or "HEAD", policy.covers) | dict(ignored), policy, is_elsewhere
         )
 
+    @cache
+    def merged_from() -> Three[Project] | None:
+        operation = finished(repository)
+        return operation and projects_at(repository, operation.commits, policy)
+
     old_findings = cache(lambda then: list(find_all(then)))
 
     def find(texts: dict[str, str]) -> list[Finding]:
-        now = Project(texts, policy, is_elsewhere)
+        now = Project(texts, policy, is_elsewhere, merged_from)
         if since is None:
             return list(find_all(now))
         # Ignored files count in both versions, as they do for the frameworks, but are never blamed.
@@ -43,13 +50,14 @@ def finder(repository: Repository, policy: Policy, since: str | None) -> Finder:
     return find
 
 
-def commit_finder(repository: Repository, policy: Policy, since: str) -> Finder:
-    """Like `finder`, for files that are in no worktree. What is checked out or ignored plays no part."""
+def commit_finder(repository: Repository, policy: Policy, since: str, merged: Three[str]) -> Finder:
+    """Like `finder`, for the merge of some commits. What is checked out or ignored plays no part."""
+    merged_from = cache(lambda: projects_at(repository, merged, policy))
     then = Project(committed_texts(repository, since, policy.covers), policy)
     old = list(find_all(then))
 
     def find(texts: dict[str, str]) -> list[Finding]:
-        now = Project(texts, policy)
+        now = Project(texts, policy, merged_from=merged_from)
         return new_findings(now, list(find_all(now)), then, old)
 
     return find

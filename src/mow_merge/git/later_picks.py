@@ -11,9 +11,10 @@ from mow_merge.config import Policy, is_state
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.draft import Renumbering, Texts
 from mow_merge.files import read_if_present
+from mow_merge.git.committed import committed_texts
 from mow_merge.git.operation import PICK, Operation
 from mow_merge.git.repository import Repository
-from mow_merge.git.trees import committed_texts, tree_with
+from mow_merge.git.trees import tree_with
 
 
 def renumber_later_picks(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mow_merge.core.model.three import Side, Three
 from mow_merge.files import read_if_present
 from mow_merge.git.branches import current_branch, default_branch, rebased_onto
+from mow_merge.git.caller import calling_git
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import LANDING
 
@@ -58,6 +59,10 @@ def running(repository: Repository) -> Operation | None:
     heads = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     if len(heads) == 1:
         return Operation.merge(repository, "HEAD", heads[0], current_branch(repository))
+    caller = calling_git()
+    if caller.subcommand == "merge-tree":
+        commits = list(filter(None, map(repository.commit_of, caller.operands)))
+        return Operation.merge(repository, commits[0], commits[1], None) if len(commits) == 2 else None
     done = read_if_present(os.path.join(repository.worktree_dir, "rebase-merge", "done")) or ""
     pick = re.search(rf"{PICK}.*\n?\Z", done)
     return Operation.pick(repository, pick[2]) if pick else None

@@ -9,10 +9,10 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.draft import Texts
 from mow_merge.core.project.merge import History, MergedProject, merge_project
 from mow_merge.core.text.markers import Style
+from mow_merge.git.committed import blob_ids, committed_texts
 from mow_merge.git.operation import Operation
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import conflict_style
-from mow_merge.git.trees import blob_ids, committed_texts
 from mow_merge.git.true_base import later_bases
 
 # This line of a commit's message marks a merge that `refresh` made. Later releases must know it too.

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from mow_merge.config import CONFIG_NAME, Policy
 from mow_merge.errors import MowMergeError
+from mow_merge.git.committed import committed_texts
 from mow_merge.git.merge_log import MergeLog
 from mow_merge.git.refresh_commit import merge_commit, message, notes
 from mow_merge.git.refresh_merge import PathConflict, merge_branch
 from mow_merge.git.refresh_places import HEADS, Local, Remote, deepen
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import GitError
-from mow_merge.git.trees import committed_texts
 
 _USUAL_REMOTE = "origin"
 

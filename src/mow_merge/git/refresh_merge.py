@@ -11,12 +11,13 @@ from mow_merge.config import Policy, is_state
 from mow_merge.core.model.three import Three
 from mow_merge.core.project.files import Finding, Severity, repaired
 from mow_merge.core.project.merge import MergedFile
+from mow_merge.git.committed import blob_ids, committed_texts, is_regular
 from mow_merge.git.inspection import commit_finder
 from mow_merge.git.operation import Operation
 from mow_merge.git.project import merge_commits
 from mow_merge.git.refresh_plain import PlainMerge, plain_merge
 from mow_merge.git.repository import Repository
-from mow_merge.git.trees import blob_ids, committed_texts, is_regular, tree_with
+from mow_merge.git.trees import tree_with
 
 
 class PathConflict(NamedTuple):
@@ -135,10 +136,10 @@ def _checked(
 ) -> tuple[dict[str, str], list[Finding], list[PathConflict]]:
     """The texts with derived values repaired, those repairs, and the damage that neither side had."""
     covered = {path: text for path, text in texts.items() if policy.covers(path)}
-    changes, findings = repaired(covered, commit_finder(repository, policy, commits.ours))
+    changes, findings = repaired(covered, commit_finder(repository, policy, commits.ours, commits))
     damage = {(one.path, one.code) for one in findings if one.severity is Severity.DAMAGE and not one.repair}
     also_new_to_theirs = (
-        commit_finder(repository, policy, commits.theirs)(covered | changes) if damage else []
+        commit_finder(repository, policy, commits.theirs, commits)(covered | changes) if damage else []
     )
     conflicts = [
         PathConflict(one.path, one.message) for one in also_new_to_theirs if (one.path, one.code) in damage

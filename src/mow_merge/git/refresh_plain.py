@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from mow_merge.errors import MowMergeError
 from mow_merge.files import decoded, write_atomically
+from mow_merge.git.committed import committed_texts
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import GitError, git, run_git
-from mow_merge.git.trees import committed_texts
 
 _USAGE_ERROR = 129
 

@@ -119,11 +119,10 @@ class Resolver:
         lacks_base = not blobs and "|||||||" not in present
         if lacks_base and not format_for(path, policy).has_sections:
             texts = texts._replace(base="")  # The lines outside the markers are seldom valid JSON.
-        texts, precedence = in_context(
-            self._repository, blobs and stopped(self._repository), path, texts, policy
-        )
+        operation = blobs and stopped(self._repository)
+        texts, setting = in_context(self._repository, operation, path, texts, self._policy)
         try:
-            outcome = merge_texts(texts, path, policy, precedence)
+            outcome = merge_texts(texts, path, policy, setting)
         except Unmergeable as error:
             # A killed driver leaves ours alone, which must not pass for the merge.
             if blobs and not self._dry_run and present == checked_out(self._repository, path, texts.ours):

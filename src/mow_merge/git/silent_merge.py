@@ -13,11 +13,11 @@ from mow_merge.core.model.report import ACROSS_FILES
 from mow_merge.core.project.files import Finding, Severity
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.files import decoded, read_if_present
+from mow_merge.git.committed import committed_texts
 from mow_merge.git.operation import Operation, finished
 from mow_merge.git.project import is_settled, merge_commits
 from mow_merge.git.repository import Repository
 from mow_merge.git.run import REPLAY, run_git
-from mow_merge.git.trees import committed_texts
 from mow_merge.git.worktree import checked_out
 
 

@@ -20,11 +20,11 @@ from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git import journal
 from mow_merge.git.children import wait_for_orphans
+from mow_merge.git.committed import committed_texts
 from mow_merge.git.config_file import read_policy
 from mow_merge.git.merge_log import MergeLog
 from mow_merge.git.rebasing import refuse_open_merge
 from mow_merge.git.repository import Repository
-from mow_merge.git.trees import committed_texts
 from mow_merge.git.worktree import changed_paths, checked_out
 
 VERSION = 1

@@ -1,10 +1,10 @@
-"""The files of a commit, read without a work tree."""
+"""Write trees and index entries, without a work tree."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from tempfile import TemporaryDirectory
 
@@ -13,27 +13,6 @@ from mow_merge.git.run import git
 
 # `core.hooksPath` may point into the work tree, where the hooks are those of whatever is checked out.
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
-
-
-def blob_ids(repository: Repository, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, str]:
-    """Only regular files count, since a symlink or a submodule has no text to merge."""
-    found = {}
-    for record in repository.records("ls-tree", "-r", "--full-tree", commit):
-        about, _, path = record.partition("\t")
-        mode, _, id_ = about.split()
-        if is_regular(mode) and is_wanted(path):
-            found[path] = id_
-    return found
-
-
-def committed_texts(repository: Repository, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, str]:
-    ids = blob_ids(repository, commit, is_wanted)
-    texts = repository.blobs(ids.values())
-    return {path: texts[id_] for path, id_ in ids.items()}
-
-
-def is_regular(mode: str) -> bool:
-    return mode.startswith("100")
 
 
 def tree_with(repository: Repository, tree: str, changes: Mapping[str, str | None]) -> str:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from mow_merge.core.model.three import Three
+from mow_merge.git.committed import is_regular
 from mow_merge.git.repository import Repository
-from mow_merge.git.trees import is_regular
 
 # These are a file's three blob ids. None means that a version has no such file.
 Blobs = Three[str | None]

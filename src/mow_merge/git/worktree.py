@@ -12,9 +12,9 @@ from tempfile import mkdtemp
 
 from mow_merge.config import Policy
 from mow_merge.files import read_text
+from mow_merge.git.committed import committed_texts, is_regular
 from mow_merge.git.merge_log import MAX_AGE
 from mow_merge.git.repository import Repository
-from mow_merge.git.trees import committed_texts, is_regular
 
 _STATE_FOLDER = re.compile(r"(?:.*?/)??\.(?:planning|jit)(?=/)")
 

@@ -29,6 +29,8 @@ def profiles_with(optional: tuple[str, ...]) -> Profiles:
         found.patterns.extend(table.pop("state-files", ()))
         found.folders.extend(table.pop("state-folders", ()))
         table.pop("signs", None)
+        for pattern, path in table.get("functions", {}).pop("evidence", {}).items():
+            found.layers.append(Layer(pattern, {"assess": _lazy(path)}, is_built_in=True))
         for use, references in table.pop("functions", {}).items():
             functions.setdefault(use, {}).update({name: _lazy(path) for name, path in references.items()})
         found.layers.extend(layers(table, BUILT_IN, functions))

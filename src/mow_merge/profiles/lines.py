@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 
-from mow_merge.core.formats.markdown.table import cell_under
+from mow_merge.core.formats.markdown.table import cell_under, cells_of
 from mow_merge.core.model.node import Node
 from mow_merge.core.text.names import Names
 
 STATUS = Names(["status"])
+
+# Its groups are a field's quote and its value. A further line is a part of it if it goes on in lower case.
+_VALUE = re.compile(
+    r"""[^:：]*[:：][*_]*[ \t]*(["']?)(.*?(?:\n[ \t]*[a-z(].*?)*)\1[ \t]*(?:\n(?![ \t]*[a-z(])|\Z)"""
+)
 
 
 def places(root: Node) -> Iterator[tuple[Node, Node]]:
@@ -45,6 +51,26 @@ def status_of(row: Node) -> str:
 
 def says_complete(status: str) -> bool:
     return bool(re.match(r"(?i)\W*(?:complete|done|shipped)", status))
+
+
+def field_value(node: Node) -> str:
+    """The value of a field, a front-matter key or a row of two cells, as it is written."""
+    if node.columns is not None:
+        return cells_of(node.text).cells[1].strip()
+    found = _VALUE.match(node.text)
+    return found[2] if found and not node.prefix else node.content
+
+
+def with_field_value(node: Node, value: str) -> str:
+    """The node's text with another value, after the same label."""
+    if node.columns is not None:
+        row = cells_of(node.text)
+        return row._replace(cells=[row.cells[0], f" {value} "]).text
+    if node.prefix:
+        is_plain = re.fullmatch(r"\w[\w .,/()+-]*", value) and node.text[len(node.prefix)] not in "\"'"
+        return f"{node.prefix}{value if is_plain else json.dumps(value, ensure_ascii=False)}\n"
+    found = _VALUE.match(node.text)
+    return with_groups(found, {2: value}) if found else node.text
 
 
 def with_groups(found: re.Match[str], values: Mapping[int, object]) -> str:

@@ -15,7 +15,7 @@ from mow_merge.core.decide.unrelated import why_unrelated
 from mow_merge.core.derive import derived_lines
 from mow_merge.core.formats.base import Format
 from mow_merge.core.match.entry import Entry, Move
-from mow_merge.core.model.choice import Choice, Dispute, Ruling, Take, Verdict
+from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict
 from mow_merge.core.model.node import Node, digests, sample
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side, Three
@@ -98,9 +98,18 @@ class _Decider:
         verdict = self._context.by_rule(entry.scope)
         if verdict.side is None or not entry.lineup:
             return plainly(entry).taking(verdict)
-        ruling, outcome = Ruling(Action.OVERRODE, verdict, is_shared=True), Take((verdict.side,))
-        block = {one: plainly(one)._replace(outcome=outcome, ruling=ruling) for one in snapshot.block(entry)}
-        return self._with_children(entry, choose_line(entry, self._context), block, verdict.side)
+        context, block = self._context, {}
+        edited = snapshot.only_edits(entry, verdict.side, context)
+        for one in snapshot.block(entry):
+            # The evidence is about the work, so it does not turn back the clock.
+            is_stamp = (
+                verdict.ground is Ground.EVIDENCE and sample(one.versions).name in context.policy.stamps
+            )
+            own = context.recency.owner(entry.scope.enclosing) if is_stamp else verdict
+            ruling = Ruling(Action.OVERRODE, own, is_shared=True)
+            taken = plainly(one)._replace(outcome=Take((own.side or verdict.side,)), ruling=ruling)
+            block[one] = plainly(one, verdict.side.other) if one in edited else taken
+        return self._with_children(entry, choose_line(entry, context), block, verdict.side)
 
     def _with_children(
         self,

@@ -27,13 +27,18 @@ class Context(NamedTuple):
     def by_rule(self, scope: Scope) -> Verdict:
         """Who wins a clash of two values that nothing else has settled."""
         if scope.rule is Rule.LAST_WRITE_WINS:
-            return self.recency.owner(scope.enclosing)
+            return self.owner(scope)
         if scope.rule is Rule.APPEND_UNION:
             return self.recency.newer(scope.enclosing)
         around = scope.enclosing[1:]
         if scope.newer_wins and self.recency.both_stamped(around):
             return self.recency.by_stamps(around) or self.recency.on_tie()
         return BOTH_CHANGED
+
+    def owner(self, scope: Scope) -> Verdict:
+        """The side whose snapshot stands."""
+        chosen = self.recency.owner(scope.enclosing)
+        return self.recency.tested(chosen) if scope.given.is_built_in else chosen
 
 
 def plainly(entry: Entry, *sides: Side) -> Choice:

@@ -4,21 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from mow_merge.core.model.choice import Ground, Verdict
 from mow_merge.core.model.node import Node, Versions
+from mow_merge.core.model.statements import Assessment
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy, Tie
-from mow_merge.core.policy.progress import progress_of
 from mow_merge.core.text.names import Names
 from mow_merge.core.text.stamps import Span, is_ambiguous, parse_stamp
 
 Numbers = tuple[int, ...]
-
-# The position and its status open a file, once in the front matter and once in the body.
-_POSITION_FIELDS = 4
 
 
 class Stamp(NamedTuple):
@@ -32,22 +28,15 @@ class Stamp(NamedTuple):
         return span and cls(span, name, " ".join(content.split())[:40].strip("\"'*_"))
 
 
-class Precedence(NamedTuple):
-    """What the project or its history says about whose position stands."""
-
-    home: Side | None = None  # This side is a worktree that takes in the target.
-    owner: Verdict | None = None
-
-
 class Recency:
     """Asks in turn about the era, the stamps and the position, and last takes the configured tie-break.
 
     An era is the stretch of work that the counters and the position belong to, such as a release.
     """
 
-    def __init__(self, documents: Three[Node], policy: FilePolicy, precedence: Precedence) -> None:
+    def __init__(self, documents: Three[Node], policy: FilePolicy, assessment: Assessment) -> None:
         self._documents = documents
-        self._precedence = precedence
+        self._assessment = assessment
         self._policy = policy
         self._stamps_within: dict[Versions, Three[list[Stamp]]] = {}
 
@@ -55,7 +44,7 @@ class Recency:
         """The newer side for a node, given the nodes around it, innermost first."""
         return (
             self._by_era
-            or self._precedence.owner
+            or self._assessment.newer
             or self.by_stamps(enclosing)
             or self._by_whole_file
             or self._between_eras
@@ -71,7 +60,23 @@ class Recency:
         sections = [version for versions in enclosing[:1] for version in versions if version]
         holds_position = any(self.is_position(node) for section in sections for node in section.children)
         moved_on = self._moved_on if holds_position or not self.both_stamped(enclosing) else None
-        return self._by_era or self._precedence.owner or self._at_home or moved_on or self.newer(enclosing)
+        return self._by_era or self._assessment.newer or moved_on or self.newer(enclosing)
+
+    def tested(self, chosen: Verdict) -> Verdict:
+        """The side whose snapshot stands, once the choice is held against what both sides have done."""
+        found = self._assessment.position
+        if found is None or found.side is None:
+            return found or chosen
+        # Evidence turns a choice round, but does not make one that was left to a person.
+        is_needless = found.ground is Ground.EVIDENCE and chosen.side in (None, found.side)
+        return chosen if is_needless or self._is_apart or self._assessment.newer else found
+
+    @cached_property
+    def share_a_place(self) -> bool:
+        """Whether both sides' positions are in the same largest unit, so that their lines can be mixed."""
+        return not self._is_apart and all(
+            len(set(self._places(names).sides)) == 1 for names in self._position_names[:1]
+        )
 
     def on_tie(self) -> Verdict:
         tie = self._policy.on_tie
@@ -97,8 +102,8 @@ class Recency:
     @cached_property
     def era_owner(self) -> Verdict | None:
         """The side whose era stands, if the sides are in different ones."""
-        if self.eras.ours == self.eras.theirs or not all(self.eras):
-            return None
+        if self._assessment.era or self.eras.ours == self.eras.theirs or not all(self.eras):
+            return self._assessment.era
         changer = self.eras.prevailing()
         return self._by_era or (
             Verdict(changer, f"it changed the {self._era_name}") if changer else self.newer()
@@ -123,30 +128,23 @@ class Recency:
     def _era_name(self) -> str:
         return self._policy.era_fields.patterns[0]
 
+    @property
+    def _is_apart(self) -> bool:
+        return all(self.eras) and self.eras.ours != self.eras.theirs and not self._assessment.era
+
     @cached_property
     def _by_era(self) -> Verdict | None:
         side = self.eras.only(lambda era: _is_advance(self.eras.base, era))
-        if side is None or self.eras.of(side.other) is None:
+        if side is None or self.eras.of(side.other) is None or self._assessment.era:
             return None
         era = self._first(self._policy.era_fields).of(side)
         return Verdict(side, f"it advanced the {self._era_name} to {era}", Ground.FURTHER)
 
     @cached_property
     def _between_eras(self) -> Verdict | None:
-        """Positions in different eras cannot be compared, and a tie-break would be a guess.
-
-        What is left is to compare each stamp with its namesake, if these comparisons agree.
-        """
-        is_apart = all(self.eras) and self.eras.ours != self.eras.theirs
-        ours, theirs = (_by_owner(document, self._policy) for document in self._documents.sides)
-        verdicts = [verdict for name in ours if is_apart and (verdict := later(ours[name], theirs.get(name)))]
-        if len({verdict.side for verdict in verdicts}) == 1:
-            return verdicts[0]
-        return (
-            Verdict(None, f"the sides are not in one {self._era_name}, and neither is newer")
-            if is_apart
-            else None
-        )
+        """Positions in different eras cannot be compared, and a tie-break would be a guess."""
+        reason = f"the sides are not in one {self._era_name}, and neither is newer" if self._is_apart else ""
+        return Verdict(None, reason) if reason else None
 
     @cached_property
     def _by_whole_file(self) -> Verdict | None:
@@ -155,25 +153,6 @@ class Recency:
         if not (ours and theirs):  # A side that wrote no stamp stands at the base's time.
             ours, theirs = ours or max(stamps.ours, default=None), theirs or max(stamps.theirs, default=None)
         return later(ours, theirs)
-
-    @cached_property
-    def _at_home(self) -> Verdict | None:
-        """An agent that takes in the target goes on with its own work, unless that is finished."""
-        home = self._precedence.home
-        if home is None or self.eras.ours != self.eras.theirs or not self._position_names:
-            return None
-        unit, places = self._position_names[0], self._places(self._position_names[0])
-        fields = (
-            node
-            for node in self._fields.of(home)
-            if node.name in unit or node.name in self._policy.status_keys
-        )
-        is_finished = any(
-            progress_of(self._policy).is_finished(node.content) for node in islice(fields, _POSITION_FIELDS)
-        )
-        if not all(places.sides) or places.ours == places.theirs or is_finished:
-            return None
-        return Verdict(home, f"this worktree's own {unit.patterns[0]} is unfinished", Ground.UNIT)
 
     @cached_property
     def _moved_on(self) -> Verdict | None:

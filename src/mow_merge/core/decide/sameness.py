@@ -16,6 +16,8 @@ from mow_merge.core.text.likeness import ALIKE, text_likeness, words
 
 TWO_RECORDS = "the sides gave one id to two different records"
 
+_SLOT = re.compile(r"\d|. +(?:\*\*([^*:]+):?\*\*|(given|when|then)\b)")
+
 
 def why_not_one(entry: Entry, context: Context) -> str | None:
     """Why the versions must not be blended, although they were matched."""
@@ -134,7 +136,21 @@ def _why_rivals(ours: Node, theirs: Node, entry: Entry) -> str | None:
             text_likeness(text, their_facts.get(label, text)) < ALIKE for label, text in our_facts.items()
         ):
             return "the sides wrote different records under one heading"
+    is_new_section = ours.kind.is_section and not entry.versions.base and entry.scope.rule is Rule.THREE_WAY
+    if is_new_section and _slots(ours, theirs) & _slots(theirs, ours):
+        return "each side wrote its own version of this section"
     return None
+
+
+def _slots(section: Node, other: Node) -> set[str]:
+    """The places in a form that only this section fills in its way: a step's number, or a word like "When".
+
+    Plain bullets are a collection, and fill none.
+    """
+    shared = {node.value for node in other.children}
+    items = (node for node in section.children if node.bullet and not node.id and node.value not in shared)
+    starts = (_SLOT.match(node.text.lstrip().casefold()) for node in items)
+    return {found[1] or found[2] or "numbered" for found in starts if found}
 
 
 def is_keyed_record(node: Node) -> bool:

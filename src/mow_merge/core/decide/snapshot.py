@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Hashable
+
 from mow_merge.core.decide.context import Context
 from mow_merge.core.match.entry import Entry
+from mow_merge.core.model.choice import Ground
 from mow_merge.core.model.node import digests, sample
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.report import Rule
+from mow_merge.core.model.three import Side, Three
 
 
 def block(entry: Entry) -> list[Entry]:
@@ -32,13 +37,47 @@ def changes(entry: Entry, context: Context) -> Three[object]:
     blocks = entry.versions.map(
         lambda parent: [one for one in parent.children if one in members] if parent else []
     )
-    if any(map(context.recency.is_position, blocks.base)):
-        # A small task on an old branch only stamps the position anew. That must not move it back.
+    if _is_text_of_a_profile(entry) or any(map(context.recency.is_position, blocks.base)):
+        # A small task on an old branch only stamps the section anew. That must not bring old text back.
         stamps = context.policy.stamps
         unstamped = blocks.map(lambda nodes: [one.digest for one in nodes if one.name not in stamps])
         if unstamped.only(lambda version: version != unstamped.base):
             return Three(*unstamped)
     return blocks.map(lambda nodes: [one.digest for one in nodes])
+
+
+def only_edits(entry: Entry, winner: Side, context: Context) -> list[Entry]:
+    """The block's lines that the winner left as in the base, and that the other side edited.
+
+    A label and its list count as one line, and so does all that has no label.
+    """
+    if not (entry.scope.rule is Rule.LAST_WRITE_WINS and _is_text_of_a_profile(entry)):
+        return []
+    members = block(entry)
+    has_position = any(context.recency.is_position(sample(one.versions)) for one in members)
+    is_at_home = context.by_rule(entry.scope).ground is Ground.UNIT
+    if is_at_home or (has_position and not context.recency.share_a_place):
+        return []
+    groups: dict[Hashable, list[Entry]] = defaultdict(list)
+    for one in members:
+        node = sample(one.versions)
+        groups[(node if context.policy.is_field(node.name) else node.lead or node).key].append(one)
+
+    def is_only_edit(group: list[Entry]) -> bool:
+        said = Three(*([digests(one.versions)[index] for one in group] for index in range(3)))
+        is_dropped_field = context.policy.is_field(sample(group[0].versions).name) and not all(
+            map(any, said.sides)
+        )
+        return (
+            any(said.base) and said.of(winner) == said.base != said.of(winner.other) and not is_dropped_field
+        )
+
+    return [one for group in groups.values() if is_only_edit(group) for one in group]
+
+
+def _is_text_of_a_profile(entry: Entry) -> bool:
+    kind = sample(entry.versions).kind
+    return entry.scope.given.is_built_in and kind.is_section and not kind.has_keys
 
 
 def is_contested(entry: Entry, context: Context) -> bool:

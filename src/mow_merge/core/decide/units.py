@@ -85,7 +85,7 @@ def _loose_positions(sections: list[Entry], context: Context) -> Imposed:
             all(one.versions) and context.recency.is_position(sample(one.versions)) for one in fields
         )
         if section.scope.rule is Rule.APPEND_UNION and has_position and _is_contested(fields):
-            yield from ((one, context.recency.owner(section.scope.enclosing)) for one in fields)
+            yield from ((one, context.owner(section.scope)) for one in fields)
 
 
 def _of_the_era(front: Entry | None, context: Context) -> Imposed:
@@ -115,10 +115,14 @@ def _followers(sections: list[Entry], front: Entry | None, context: Context) -> 
             yield from (
                 (one, verdict) for one in _named(front, context.policy.stamps) if _is_contested([one])
             )
+        edited = Names(sample(one.versions).name for one in snapshot.only_edits(section, owner, context))
         for holder in sections:
             for key in _named(holder, names) if holder.scope.rule is Rule.APPEND_UNION else ():
                 is_clash = digests(key.versions).prevailing() is None
-                if (is_clash and (holder is front or all(key.versions.sides))) or (
+                if holder is front and sample(key.versions).name in edited:
+                    # The key's twin in the body comes from the other side.
+                    yield from [(key, verdict._replace(side=owner.other))] * is_clash
+                elif (is_clash and (holder is front or all(key.versions.sides))) or (
                     is_firm and holder is front
                 ):
                     yield key, verdict

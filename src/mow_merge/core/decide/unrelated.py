@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from mow_merge.core.model.node import Node
+from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.series import leading_id
@@ -15,13 +16,17 @@ _MOST = 0.9
 def why_unrelated(documents: Three[Node], policy: FilePolicy) -> str | None:
     names = documents.map(_title)
     titles = names.map(plain)
-    if (len(set(titles)) == 1 and policy.splice) or documents.map(lambda root: root.digest).prevailing():
+    is_collection = policy.progress or policy.rule.rule is not Rule.THREE_WAY
+    is_in_one_piece = not (policy.splice and (documents.base.children or is_collection))
+    if (len(set(titles)) == 1 and not is_in_one_piece) or documents.map(
+        lambda root: root.digest
+    ).prevailing():
         return None
-    contents = base, ours, theirs = documents.map(_contents)
+    contents = base, ours, theirs = documents.map(lambda root: _contents(root, policy))
     if not titles.prevailing() and titles.ours and titles.theirs and _share(ours, theirs) < _LITTLE:
         return "the sides hold two unrelated documents"
-    is_one_draft = max(_share(base, ours), _share(base, theirs)) >= _LITTLE or _share(ours, theirs) >= _MOST
-    if not (policy.splice or is_one_draft):
+    is_one_draft = min(_share(base, ours), _share(base, theirs)) >= _LITTLE or _share(ours, theirs) >= _MOST
+    if is_in_one_piece and not is_one_draft and not (policy.splice and _are_stages(*documents.sides, policy)):
         return "each side wrote its own version of this document"
     subjects = names.map(lambda title: leading_id(title, policy.series))
     replacer = subjects.only(lambda subject: subject and subjects.base and subject.id != subjects.base.id)
@@ -30,14 +35,28 @@ def why_unrelated(documents: Three[Node], policy: FilePolicy) -> str | None:
     return None
 
 
+def _are_stages(one: Node, other: Node, policy: FilePolicy) -> bool:
+    """Whether two texts without a base may be blended: one only adds to the other, or both add records.
+
+    A row, or an entry with an id, stands alone. Other lines get their meaning from their neighbours.
+    """
+
+    def lines(root: Node) -> set[str]:
+        records = (node for node in root.walk() if node.kind.is_entry and (node.id or node.columns))
+        stubs = {node.value for node in root.walk() if node.is_placeholder}
+        return _contents(root, policy) - stubs - {line.value for node in records for line in node.walk()}
+
+    return lines(one) <= lines(other) or lines(other) <= lines(one)
+
+
 def _title(document: Node) -> str:
     return next((node.name for node in document.children[:3] if node.depth == 1), "")
 
 
-def _contents(document: Node) -> set[str]:
-    """Headings are left out, since documents from one template share them."""
+def _contents(document: Node, policy: FilePolicy) -> set[str]:
+    """Headings are left out, since documents from one template share them. So are stamps."""
     nodes = (node for node in document.walk() if not (node.kind.is_section or node.kind.is_frame))
-    return {node.value for node in nodes if plain(node.value)}
+    return {node.value for node in nodes if plain(node.value) and node.name not in policy.stamps}
 
 
 def _share(one: set[str], other: set[str]) -> float:

@@ -70,6 +70,9 @@ class Format:
     def __init__(self, policy: FilePolicy) -> None:
         self.policy = policy
 
+    def with_policy(self, policy: FilePolicy) -> Format:
+        return type(self)(policy)
+
     def harmonised(self, texts: Three[str]) -> Three[str]:
         """The versions in one layout, where a mix of two would look broken."""
         return texts

@@ -140,7 +140,15 @@ def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is no JSON value")
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_duplicates, parse_constant=_refuse_constant)
+def _exact(token: str) -> float | str:
+    """A number that a float cannot hold stays text, so that it does not pass for its neighbour."""
+    number = float(token)
+    return number if _canonical(repr(number)) == _canonical(token) else f"\0{_canonical(token)}"
+
+
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_without_duplicates, parse_float=_exact, parse_constant=_refuse_constant
+)
 
 
 def _canonical(token: str) -> str:

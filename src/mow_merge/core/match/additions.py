@@ -123,7 +123,9 @@ class _Twins:
         keys = Counter((node.lead, node.key) for node in siblings if node.key)
         everywhere = Counter(node.key for node in siblings if node.key)
         paragraphs = self._new_paragraphs(siblings)
-        for previous, node in zip([None, *siblings], siblings, strict=False):
+        for previous, node, following in zip(
+            [None, *siblings], siblings, [*siblings[1:], None], strict=False
+        ):
             if node in self._old:
                 continue
             lead = self._known_as(node.lead)
@@ -132,7 +134,9 @@ class _Twins:
             same = (node.digest, paragraphs.get(node))
             traits: list[Hashable] = [(lead, same)]
             if node.kind.is_divider and not node.key:
-                traits = [(same, self._known_as(previous))]
+                # A rule that opens a new entry belongs to that entry.
+                opened = following if following and following not in self._old else None
+                traits = [(same, self._known_as(previous), opened and (opened.key or opened.digest))]
             elif not node.kind.is_section:
                 traits.append((group, same, "anywhere"))
             elif everywhere[node.key] == 1 and node.children:

@@ -20,6 +20,7 @@ class Ground(StrEnum):
     REMOVAL = "removal stands"
     EDIT = "edit outlives removal"
     PLACEHOLDER = "placeholder gives way"
+    EVIDENCE = "evidence"
 
 
 class Verdict(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
+from mow_merge.core.model.choice import Verdict
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Three
 
@@ -15,6 +16,8 @@ class Figure(NamedTuple):
     text: str | None  # None means that it depends on the rest, but that nothing shows how.
     source: str  # This says, for people, what it is derived from.
     doubt: str = ""  # This is a warning, for a line that may be stale but cannot be worked out.
+    objection: str = ""  # This is the reason for a conflict, for a line that is false and cannot be mended.
+    is_proven: bool = False  # The text holds however the sides came to theirs.
 
     @property
     def is_stale(self) -> bool:
@@ -30,3 +33,12 @@ class Contradiction(NamedTuple):
 # It is given one document, and the three inputs of the merge, from which it may learn a formula.
 Derivation = Callable[[Node, Three[Node]], Iterable[Figure]]
 ConsistencyRule = Callable[[Node], Iterable[Contradiction]]
+
+
+class Assessment(NamedTuple):
+    """What the work done on both sides shows about the merge of one file."""
+
+    newer: Verdict | None = None  # This side counts as the newer one, whatever the stamps say.
+    position: Verdict | None = None  # This side's snapshots stand. With no side, a person must choose.
+    era: Verdict | None = None  # Both sides work in one era, and this side has its right name.
+    derivations: tuple[Derivation, ...] = ()  # These run before the policy's own.

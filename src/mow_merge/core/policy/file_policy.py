@@ -1,12 +1,12 @@
 """What the profiles and the config say about one file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.report import Rule
-from mow_merge.core.model.statements import ConsistencyRule, Derivation
+from mow_merge.core.model.statements import Assessment, ConsistencyRule, Derivation
 from mow_merge.core.policy.series import Series
 from mow_merge.core.text.names import Names, name_matches
 
@@ -30,6 +30,11 @@ class Assignment(NamedTuple):
     pattern: str
     rule: Rule
     source: str
+
+    @property
+    def is_built_in(self) -> bool:
+        """A rule that the user gave is followed to the letter. A built-in one has exceptions."""
+        return self.source == BUILT_IN
 
 
 Groups = tuple[tuple[str, ...], ...]
@@ -77,6 +82,9 @@ class FilePolicy(NamedTuple):
     follows: tuple[tuple[str, Names], ...] = ()
     recount: tuple[Derivation, ...] = ()
     consistency: tuple[ConsistencyRule, ...] = ()
+    # Only a profile can name this, under `functions.evidence`. Its arguments are the three documents, the
+    # path, this policy and the `Setting`.
+    assess: Callable[..., Assessment] | None = None
 
     @property
     def keeps_a_side(self) -> bool:

@@ -50,6 +50,9 @@ class Scope(NamedTuple):
             keys = ()
         # Two new records with one id have no common past, so neither is a later state of the other.
         is_new_record = node.kind.has_keys and bool(node.key) and not (versions.base or node.name)
+        # Nor have two files that the sides each created, unless their progress says which is further.
+        is_new_file = node.kind.has_one_value and bool(versions.base) and not children_of(versions).base
+        is_new_record |= is_new_file and not self.policy.progress
         return Scope(
             self.policy,
             given or self.given,
@@ -72,6 +75,14 @@ class Scope(NamedTuple):
             scope.rule is not self.rule or scope.is_refined(Three(None, child, None))
             for child, scope in scopes
         )
+
+
+def with_scopes(parent: Node, outer: Scope) -> Iterator[tuple[Node, Scope]]:
+    """Every node beneath the parent, with the scope that holds for it."""
+    for node in parent.children:
+        scope = outer.around(node)
+        yield node, scope
+        yield from with_scopes(node, scope)
 
 
 def _section_rule(section: Node, policy: FilePolicy) -> Assignment | None:

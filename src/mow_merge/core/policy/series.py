@@ -6,6 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from mow_merge.core.model.ids import NUMBER, Id
+from mow_merge.core.model.node import Node
 from mow_merge.core.text.likeness import words
 
 _BEFORE = r"[^\w\n]{0,12}_{0,2}"
@@ -41,6 +42,12 @@ def leading_id(text: str, series: tuple[Series, ...]) -> Mention | None:
             rest, title = text[found.end() :], groups.get("title")
             return Mention(id_, rest, title_of(title or rest), bool(title) or found["separator"] is not None)
     return None
+
+
+def subject_of(entry: Node) -> str:
+    """What a numbered entry is about. Two rows of one day are not alike, so a date is passed over."""
+    cells = entry.value.split("|")[1:] if entry.columns is not None else []
+    return next((cell for cell in cells if re.search(r"[^\W\d]", cell)), entry.title)
 
 
 def title_of(rest: str) -> str:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from mow_merge.config import Policy
 from mow_merge.core.model.address import WHOLE_FILE
-from mow_merge.core.model.choice import Verdict
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.files import Project
@@ -46,7 +45,6 @@ class Draft(NamedTuple):
     ahead: Texts = NO_TEXTS  # This is where the incoming side will end, if a rebase has more to replay.
     notes: tuple[tuple[str, Decision], ...] = ()
     renumberings: tuple[Renumbering, ...] = ()  # These were made on the incoming side.
-    owners: tuple[tuple[str, Verdict], ...] = ()  # In the file at each path, that side's position stands.
     disputes: tuple[tuple[str, str], ...] = ()  # A person must decide on each path, for this reason.
 
     def projects(self) -> Three[Project]:

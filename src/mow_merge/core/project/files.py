@@ -10,13 +10,14 @@ from mow_merge.config import Policy, policy_for
 from mow_merge.core.formats import format_for
 from mow_merge.core.formats.base import Format
 from mow_merge.core.model.node import Node
+from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
-from mow_merge.core.text.markers import first_marker
+from mow_merge.core.text.markers import first_marker, split_lines
 from mow_merge.core.text.names import path_matches
 from mow_merge.core.text.saved_form import SavedForm, opened
 from mow_merge.errors import Unmergeable
 
-# Each check repairs the file as it found it, so a file that several would repair takes a round for each.
+# One repair may call for another, as a tick does for a count.
 _MOST_ROUNDS = 4
 
 
@@ -30,14 +31,22 @@ class Finding(NamedTuple):
     severity: Severity
     code: str
     message: str
-    repair: str | None = None  # This is the file's whole text, with all its repairs made.
+    repair: str | None = None  # This is the file's whole text. Findings that hold together share it.
 
 
 class Project:
     def __init__(
-        self, texts: Mapping[str, str], policy: Policy, is_elsewhere: Callable[[str], bool] = lambda _: False
+        self,
+        texts: Mapping[str, str],
+        policy: Policy,
+        is_elsewhere: Callable[[str], bool] = lambda _: False,
+        merged_from: Callable[[], Three[Project] | None] = lambda: None,
     ) -> None:
-        """`is_elsewhere` says whether the default branch or the main worktree has a path."""
+        """`is_elsewhere` says whether the default branch or the main worktree has a path.
+
+        `merged_from` gives the base and the two sides, if the files are the result of a merge.
+        """
+        self.merged_from = merged_from
         self.texts = texts
         self.is_elsewhere = is_elsewhere
         self.config = policy
@@ -80,10 +89,23 @@ def repaired(texts: dict[str, str], find: Finder) -> tuple[dict[str, str], list[
     fixed: list[Finding] = []
     found = find(texts)
     for _ in range(_MOST_ROUNDS):
-        repairs = {one.path: one.repair for one in found if one.repair}
+        repairs: dict[str, str] = {}
+        for one in found:
+            old = changes.get(one.path, texts.get(one.path, ""))
+            if one.repair and (new := _with_repair(Three(old, repairs.get(one.path, old), one.repair))):
+                repairs[one.path] = new
+                fixed.append(one)
         if not repairs:
             break
-        fixed += (one for one in found if one.repair and one.repair == repairs[one.path])
         changes |= repairs
         found = find(texts | changes)
     return changes, [*fixed, *(one._replace(repair=None) for one in found)]
+
+
+def _with_repair(texts: Three[str]) -> str | None:
+    """Both repairs of one text, if they change different lines. Otherwise one waits for the next round."""
+    if side := texts.prevailing():
+        return texts.of(side)
+    versions = texts.map(split_lines)
+    lines = list(map(Three, *versions)) if len(set(map(len, versions))) == 1 else []
+    return "".join(line.merged() for line in lines) if all(line.prevailing() for line in lines) else None

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from mow_merge.config import Policy, policy_for
-from mow_merge.core.decide.recency import Precedence
 from mow_merge.core.merge import merge_texts
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Conflict, Decision
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import refused
+from mow_merge.core.project.doubles import dispute_doubled_names
 from mow_merge.core.project.draft import NO_TEXTS, Draft, Renumbering, Step, Texts, versions_at
 from mow_merge.core.project.moves import follow_moves, moves_in
+from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable
 
@@ -49,18 +51,17 @@ def merge_project(
 ) -> MergedProject:
     draft = Draft(trees, policy, history.incoming, history.ahead).with_tree(None, history.later_bases)
     # The profiles go first, since they know an archive or a renumbering from a mere move.
-    for step in (*steps, follow_moves):
+    for step in (*steps, follow_moves, dispute_doubled_names):
         draft = step(draft)
-    owners = dict(draft.owners)
-    marked = {path for path, _ in (*draft.notes, *draft.owners, *draft.disputes)}
+    setting = Setting(history.home, cache(draft.projects))
+    marked = {path for path, _ in (*draft.notes, *draft.disputes)}
     disputes = {path: [_whole(reason)] for path, reason in (*draft.disputes, *_moved_apart(draft.trees))}
     files = {}
     for path in sorted({path for tree in (*trees, *draft.trees) for path in tree}):
         found, versions = versions_at(trees, path), versions_at(draft.trees, path)
         notes = [decision for noted, decision in draft.notes if noted == path]
         if notes or len({*found, *versions}) > 1:
-            precedence = Precedence(history.home, owners.get(path))
-            text, decisions, conflicts = _merged(versions, path, policy, precedence, style)
+            text, decisions, conflicts = _merged(versions, path, policy, setting, style)
             is_rearranged = path in marked or _differ(found, versions)
             files[path] = MergedFile(
                 versions, text, notes + decisions, disputes.get(path, conflicts), is_rearranged
@@ -75,7 +76,7 @@ def absence(versions: FileVersions) -> Conflict | None:
 
 
 def _merged(
-    versions: FileVersions, path: str, policy: Policy, precedence: Precedence, style: Style
+    versions: FileVersions, path: str, policy: Policy, setting: Setting, style: Style
 ) -> tuple[str | None, list[Decision], list[Conflict]]:
     if side := versions.prevailing():
         return versions.of(side), [], []
@@ -83,7 +84,7 @@ def _merged(
         return versions.theirs if versions.ours is None else versions.ours, [], [conflict]
     texts = versions.map(lambda text: text or "")
     try:
-        outcome = merge_texts(texts, path, policy_for(policy, path), precedence)
+        outcome = merge_texts(texts, path, policy_for(policy, path), setting)
     except Unmergeable as error:
         outcome = refused(texts, str(error))
     return outcome.marked(style), outcome.decisions, outcome.conflicts

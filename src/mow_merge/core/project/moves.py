@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
@@ -63,11 +64,16 @@ def _of_new_files(moves: dict[str, str], base: Texts, own: Texts, other: Texts) 
     """
     targets: dict[str, set[str]] = defaultdict(set)
     for old, new in moves.items():
-        targets[posixpath.dirname(old)].add(posixpath.dirname(new))
-    remaining = set(map(posixpath.dirname, own))
+        # The folders above it have moved too, as far up as their names agree.
+        while "/" in old and "/" in new:
+            old, new = posixpath.dirname(old), posixpath.dirname(new)
+            targets[old].add(new)
+            if posixpath.basename(old) != posixpath.basename(new):
+                break
+    remaining = {path[: found.start()] for path in own for found in re.finditer("/", path)}
     folders = {
         old: new
-        for old, (new, *others) in targets.items()
+        for old, (new, *others) in sorted(targets.items())
         if not others and old not in remaining and posixpath.basename(old) == posixpath.basename(new)
     }
     return {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence, Set
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from itertools import pairwise
 
 ALIKE = 0.5
@@ -34,6 +34,14 @@ def overlap(one: Set[Hashable], other: Set[Hashable]) -> float:
 
 def text_likeness(one: str, other: str) -> float:
     return overlap(set(words(one)), set(words(other)))
+
+
+def are_alike(titles: Iterable[str], others: Iterable[str]) -> bool:
+    """Similar titles may well name the same thing, and without a title nothing shows that they do not."""
+    pairs = [
+        (set(words(one)), set(words(other)), text_likeness(one, other)) for one in titles for other in others
+    ]
+    return not pairs or any(a <= b or b <= a or likeness >= ALIKE for a, b, likeness in pairs)
 
 
 def candidates(old: Sequence[list[Hashable]], new: Sequence[list[Hashable]]) -> Iterator[tuple[int, int]]:

@@ -29,6 +29,13 @@ def split_lines(text: str) -> list[str]:
     return [f"{line}\n" for line in lines] + ([last] if last else [])
 
 
+def dedent(text: str) -> str:
+    """The text without the indent that its lines share, and without space at their ends."""
+    lines = text.rstrip().split("\n")
+    shared = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
+    return "\n".join(line[shared:].rstrip() for line in lines)
+
+
 def line_merge(texts: Three[str]) -> list[Piece]:
     merged: list[Piece] = []
     for chunk in chunks(Three[Sequence[str]](*map(split_lines, texts))):

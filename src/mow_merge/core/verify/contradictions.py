@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from itertools import pairwise
 
 from mow_merge.core.formats.base import Format
 from mow_merge.core.model.address import shortened
@@ -12,7 +13,9 @@ from mow_merge.core.model.node import Identity, Node, has_conflict, settled_for
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.statements import Contradiction
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.policy.file_policy import Collision, FilePolicy
+from mow_merge.core.policy.series import subject_of
+from mow_merge.core.text.likeness import are_alike
 
 
 def new_contradictions(root: Node, documents: Three[Node], format: Format) -> list[Contradiction]:
@@ -32,15 +35,18 @@ def new_contradictions(root: Node, documents: Three[Node], format: Format) -> li
 def _all_in(root: Node, documents: Three[Node], format: Format) -> Iterator[Contradiction]:
     policy = format.policy
     yield from _doubles(root, policy)
+    yield from _doubled_numbers(root, policy)
     yield from _repeated_lists(root)
     yield from _done_and_open(root)
     yield from format.contradictions(root)
     for rule in policy.consistency:
         yield from rule(root)
-    # A section that the config keeps from one side is never recounted, so its figures may lag.
-    for number, derivation in enumerate(() if policy.keeps_a_side else policy.recount):
+    for number, derivation in enumerate(policy.recount):
         for figure in derivation(root, documents):
-            if figure.is_stale:
+            if figure.objection and root not in documents:
+                yield Contradiction((number, figure.key, "objection"), (figure.node,), figure.objection)
+            # A section that the config keeps from one side is never recounted, so its figures may lag.
+            elif figure.is_stale and not policy.keeps_a_side:
                 problem = f'"{shortened(figure.node.value)}" would disagree with {figure.source}'
                 yield Contradiction((number, figure.key), (figure.node,), problem)
 
@@ -55,6 +61,18 @@ def _doubles(root: Node, policy: FilePolicy) -> Iterator[Contradiction]:
             # The place is left out of the key, since a side may have had the same double under another
             # heading.
             yield Contradiction((nodes[0].key, count), tuple(nodes), problem)
+
+
+def _doubled_numbers(root: Node, policy: FilePolicy) -> Iterator[Contradiction]:
+    """Two entries may share a running number until one is renumbered, if they are plainly two things."""
+    holders: dict[Hashable, list[Node]] = defaultdict(list)
+    for section in root.children:
+        for node in section.children:
+            if node.id and node.identity is Identity.LABEL and node.id.series not in policy.reference_keys:
+                holders[section, node.lead, node.id].append(node)
+    for one, other in (pair for nodes in holders.values() for pair in pairwise(nodes)):
+        if policy.on_collision is Collision.CONFLICT or are_alike([subject_of(one)], [subject_of(other)]):
+            yield Contradiction((one.id, "number"), (one, other), f"the number {one.name} would stand twice")
 
 
 def _repeated_lists(root: Node) -> Iterator[Contradiction]:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Container, Hashable
 
 from mow_merge.api import merge
-from mow_merge.core.model.choice import Ground, Verdict
 from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node, listed, mapped
 from mow_merge.core.model.report import Action
@@ -14,9 +13,9 @@ from mow_merge.core.model.three import Side
 from mow_merge.core.project.draft import Draft
 from mow_merge.core.project.files import Project
 from mow_merge.profiles.gsd.renumbering import folders_of
-from mow_merge.profiles.lines import front_value
 
 _ARCHIVED = ("ROADMAP.md", "REQUIREMENTS.md")
+_IN_ARCHIVE = re.compile(r"(.*)/milestones/[^/]+-phases/([^/]+)/")
 
 
 def follow_archives(draft: Draft) -> Draft:
@@ -24,7 +23,25 @@ def follow_archives(draft: Draft) -> Draft:
         for side in Side:
             for name in _ARCHIVED:
                 draft = _followed(draft, folder, name, side)
-            draft = _with_shipped_position(draft, folder, side)
+    return draft
+
+
+def follow_archived_phases(draft: Draft) -> Draft:
+    """Both sides gained a phase's files, as through a squash, and one side then archived them."""
+    for side in Side:
+        base, own, other = draft.trees.base, draft.trees.of(side), draft.trees.of(side.other)
+        folders = {}
+        for found in filter(None, map(_IN_ARCHIVE.match, own.keys() - base.keys())):
+            live = f"{found[1]}/phases/{found[2]}/"
+            if other.get(live + found.string[found.end() :]) == own[found.string]:
+                folders[live] = found[0]
+        for live, archive in sorted(folders.items()):
+            if not any(path.startswith(live) for path in (*base, *own)):
+                moved = {path: archive + path.removeprefix(live) for path in other if path.startswith(live)}
+                texts = {new: other[old] for old, new in moved.items() if new not in other}
+                draft = draft.with_tree(side.other, {**dict.fromkeys(moved), **texts})
+                reason = f"{side} archived this phase, so the copy of {side.other} follows"
+                draft = draft.noting(min(moved.values()), Action.MOVED, reason, archive, live)
     return draft
 
 
@@ -92,21 +109,6 @@ def _without_late_work(late: Node, base: Node, live: Node, added: Container[Numb
 def _name(node: Node) -> Hashable:
     """The next milestone may use a number again, so the title counts too."""
     return node.kind, _phase(node), node.id or node.key, node.title
-
-
-def _with_shipped_position(draft: Draft, folder: str, shipper: Side) -> Draft:
-    """However late the other side worked in a milestone, it does not open it again."""
-    path, other = f"{folder}/STATE.md", draft.projects().of(shipper.other)
-    shipped = {
-        version
-        for archive, version in _new_archives(draft, folder, "ROADMAP.md", shipper).items()
-        if archive not in other.texts
-    }
-    state = other.tree(path) if shipped else None
-    if state is None or front_value(state, "milestone") not in (*shipped, ""):
-        return draft
-    verdict = Verdict(shipper, "it shipped the milestone", Ground.FURTHER)
-    return draft._replace(owners=(*draft.owners, (path, verdict)))
 
 
 def _ids(project: Project, path: str) -> set[object]:

@@ -12,11 +12,11 @@ from mow_merge.core.model.node import Node, mapped
 from mow_merge.core.project.files import Project
 from mow_merge.core.text.markers import first_marker
 from mow_merge.errors import MowMergeError
-from mow_merge.profiles.gsd.phases import phases_in, planning_folders
-from mow_merge.profiles.gsd.position import current_phases, roadmap_phases
-from mow_merge.profiles.gsd.roadmap import phase_of
+from mow_merge.profiles.gsd.evidence import Evidence
+from mow_merge.profiles.gsd.pointers import Role, phase_in
+from mow_merge.profiles.gsd.project import Planning, planning_in
 from mow_merge.profiles.gsd.state_archive import ARCHIVE, Archived, with_entries
-from mow_merge.profiles.lines import is_row, places, says_complete, status_of
+from mow_merge.profiles.lines import is_row
 
 _TAG = rf"(?i)^[\s*_`]*(?:\[(?:phase +)?|phase +|(?=\d\d-\d\d[*_]*:))(?!\d{{4}})({NUMBER})(?=[-\]:*_ ])"
 _MENTION = rf"(?i)\bphase +({NUMBER})"
@@ -65,22 +65,23 @@ def compacted(project: Project, today: str) -> tuple[list[Compaction], dict[str,
     """What happens to each STATE.md, and the new text of each file that changes."""
     compactions: list[Compaction] = []
     texts: dict[str, str] = {}
-    for folder in planning_folders(project):
-        if f"{folder}/STATE.md" in project.texts:
-            compaction, changes = _compacted(project, folder, today)
+    for planning in planning_in(project):
+        if planning.state_path in project.texts:
+            compaction, changes = _compacted(project, planning, today)
             compactions.append(compaction)
             texts |= changes
     return compactions, texts
 
 
-def _compacted(project: Project, folder: str, today: str) -> tuple[Compaction, dict[str, str]]:
-    path, archive = f"{folder}/STATE.md", f"{folder}/{ARCHIVE}"
-    for one in (path, archive, f"{folder}/ROADMAP.md"):
+def _compacted(project: Project, planning: Planning, today: str) -> tuple[Compaction, dict[str, str]]:
+    folder, path, archive = planning.folder, planning.state_path, f"{planning.folder}/{ARCHIVE}"
+    for one in (path, archive, planning.roadmap_path):
         if first_marker(text := project.texts.get(one, "")) or "\0" in text:
             raise MowMergeError(f"{one} has conflict markers or is not text; `mow-merge check` says where")
     root, text, budget = project.read(path), project.texts[path], project.policy(path).max_lines
-    before, current = text.count("\n"), current_phases(root)
-    is_finished = _finished(project, folder, root, current)
+    named = (planning.position.first(Role.PHASE, is_key=is_key) for is_key in (False, True))
+    before, current = text.count("\n"), set(filter(None, map(phase_in, named)))
+    is_finished = _finished(planning, current)
     waiting = sorted(_entries(project, path, root, is_finished), key=lambda one: one[0])
     leaving: dict[Node, Archived] = {}
     for _, node, entry in waiting:
@@ -114,21 +115,15 @@ def _entries(
                 yield phases[0], node, Archived(source.name, phases[0][0][0], text)
 
 
-def _finished(project: Project, folder: str, state: Node, current: set[Number]) -> Callable[[Number], bool]:
-    """A phase is finished if the roadmap says so, or if the position is past it and nothing shows it open."""
-    phases, roadmap = phases_in(project, folder), project.tree(f"{folder}/ROADMAP.md")
-    names, closed = roadmap_phases(project, folder, phases)
-    # Mowism runs phases side by side, and lists them in a table of STATE.md.
-    tracked = (node for root in (state, roadmap) if root for _, node in places(root))
-    unfinished = {
-        *current,
-        *(names.keys() - closed),
-        *(number for number, phase in phases.items() if phase.open_plans),
-        *(phase_of(node) for node in tracked if _is_open(node)),
-    }
-    return lambda number: number not in unfinished and (number in closed or number < min(current, default=()))
+def _finished(planning: Planning, current: set[Number]) -> Callable[[Number], bool]:
+    """A phase is finished if the evidence says so, or if the position is past it and nothing shows it open."""
+    evidence = Evidence.alone(planning)
 
+    def is_finished(number: Number) -> bool:
+        work, listings = evidence.of(number), (planning.roadmap.of(number), planning.active_phases.of(number))
+        if number in current or work is None or work.open_plans or any(one.is_open for one in listings):
+            return False
+        is_listed = planning.milestone and number in planning.milestone.phases
+        return work.is_closed or work.is_verified or (not is_listed and number < min(current, default=()))
 
-def _is_open(node: Node) -> bool:
-    status = status_of(node) if is_row(node) else ""
-    return not says_complete(status) if status else node.tick is False
+    return is_finished

@@ -14,12 +14,13 @@ from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Figure
 from mow_merge.core.project.files import Finding, Project, Severity
-from mow_merge.core.text.saved_form import opened
 from mow_merge.profiles.gsd import state
-from mow_merge.profiles.gsd.milestone import Milestone, current_milestone
-from mow_merge.profiles.gsd.phases import Phase, phases_in, planning_folders
+from mow_merge.profiles.gsd.evidence import Evidence
+from mow_merge.profiles.gsd.milestone import Milestone
+from mow_merge.profiles.gsd.phases import Phase
+from mow_merge.profiles.gsd.project import Planning, planning_in
 from mow_merge.profiles.gsd.repairs import stale_findings
-from mow_merge.profiles.gsd.roadmap_counts import roadmap_figures
+from mow_merge.profiles.gsd.roadmap_counts import phase_figures
 
 _SOURCE = "the PLAN and SUMMARY files"
 # GSD rewrites one bar, and looks for these spellings in this order.
@@ -34,32 +35,35 @@ class Bounds(NamedTuple):
 
 
 def count_findings(project: Project) -> Iterator[Finding]:
-    for folder in planning_folders(project):
-        phases = phases_in(project, folder)
-        roadmap_path, state_path = f"{folder}/ROADMAP.md", f"{folder}/STATE.md"
-        if not (roadmap := project.tree(roadmap_path)):
+    for planning in planning_in(project):
+        evidence, milestone = Evidence.after_merge(planning), planning.milestone
+        if not (roadmap := planning.tree(planning.roadmap_path)):
             continue
-        texts = (opened(project.texts.get(path, "")) for path in (roadmap_path, state_path))
-        if milestone := current_milestone(*texts):
-            phases = {number: phase for number, phase in phases.items() if number in milestone.phases}
-        yield from stale_findings(project, roadmap_path, roadmap, roadmap_figures(roadmap, phases, _SOURCE))
-        if milestone and (root := project.tree(state_path)):
-            yield from _state_findings(project, state_path, root, phases, milestone)
+        for number in planning.roadmap.phases:
+            if milestone is None or number in milestone.phases:
+                figures = phase_figures(planning, number, evidence)
+                yield from stale_findings(project, planning.roadmap_path, roadmap, figures)
+        if milestone and planning.state:
+            yield from _state_findings(project, planning, planning.state, milestone, evidence)
 
 
 def _state_findings(
-    project: Project, path: str, root: Node, phases: dict[Number, Phase], milestone: Milestone
+    project: Project, planning: Planning, root: Node, milestone: Milestone, evidence: Evidence
 ) -> Iterator[Finding]:
+    path = planning.state_path
+    phases = {number: phase for number, phase in planning.phases.items() if number in milestone.phases}
     # If there are no plans, they may be archived or kept out of git. If a phase has two folders, it is
     # unclear which one counts.
     if not any(one.plans for one in phases.values()) or any(one.folders[1:] for one in phases.values()):
         return
     stored, proven = state.front_counts(root), _proven_counts(phases, milestone)
     claimed, summarised = stored.get("completed_plans", 0), proven["completed_plans"].most
-    if claimed > summarised:
-        message = f"completed_plans is {claimed}, but the summaries show {summarised}; GSD never lowers it"
+    works = [work for number in milestone.phases if (work := evidence.of(number))]
+    finished = max(summarised, sum(len(work.plans) - len(work.open_plans) for work in works))
+    if claimed > finished:
+        message = f"completed_plans is {claimed}, but the files show {finished}; GSD never lowers it"
         yield Finding(path, Severity.WARNING, "count", message)
-    elif stored.get("completed_phases", 0) <= proven["total_phases"].most:
+    elif claimed <= summarised and stored.get("completed_phases", 0) <= proven["total_phases"].most:
         yield from stale_findings(project, path, root, _state_figures(root, proven, milestone.has_percent))
 
 

@@ -11,13 +11,14 @@ from typing import NamedTuple
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import Collision
+from mow_merge.core.policy.series import subject_of
 from mow_merge.core.project.draft import Draft, Renumbering, Texts
 from mow_merge.core.project.files import Project
-from mow_merge.core.text.likeness import words
+from mow_merge.core.text.likeness import are_alike, words
 from mow_merge.core.text.names import plain
 from mow_merge.profiles.gsd.ledger import LEDGER
 from mow_merge.profiles.gsd.numbers import DOCUMENT_NAME, is_own, with_cells
-from mow_merge.profiles.gsd.renumbering import are_alike, folders_of
+from mow_merge.profiles.gsd.renumbering import folders_of
 from mow_merge.profiles.lines import is_row
 
 _DOCUMENTS = ("STATE.md", "PROJECT.md", "DECISIONS.md", "BACKLOG.md", LEDGER)
@@ -104,7 +105,7 @@ def _label(node: Node) -> tuple[str, str] | None:
     """The prefix and the number of an entry. A row may have a bare number in its first cell."""
     if is_row(node) and (first := plain(node.value.partition("|")[0])).isdecimal():
         return ("", first) if _columns(node)[0] in ("", "#", "id", "no", "number") else None
-    if node.id and len(node.id.numbers[0]) == 1:
+    if node.id and len(node.id.numbers) == len(node.id.numbers[0]) == 1:
         return node.id.series, str(node.id.numbers[0][0][0])
     return None
 
@@ -127,15 +128,11 @@ def _columns(row: Node) -> list[str]:
 
 
 def _title(series: _Series, node: Node) -> str:
-    cells = node.value.split("|")
-    if series.is_ledger:
-        # An entry stays the same when it is fixed or waived.
-        named = dict(zip(_columns(node), cells, strict=False))
-        return f"{named.get('file')}|{named.get('description')}"
-    if not is_row(node):
-        return node.title
-    # Two entries of one day are not alike, so a date is passed over.
-    return next((cell for cell in cells[1:] if re.search(r"[^\W\d]", cell)), node.title)
+    if not series.is_ledger:
+        return subject_of(node)
+    # An entry stays the same when it is fixed or waived.
+    named = dict(zip(_columns(node), node.value.split("|"), strict=False))
+    return f"{named.get('file')}|{named.get('description')}"
 
 
 def _colliding(series: _Series, entries: Three[list[_Entry]]) -> list[int]:
@@ -146,6 +143,11 @@ def _colliding(series: _Series, entries: Three[list[_Entry]]) -> list[int]:
 
     def is_one_entry(number: int) -> bool:
         ours, theirs = (titles(side, number) for side in Side)
+        folders = [
+            {one.title for one in side if one.number == number and not one.node} for side in entries.sides
+        ]
+        if all(folders):
+            return bool(folders[0] & folders[1])
         return ours == theirs if series.is_ledger else are_alike(ours, theirs)
 
     our_numbers, their_numbers = ({one.number for one in side} - old for side in entries.sides)

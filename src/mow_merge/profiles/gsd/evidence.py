@@ -1,83 +1,193 @@
-"""What other files show about a document that both sides wrote in."""
+"""What is known to be done. Any sign of finished work counts, and a missing file proves nothing."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
 
-from mow_merge.core.derive import corrected
-from mow_merge.core.model.ids import NUMBER, Id
-from mow_merge.core.model.node import Node
-from mow_merge.core.model.report import Action
-from mow_merge.core.model.three import Side, Three
-from mow_merge.core.project.draft import Draft, versions_at
-from mow_merge.core.project.files import Project
-from mow_merge.core.text.markers import split_lines
-from mow_merge.core.text.names import path_matches
-from mow_merge.core.text.saved_form import SavedForm, opened
-from mow_merge.profiles.gsd.phases import status_in
-from mow_merge.profiles.gsd.renumbering import folders_of
-from mow_merge.profiles.gsd.roadmap import ticked_plans
-from mow_merge.profiles.lines import is_task
+from mow_merge.core.model.ids import Number
+from mow_merge.core.model.three import Three
+from mow_merge.core.text.likeness import are_alike
+from mow_merge.profiles.gsd.phases import NO_FOLDER
+from mow_merge.profiles.gsd.project import Planning
+from mow_merge.profiles.gsd.prose import Mention, Stage, plans_in
+from mow_merge.profiles.gsd.roadmap import share_no_word
+from mow_merge.profiles.lines import says_complete, status_of
 
-_TITLE = re.compile(r"(?m)^# .*")
+Plans = frozenset[Number]
 
 
-def tick_summarised_plans(draft: Draft) -> Draft:
-    """One side listed a plan that the other carried out without listing it, so nobody could tick it."""
-    for folder in folders_of(draft):
-        path = f"{folder}/ROADMAP.md"
-        if not versions_at(draft.trees, path).prevailing():
-            for lister in Side:
-                draft = _with_ticks(draft, folder, lister)
-    return draft
+class Work(NamedTuple):
+    """One phase. Its plans are known by their own number."""
+
+    name: str
+    titles: set[str]
+    listed: Plans  # These have a file or a checkbox.
+    named: Plans  # A summary, a tick or a statement says that these are finished.
+    waiting: Plans  # These have a summary, but it awaits a person.
+    done: int  # The roadmap says that so many are finished.
+    total: int  # So many are said to exist, in case none is listed.
+    is_closed: bool  # The roadmap calls the phase complete.
+    is_verified: bool
+
+    @property
+    def plans(self) -> list[Number]:
+        unlisted = (((digits, ""),) for digits in range(1, self.total + 1))
+        return sorted(self.listed or {*unlisted, *(self.named if self.total else ())})
+
+    @property
+    def open_plans(self) -> list[Number]:
+        """A count does not say which plans it counts. Those that nothing names are taken to be the first."""
+        unnamed = [plan for plan in self.plans if plan not in self.named]
+        counted = unnamed[: max(self.done - (len(self.plans) - len(unnamed)), 0)]
+        if self.is_closed or self.is_verified:
+            # Only a plan after the last finished one can have been added since.
+            counted += (plan for plan in unnamed if not self.named or plan < max(self.named))
+        return [plan for plan in unnamed if plan not in counted or plan in self.waiting]
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.named or self.done or self.is_closed or self.is_verified)
+
+    @property
+    def stage(self) -> Stage:
+        if self.open_plans or (self.named and not (self.plans or self.is_closed or self.is_verified)):
+            return Stage.EXECUTE
+        return Stage.NONE if self.is_verified else Stage.VERIFY if self.has_begun else Stage.PLAN
+
+    def has_finished(self, plan: Number) -> bool:
+        return plan in self.named or (plan in self.plans and plan not in self.open_plans)
 
 
-def _with_ticks(draft: Draft, folder: str, lister: Side) -> Draft:
-    path = f"{folder}/ROADMAP.md"
-    own, other = (draft.projects().of(side) for side in (lister, lister.other))
-    root, listed = own.tree(path), {node.id for node in _tasks(other.tree(path))}
-    done = _summarised(other, folder) - _summarised(own, folder) - listed
-    boxes = [node for node in _tasks(root) if node.id in done and not node.tick]
-    if not (root and boxes):
-        return draft
-    draft = draft.with_tree(lister, {path: own.written(path, _ticked(own, path, root, boxes))})
-    reason = f"{lister.other} has the summaries of plans that only {lister} lists, so they are ticked"
-    return draft.noting(path, Action.RECOUNTED, reason, "\n".join(node.name for node in boxes))
+class Evidence:
+    """The work of some versions together: the two sides in a merge, or the merged files in a check."""
+
+    def __init__(self, versions: Sequence[Planning], history: Callable[[], Three[Planning] | None]) -> None:
+        self.versions = versions
+        self.history = cache(history)
+        self.of = cache(self._of)
+
+    @classmethod
+    def in_merge(cls, versions: Three[Planning]) -> Evidence:
+        return cls(versions.sides, lambda: versions)
+
+    @classmethod
+    def after_merge(cls, planning: Planning) -> Evidence:
+        def history() -> Three[Planning] | None:
+            projects = planning.project.merged_from() if planning.project else None
+            return projects and projects.map(lambda project: Planning(project, planning.folder))
+
+        return cls([planning], history)
+
+    @classmethod
+    def alone(cls, planning: Planning) -> Evidence:
+        return cls([planning], lambda: None)
+
+    @property
+    def has_files(self) -> bool:
+        return all(version.project for version in self.versions)
+
+    def refutes(self, target: Mention) -> bool:
+        """Whether the work that something points to is finished."""
+        work = self.of(target.phase)
+        if work is None:
+            return False
+        if target.plan:
+            return work.has_finished(target.plan)
+        return work.has_begun if target.stage is Stage.PLAN else work.stage > target.stage
+
+    def _of(self, number: Number) -> Work | None:
+        """None if the number stands for more than one phase."""
+        found = [work for version in self.versions if (work := work_in(version, number))]
+        if len(found) < len(self.versions) or not are_alike(found[0].titles, found[-1].titles):
+            return None
+        named, listed = (_union(getattr(work, part) for work in found) for part in ("named", "listed"))
+        undone = self._taken_back(number, named)
+        # A side that called the phase complete did not mean a plan that it had not heard of.
+        added = _union(listed - work.listed - named for work in found if work.listed and not work.open_plans)
+        work = Work(
+            next(filter(None, (work.name for work in found)), ""),
+            set().union(*(work.titles for work in found)),
+            listed,
+            named - undone,
+            (_union(work.waiting for work in found) - named) | undone | added,
+            max(work.done for work in found),
+            max(work.total for work in found),
+            any(work.is_closed for work in found),
+            any(work.is_verified for work in found),
+        )
+        return self._unless_reopened(number, work) if found[1:] else work
+
+    def _taken_back(self, number: Number, named: Plans) -> Plans:
+        """The plans that were finished in the base, and that a side has plainly opened again."""
+        is_undisputed = all(
+            (work := work_in(version, number))
+            and work.named >= named
+            and all(box.tick for plan, box in version.roadmap.of(number).boxes.items() if plan in named)
+            for version in self.versions
+        )
+        history = None if is_undisputed else self.history()
+        old = history and work_in(history.base, number)
+        if not (history and old):
+            return frozenset()
+        undone = set()
+        for side in history.sides:
+            boxes = side.roadmap.of(number).boxes
+            undone |= {
+                one for one in history.base.roadmap.of(number).ticked if one in boxes and not boxes[one].tick
+            }
+            if work := work_in(side, number):
+                has_fallen = side.roadmap.of(number).counts and work.done < old.done
+                undone |= old.named - work.named if has_fallen else old.named & work.waiting
+        return frozenset(undone)
+
+    def _unless_reopened(self, number: Number, work: Work) -> Work:
+        history = self.history()
+        if history is None or not (work.is_closed or work.done):
+            return work
+        base, *sides = (version.roadmap.of(number) for version in history)
+        if base.is_closed and any(side.entries and not side.is_closed for side in sides):
+            work = work._replace(is_closed=False, is_verified=False)
+        lowered = [side.done for side in sides if side.counts and side.done < base.done]
+        return work._replace(done=min(lowered)) if lowered else work
 
 
-def join_deferred_items(draft: Draft) -> Draft:
-    """Each agent that defers something starts the phase's list under a title of its own.
-
-    Theirs becomes a heading.
-    """
-    _, ours, theirs = draft.trees
-    for path in ours.keys() & theirs.keys():
-        if not path_matches("deferred-items.md", path):
-            continue
-        titles = Three(*(_TITLE.findall(opened(tree.get(path, ""))) for tree in draft.trees))
-        if not titles.prevailing():
-            own = set(titles.theirs) - {*titles.base, *titles.ours}
-            lines = (f"#{line}" if line[:-1] in own else line for line in split_lines(opened(theirs[path])))
-            draft = draft.with_tree(Side.THEIRS, {path: SavedForm.of(theirs[path]).around("".join(lines))})
-    return draft
-
-
-def _tasks(root: Node | None) -> list[Node]:
-    return list(filter(is_task, root.walk())) if root else []
-
-
-def _summarised(project: Project, folder: str) -> set[Id | None]:
-    pattern = re.compile(rf"{re.escape(folder)}/phases/[^/]+/({NUMBER})-({NUMBER})-(?:.*-)?SUMMARY\.md")
-    found = filter(None, map(pattern.fullmatch, project.texts))
-    return {Id.of("plan", one[1], one[2]) for one in found if status_in(project.texts[one[0]]) != "blocked"}
-
-
-def _ticked(project: Project, path: str, root: Node, boxes: list[Node]) -> Node:
-    """The roadmap with these boxes ticked, and with the counts that followed its boxes still doing so."""
-    format, alone = project.format(path), Three(root, root, root)
-    sound = {figure.key for figure in ticked_plans(root, alone) if figure.text == figure.node.text}
-    root = corrected(root, {box: format.with_text(box, box.text.replace("[ ]", "[x]", 1)) for box in boxes})
-    stale = (figure for figure in ticked_plans(root, alone) if figure.key in sound and figure.is_stale)
-    return corrected(
-        root, {figure.node: format.with_text(figure.node, figure.text or "") for figure in stale}
+def work_in(planning: Planning, number: Number) -> Work | None:
+    """What one version shows. None if it has two phases of that number."""
+    listing, tracked = planning.roadmap.of(number), planning.active_phases.of(number)
+    folder, position = planning.phases.get(number, NO_FOLDER), planning.position
+    is_reused = number in planning.roadmap.titles and number not in planning.roadmap.phases
+    if is_reused or folder.folders[1:] or share_no_word(listing.titles, folder.titles):
+        return None
+    is_current = position.phase == number
+    titles = {*listing.titles, *folder.titles} or {position.name if is_current else ""} - {""}
+    if is_current and listing.is_folded and share_no_word(titles, [position.name]):
+        return None  # A new milestone uses the number again, and is not in the roadmap yet.
+    rows = (row for row in planning.status_rows(folder) if says_complete(status_of(row)))
+    reported = {*position.finished, *(one for row in rows for one in plans_in(row.name, number))}
+    held = (
+        one
+        for hold in position.holds
+        if "checkpoint" in hold.value.lower()
+        for one in plans_in(hold.value, position.phase)
     )
+    waiting = folder.waiting | {one.plan for one in held if one.plan and one.phase == number}
+    named = (
+        folder.finished | listing.ticked | {one.plan for one in reported if one.plan and one.phase == number}
+    )
+    return Work(
+        listing.name or next(iter(sorted(titles)), ""),
+        titles,
+        frozenset((folder.planned | listing.boxes.keys()) - folder.superseded),
+        frozenset(named - waiting),
+        frozenset(waiting),
+        max(listing.done, tracked.done),
+        max(listing.total, tracked.total, position.total if is_current else 0),
+        listing.is_closed or tracked.is_closed,
+        folder.is_verified,
+    )
+
+
+def _union(sets: Iterable[Plans]) -> Plans:
+    return frozenset[Number]().union(*sets)

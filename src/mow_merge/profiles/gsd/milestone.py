@@ -10,10 +10,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mow_merge.core.formats.markdown.table import cells_of
-from mow_merge.core.model.ids import NUMBER, Number
-from mow_merge.profiles.gsd.phases import phase_number
-
-PHASE_ID = rf"{NUMBER}(?:-{NUMBER})*"
+from mow_merge.core.model.ids import Number
+from mow_merge.profiles.gsd.phases import PHASE_ID, phase_number
 
 _ANY_ID = r"(?P<id>(?=[\w.-]*\d)\w[\w.-]*)(?:\s*\([^)\n]*\))?"
 _PHASE_HEADING = re.compile(rf"(?im)^#{{2,4}} *Phase +{_ANY_ID} *:")

@@ -26,7 +26,8 @@ _LABEL = re.compile(
 )
 # "Total Plans in Phase: 3" counts plans.
 _COUNT_LABEL = re.compile(r"(?i)(?:plans|tasks)[ _](?:in|per)[ _](?:this |current )?phase[*_\"']*:\W*\Z")
-_LONGEST_LABEL = 80
+_LONGEST_LABEL = 400
+_RANGE = re.compile(r"(?i)\bphases +(\d{1,4}) ?[-–] ?(\d{1,4})(?![\w-]|\.\d)")
 # A name starts a word, or follows a project's code. The "03" of "2026-03-01" starts none.
 _BEFORE_NAME = re.compile(rf"(?<![\w.-]){CODE}\Z")
 # The rest of a name is a document's, a plan's number that no year follows, or a folder's words.
@@ -97,10 +98,20 @@ class _PhaseMover:
     def text(self, path: str, old: str) -> str:
         if not is_own(self._folder, path):
             return old
-        new = _ALONE.sub(partial(self._reference, is_quick="/quick/" in path), old)
+        new = _ALONE.sub(partial(self._reference, is_quick="/quick/" in path), _RANGE.sub(self._opened, old))
         if path.endswith("state.json"):
             return re.sub(r'(?<="number": ")[^"]+', lambda found: self._moved(found[0]), new)
         return with_cells(new, lambda names: names.index("phase") if "phase" in names else None, self._cell)
+
+    def _opened(self, found: re.Match[str]) -> str:
+        """A range whose phases do not all move alike becomes a list, since it would take in others."""
+        members = range(int(found[1]), int(found[2]) + 1)
+        moved = [self._moves.get(((one, ""),), ((one, ""),))[0][0] for one in members]
+        if not moved or set(moved) == set(range(moved[0], moved[-1] + 1)):
+            return found[0]
+        return found.string[found.start() : found.start(1)] + ", ".join(
+            spelled(((one, ""),), found[1]) for one in members
+        )
 
     def _moved(self, old: str, *, is_name: bool = False) -> str:
         new = self._moves.get(parse_number(old))

@@ -5,17 +5,20 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 
 from mow_merge.core.formats.markdown.front_matter import read_front_matter
-from mow_merge.core.model.ids import Number, parse_number
+from mow_merge.core.model.ids import NUMBER, Number, parse_number
 from mow_merge.core.project.files import Project
+from mow_merge.core.text.likeness import words
 from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.saved_form import opened
 
+PHASE_ID = rf"{NUMBER}(?:-{NUMBER})*"
+
 _CODE = r"(?:[A-Za-z][A-Za-z0-9_]*-)?"
-_FOLDER = re.compile(rf"{_CODE}(\d{{1,6}}[A-Za-z]?(?:\.\d{{1,6}})*)(?:-.*)?")
+_FOLDER = re.compile(rf"{_CODE}(\d{{1,6}}[A-Za-z]?(?:\.\d{{1,6}})*)(?:-(.*))?")
 _PREFIXED_FOLDER = re.compile(rf"{_CODE}(\d{{1,6}}[A-Za-z]?(?:-\d\d[A-Z]?)*(?:\.\d{{1,6}})*)(?:-.*)?")
 _PREFIXED_PHASE = re.compile(r"(?im)^(?:#{2,4} *|[-*] +(?:\[.\] +)?\*\*)Phase +\d+-\d[\d.-]* *[:(]")
 _PREFIXED_SETTING = re.compile(r'"phase_id_convention"\s*:\s*"milestone-prefixed"')
@@ -26,22 +29,93 @@ _VERIFICATION = re.compile(r"(?:[^/]*-)?VERIFICATION\.md")
 _NUMBERED_PLAN = re.compile(
     r"(?i)(?:^|-)((?:\d\d+[a-z]?|\d[a-z])(?:\.\d+)*)(-(?:\d\d[a-z]?|\d[a-z])(?:\.\d+)*(?=-|$))?"
 )
+_UNFINISHED = re.compile(
+    r"\W*(?:blocked|halted|paused|failed|partial|incomplete|pending|awaiting|in.progress)|.*checkpoint"
+)
 
 
-class Phase(NamedTuple):
-    folders: list[str]  # With more than one, it is unclear whose plans count.
-    plans: int
-    open_plans: list[str]  # These lack a summary. `04-02-csv-PLAN.md` is listed as "04-02-csv".
-    is_verified: bool  # A report says that it passed, though GSD may find the report out of date.
-    has_blocked_plans: bool
+class Phase:
+    """A phase's folder. A file is read only if its name leaves a question open."""
+
+    def __init__(self, files: Mapping[str, Mapping[str, str]], texts: Mapping[str, str]) -> None:
+        """`files` maps each folder to the names within it, and those to their paths."""
+        self.folders = sorted(files)  # With more than one, it is unclear whose plans count.
+        self._files = files
+        self._texts = texts
+
+    @property
+    def titles(self) -> set[str]:
+        names = (found[2] for name in self.folders if (found := _FOLDER.fullmatch(name)))
+        return {" ".join(words(name)) for name in names if name} - {""}
+
+    @property
+    def plans(self) -> int:
+        return len(self._plans)
+
+    @cached_property
+    def open_plans(self) -> list[str]:
+        """These lack a summary that GSD counts. `04-02-csv-PLAN.md` is listed as "04-02-csv"."""
+        names = (_plan_id(name) for name, status in self._plans if status in (None, "blocked"))
+        return sorted(names, key=lambda id_: (parse_number(id_), id_))
 
     @property
     def summarised(self) -> int:
         return self.plans - len(self.open_plans)
 
     @property
-    def is_executed(self) -> bool:
-        return self.plans > 0 and not self.open_plans
+    def planned(self) -> set[Number]:
+        return {_plan_number(name) for name, _ in self._plans}
+
+    @property
+    def superseded(self) -> set[Number]:
+        return {_plan_number(name) for name in self._named(_is_plan)} - self.planned
+
+    @cached_property
+    def waiting(self) -> set[Number]:
+        """These have a summary that says the plan is not finished, as at a checkpoint."""
+        summaries = self._named(_SUMMARY.fullmatch).items()
+        return {
+            _plan_number(name)
+            for name, path in summaries
+            if _UNFINISHED.match(_verdict_in(self._texts[path]))
+        }
+
+    @property
+    def finished(self) -> set[Number]:
+        """A summary counts even without its plan, which a worktree may lack."""
+        unanswered = {_plan_number(name) for name, status in self._plans if status is None}
+        return set(map(_plan_number, self._named(_SUMMARY.fullmatch))) - unanswered - self.waiting
+
+    @cached_property
+    def is_verified(self) -> bool:
+        """Whether a report says that it passed, though GSD may find the report out of date."""
+        reports = self._named(_VERIFICATION.fullmatch).values()
+        return any(status_in(self._texts[path]) in ("passed", "pass", "verified") for path in reports)
+
+    @property
+    def status_files(self) -> list[str]:
+        return list(self._named(lambda name: name.endswith("-STATUS.md")).values())
+
+    @cached_property
+    def _plans(self) -> list[tuple[str, str | None]]:
+        """Each live plan, with the status of its summary if it has one."""
+        found = []
+        for files in self._files.values():
+            for name in filter(_is_plan, files):
+                if status_in(self._texts[files[name]]) != "superseded":
+                    statuses = {
+                        status_in(self._texts[files[one]]) for one in _summary_names(name) if one in files
+                    }
+                    found.append((name, min(statuses - {"blocked"} or statuses, default=None)))
+        return found
+
+    def _named(self, is_wanted: Callable[[str], object]) -> dict[str, str]:
+        return {
+            name: path for files in self._files.values() for name, path in files.items() if is_wanted(name)
+        }
+
+
+NO_FOLDER = Phase({}, {})
 
 
 def phase_number(text: str) -> Number:
@@ -50,22 +124,15 @@ def phase_number(text: str) -> Number:
     return (*((digits, f"{letter}-") for prefix in prefixes for digits, letter in prefix), *last)
 
 
-def planning_folders(project: Project) -> Iterator[str]:
-    """Each folder with a state or a roadmap of its own: `.planning`, or a workstream in it."""
-    paths = [*project.matching("**/.planning/**/STATE.md"), *project.matching("**/.planning/**/ROADMAP.md")]
-    folders = dict.fromkeys(map(posixpath.dirname, paths))
-    return (folder for folder in folders if "/milestones/" not in f"{folder}/")
-
-
 def phases_in(project: Project, folder: str) -> dict[Number, Phase]:
     prefix = f"{folder}/phases/"
     pattern = _PREFIXED_FOLDER if has_prefixed_ids(project, folder) else _FOLDER
     files: dict[Number, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
-    for path, text in project.texts.items():
+    for path in project.texts:
         name, _, file = path.removeprefix(prefix).partition("/")
         if path.startswith(prefix) and file and (found := pattern.fullmatch(name)):
-            files[phase_number(found[1])][name][file] = text
-    return {number: _phase(folders) for number, folders in files.items()}
+            files[phase_number(found[1])][name][file] = path
+    return {number: Phase(folders, project.texts) for number, folders in files.items()}
 
 
 def has_prefixed_ids(project: Project, folder: str) -> bool:
@@ -77,28 +144,19 @@ def has_prefixed_ids(project: Project, folder: str) -> bool:
     return bool(_PREFIXED_PHASE.search(roadmap) or _PREFIXED_SETTING.search(config))
 
 
-def _phase(folders: Mapping[str, Mapping[str, str]]) -> Phase:
-    plans, open_plans, is_verified, has_blocked_plans = 0, [], False, False
-    for files in folders.values():
-        summaries = {name: status_in(files[name]) for name in files if _SUMMARY.fullmatch(name)}
-        finished = {name for name, status in summaries.items() if status != "blocked"}
-        live = [name for name in files if _is_plan(name) and status_in(files[name]) != "superseded"]
-        plans += len(live)
-        open_plans += [_plan_id(name) for name in live if finished.isdisjoint(_summary_names(name))]
-        is_verified |= any(
-            status_in(files[name]) == "passed" for name in files if _VERIFICATION.fullmatch(name)
-        )
-        has_blocked_plans |= "blocked" in summaries.values()
-    open_plans.sort(key=lambda id_: (parse_number(id_), id_))
-    return Phase(sorted(folders), plans, open_plans, is_verified, has_blocked_plans)
-
-
 def _is_plan(name: str) -> bool:
     return bool(_PLAN.fullmatch(name)) and not _DRAFT.fullmatch(name) and not _SUMMARY.fullmatch(name)
 
 
 def _plan_id(name: str) -> str:
     return re.sub(r"(?i)(?:^|-)PLAN(?=-|$)", "", posixpath.basename(name)[: -len(".md")]).strip("-")
+
+
+def _plan_number(name: str) -> Number:
+    """The 2 of `04-02-csv-PLAN.md` or `plans/PLAN-02.md`. A phase's only plan may have no number."""
+    bare = re.sub(r"(?i)(?:^|-)(?:PLAN|SUMMARY)(?=[-.])", "", posixpath.basename(name))
+    found = re.match(rf"{_CODE}(?:(?:{NUMBER})?-)+?({NUMBER})(?!-\d\d\b)\b", bare)
+    return parse_number(found[1] if found else "1")
 
 
 def _summary_names(plan: str) -> Iterator[str]:
@@ -110,6 +168,12 @@ def _summary_names(plan: str) -> Iterator[str]:
     numbered = re.match(r"(?i)(\d+)-PLAN(-\d+)", stem) or _NUMBERED_PLAN.search(stem)
     if numbered and numbered[2]:
         yield posixpath.join(folder, f"{numbered[1]}{numbered[2]}-SUMMARY.md")
+
+
+def _verdict_in(summary: str) -> str:
+    """A summary's status, from its front matter or else from a field."""
+    field = re.search(r"(?im)^\**status\**:\**(.*)", summary)
+    return status_in(summary) or (field[1].lower() if field else "")
 
 
 def status_in(text: str) -> str:

@@ -5,53 +5,80 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
-from mow_merge.core.formats.markdown.table import cell_under
 from mow_merge.core.model.node import Node
 from mow_merge.core.project.files import Finding, Project, Severity
-from mow_merge.core.text.names import Names
-from mow_merge.core.text.saved_form import opened
-from mow_merge.profiles.gsd.milestone import phase_headings
-from mow_merge.profiles.gsd.phases import phases_in, planning_folders
-from mow_merge.profiles.gsd.position import PHASE, is_position
+from mow_merge.profiles.gsd.evidence import Evidence
+from mow_merge.profiles.gsd.numbers import spelled
+from mow_merge.profiles.gsd.pointers import PHASE, Role, is_position, phase_in
+from mow_merge.profiles.gsd.position import reviewed
+from mow_merge.profiles.gsd.project import Planning, planning_in
+from mow_merge.profiles.gsd.prose import Stage
+from mow_merge.profiles.gsd.repairs import stale_findings
 from mow_merge.profiles.gsd.requirements import boxes_against_rows
-from mow_merge.profiles.lines import is_row, is_task, places, status_of
-
-_MILESTONE = Names(["milestone"])
 
 
 def planning_findings(project: Project) -> Iterator[Finding]:
-    for folder in planning_folders(project):
-        phases = phases_in(project, folder)
-        for phase in phases.values():
-            if phase.folders[1:]:
-                message = f"one phase number has several folders: {', '.join(phase.folders)}"
-                yield Finding(f"{folder}/phases", Severity.WARNING, "doubled", message)
+    for planning in planning_in(project):
         for name in ("STATE.md", "ROADMAP.md", "REQUIREMENTS.md"):
-            path = f"{folder}/{name}"
+            path = f"{planning.folder}/{name}"
             if root := project.tree(path):
                 yield from _doubled(path, root)
-                yield from _doubled_phases(path, project.texts[path]) if name == "ROADMAP.md" else ()
+                yield from _doubled_phases(planning) if name == "ROADMAP.md" else ()
                 for one in boxes_against_rows(root):
                     yield Finding(path, Severity.WARNING, "requirement", one.problem)
     yield from _oversized(project)
 
 
+def position_findings(project: Project) -> Iterator[Finding]:
+    for planning in planning_in(project):
+        if planning.state:
+            yield from _position_findings(project, planning, planning.state)
+
+
+def _position_findings(project: Project, planning: Planning, root: Node) -> Iterator[Finding]:
+    path, position, evidence = planning.state_path, planning.position, Evidence.after_merge(planning)
+    in_body, in_front = (phase_in(position.first(Role.PHASE, is_key=is_key)) for is_key in (False, True))
+    if in_body and in_front and in_body != in_front:
+        message = (
+            f"the front matter is on phase {spelled(in_front)}, but the position on phase {spelled(in_body)}"
+        )
+        yield Finding(path, Severity.WARNING, "position", message)
+        return
+    figures = list(reviewed(position, evidence))
+    yield from stale_findings(project, path, root, figures, "position")
+    yield from (
+        Finding(path, Severity.WARNING, "position", one.objection) for one in figures if one.objection
+    )
+    work = position.phase and evidence.of(position.phase)
+    if (
+        position.phase
+        and work
+        and work.stage is Stage.VERIFY
+        and any(one.role is Role.STATUS for one in position.holds)
+    ):
+        message = f"the position is on phase {spelled(position.phase)}, whose plans are all finished"
+        yield Finding(path, Severity.WARNING, "position", message)
+
+
 def _doubled(path: str, root: Node) -> Iterator[Finding]:
-    for severity, things in ((Severity.DAMAGE, _read_by_name(root)), (Severity.WARNING, _tracked(root))):
+    for severity, things in (
+        (Severity.DAMAGE, _read_by_name(root)),
+        (Severity.WARNING, _position_labels(root)),
+    ):
         for (name, _), count in Counter(things).items():
             if count > 1:
                 yield Finding(path, severity, "doubled", f"{name} stands {count} times")
 
 
-def _doubled_phases(path: str, roadmap: str) -> Iterator[Finding]:
+def _doubled_phases(planning: Planning) -> Iterator[Finding]:
     """Another milestone may have a phase of the same number, but one list of phases may not."""
     ids: dict[Hashable, list[str]] = defaultdict(list)
-    for id_, number, part in phase_headings(opened(roadmap)):
+    for id_, number, part in planning.headings():
         ids[number, part].append(id_)
     for same in ids.values():
         if same[1:]:
             message = f"the heading of phase {same[0]} stands {len(same)} times"
-            yield Finding(path, Severity.DAMAGE, "doubled", message)
+            yield Finding(planning.roadmap_path, Severity.DAMAGE, "doubled", message)
 
 
 def _read_by_name(root: Node) -> Iterator[tuple[str, Hashable]]:
@@ -74,16 +101,11 @@ def _phase_fields(section: Node) -> list[Node]:
     return [node for node in section.children if is_position(section) and node.name in PHASE and node.content]
 
 
-def _tracked(root: Node) -> Iterator[tuple[str, Hashable]]:
+def _position_labels(root: Node) -> Iterator[tuple[str, Hashable]]:
     for section in root.children:
         fields = _phase_fields(section)
         if sum(node.text.startswith("Phase:") for node in fields) < 2:
             yield from ((f'"{node.name}:" in {section.name}', section) for node in fields)
-    for section, node in places(root):
-        if is_task(node):
-            yield f"the box of {node.key}", (section, node.place)
-        elif is_row(node) and node.id and status_of(node):
-            yield f"the row of {node.key}", (section, node.place, cell_under(node, _MILESTONE))
 
 
 def _oversized(project: Project) -> Iterator[Finding]:

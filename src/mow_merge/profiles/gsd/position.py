@@ -1,220 +1,241 @@
-"""The position in STATE.md. The next agent acts on it, so it must name work that is left to do."""
+"""Hold the position against the evidence. The next agent acts on it, so it must name work that is left.
+
+The driver and `check` both call `reviewed`.
+"""
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
+from functools import cached_property
 
-from mow_merge.core.model.ids import NUMBER, Number, parse_number
-from mow_merge.core.model.node import Node
+from mow_merge.core.model.address import shortened
+from mow_merge.core.model.ids import NUMBER, Number
 from mow_merge.core.model.statements import Figure
-from mow_merge.core.project.files import Finding, Project, Severity
-from mow_merge.core.text.names import Names, name_matches, plain
-from mow_merge.core.text.saved_form import opened
-from mow_merge.profiles.gsd.milestone import current_milestone
+from mow_merge.profiles.gsd import wording
+from mow_merge.profiles.gsd.evidence import Evidence, Work, work_in
 from mow_merge.profiles.gsd.numbers import spelled
-from mow_merge.profiles.gsd.phases import Phase, phases_in, planning_folders
-from mow_merge.profiles.gsd.repairs import stale_findings
-from mow_merge.profiles.gsd.roadmap import phase_of
-from mow_merge.profiles.lines import front_matter, is_row, places, says_complete, status_of, with_groups
+from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, phase_in
+from mow_merge.profiles.gsd.project import Planning
+from mow_merge.profiles.gsd.prose import Mention, Stage, plans_in, stage_of
+from mow_merge.profiles.lines import with_field_value
 
-PHASE = Names(["phase", "current phase"])
+SOURCE = "the finished work"
 
-_UNPLANNED = Phase([], 0, [], is_verified=False, has_blocked_plans=False)
-_PAST_EXECUTION = re.compile(r"(?i)complete|verif|done|shipped")
-_EXECUTING = re.compile(r"(?i)\W*(?:ready to execute|executing|in progress)")
-_COUNTER = re.compile(r"(\d+)( of | ?/ ?)(\d+)")
-# This is a field's label with its opening quote, its value, and what closes that.
-_FIELD = re.compile(r"(?s)(.*?:[*_]*[ \t]*[\"']?)(.*?)([\"']?\s*)")
-
-Values = Mapping[str, Callable[[str], str]]
+_BEFORE_ANY_PLAN = re.compile(
+    r"(?i)context gathered|spec approved|\bplanned|ready to (?:plan|execute)|research"
+)
 
 
-def position_findings(project: Project) -> Iterator[Finding]:
-    for folder in planning_folders(project):
-        path = f"{folder}/STATE.md"
-        if root := project.tree(path):
-            yield from _findings(project, folder, path, root)
-
-
-def is_position(section: Node) -> bool:
-    return name_matches("Current Position*", section.name)
-
-
-def current_phases(root: Node) -> set[Number]:
-    """The phase that the position names and the one that the front matter does, which should be the same."""
-    return set(filter(None, map(_number_in, (_position_fields(root), list(front_matter(root))))))
-
-
-def _position_fields(root: Node) -> list[Node]:
-    return [node for section, node in places(root) if is_position(section) and node.content]
-
-
-def _findings(project: Project, folder: str, path: str, root: Node) -> Iterator[Finding]:
-    body = _position_fields(root)
-    front, phases = list(front_matter(root)), phases_in(project, folder)
-    in_body, in_front = _number_in(body), _number_in(front)
-    if in_body and in_front and in_body != in_front:
-        stated, shown = (spelled(number) for number in (in_front, in_body))
-        message = f"the front matter is on phase {stated}, but the position on phase {shown}"
-        yield Finding(path, Severity.WARNING, "position", message)
-        return
-    number = in_body or in_front
-    phase = phases.get(number or ())
-    if number is None or phase is None or phase.folders[1:]:
-        return
-    names, finished = roadmap_phases(project, folder, phases)
-    focus = [node for _, node in places(root) if node.key == "current focus" and node not in body]
-    says_so = any(
-        _PAST_EXECUTION.search(one.content)
-        for one in body or front
-        if one.key == "status" or one.name in PHASE
-    )
-    source = f"the end of phase {spelled(number)}"
-    if number in finished and (successor := _successor(number, names, finished, phases)):
-        values = _on_phase(successor, names, phases.get(successor, _UNPLANNED))
-    elif number in finished and phase.plans and not says_so:
-        values = _at_end(phase, "Phase complete", "completed")
-    elif phase.is_executed and not says_so and _says_executing(body or front):
-        values = _at_end(phase, "Phase complete — ready for verification", "verifying")
-        source = "the plans and their summaries"
-    else:
-        values = {**_on_plan(phase), "phase": lambda old: _within_total(old, names)}
-        source = "the plans and their summaries"
-        if phase.is_executed and not says_so:
-            message = f"the position is on phase {spelled(number)}, whose plans are all finished"
-            yield Finding(path, Severity.WARNING, "position", message)
-    figures = _figures([*front, *body, *focus], values, source)
-    yield from (one._replace(code="position") for one in stale_findings(project, path, root, figures))
-
-
-def _says_executing(fields: list[Node]) -> bool:
-    """Any other status, such as "Blocked", tells what the files cannot."""
-    return any(one.key == "status" and _EXECUTING.match(one.content) for one in fields)
-
-
-def _number_in(fields: list[Node]) -> Number | None:
-    content = next((node.content for node in fields if node.name in PHASE), "")
-    found = re.match(rf"(?i)\W*(?:phase )?({NUMBER})(?![\w-])", content)
-    return parse_number(found[1]) if found else None
-
-
-def roadmap_phases(
-    project: Project, folder: str, phases: Mapping[Number, Phase]
-) -> tuple[dict[Number, str], set[Number]]:
-    """The name of each phase of the current milestone, and the phases that are finished."""
-    paths = (f"{folder}/ROADMAP.md", f"{folder}/STATE.md")
-    root = project.tree(paths[0])
-    milestone = root and current_milestone(*(opened(project.texts[path]) for path in paths))
-    if root is None or milestone is None:
-        return {}, set()
-    headings = ((phase_of(section), section.name.partition(":")[2].strip()) for section in root.children)
-    names = {number: name for number, name in headings if number and name and number in milestone.phases}
-    closed = {
-        phase_of(node)
-        for _, node in places(root)
-        if (says_complete(status_of(node)) if is_row(node) else node.tick)
-    }
-    # A phase that has gained a plan since it was closed is open again.
-    finished = {
-        number
-        for number in names
-        if (number in closed or phases.get(number, _UNPLANNED).is_verified)
-        and not phases.get(number, _UNPLANNED).open_plans
-    }
-    return names, finished
-
-
-def _successor(
-    number: Number, names: Mapping[Number, str], finished: set[Number], phases: Mapping[Number, Phase]
-) -> Number | None:
-    """The first phase under way, or else the next one open."""
-    open_phases = sorted(names.keys() - finished)
-    under_way = [one for one in open_phases if phases.get(one, _UNPLANNED).summarised]
-    return next(iter([*under_way, *(one for one in open_phases if one > number), *open_phases]), None)
-
-
-def _next_plan(phase: Phase) -> int:
-    numbers = re.findall(r"-(\d+)", phase.open_plans[0]) if phase.open_plans else [str(phase.plans)]
-    return int(numbers[0]) if numbers and 0 < int(numbers[0]) <= phase.plans else phase.summarised + 1
-
-
-def _on_plan(phase: Phase) -> Values:
-    def counter(old: str) -> str:
-        # With more words, as in "2 of 3 complete", it may count something else.
-        found = _COUNTER.fullmatch(re.sub(r" in current phase$", "", old))
-        if not found or (int(found[1]), int(found[3])) == (_next_plan(phase), phase.plans):
-            return old
-        return (
-            with_groups(found, {1: str(_next_plan(phase)).zfill(len(found[1])), 3: phase.plans})
-            + old[found.end() :]
+def reviewed(position: Position, evidence: Evidence, *, keeps_phase: bool = False) -> Iterator[Figure]:
+    """Each pointer with the text that it should have, or with an objection if that cannot be worked out."""
+    review = _Review(position, evidence, keeps_phase)
+    for place, pointer in enumerate(position.pointers):
+        value = review.true_value(pointer)
+        text = (
+            pointer.node.text
+            if value in (None, pointer.value)
+            else with_field_value(pointer.node, value or "")
         )
-
-    def current_plan(old: str) -> str:
-        return str(_next_plan(phase)).zfill(len(old)) if old.isdigit() else counter(old)
-
-    return {"plan": counter, "current plan": current_plan} if phase.open_plans else {}
+        objection = review.objection(pointer) if value is None else ""
+        yield Figure((pointer.role, place), pointer.node, text, SOURCE, objection=objection, is_proven=True)
 
 
-def _at_end(phase: Phase, status: str, stage: str) -> Values:
-    """The position stays on this phase, but must not ask for a plan that is finished."""
+class _Review:
+    def __init__(self, position: Position, evidence: Evidence, keeps_phase: bool) -> None:
+        self._position = position
+        self._evidence = evidence
+        self._keeps_phase = keeps_phase
+        phases = {
+            phase_in(one.value) for one in position.pointers if one.role is Role.PHASE and not one.is_key
+        }
+        self._number = position.phase if len(phases) < 2 else None
+        self._work = self._number and evidence.of(self._number)
 
-    def counter(old: str) -> str:
-        found = _COUNTER.match(old)
-        return with_groups(found, {1: phase.plans, 3: phase.plans}) if found else old
-
-    return {
-        "plan": counter,
-        "current plan": lambda old: str(phase.plans).zfill(len(old)) if old.isdigit() else counter(old),
-        "status": lambda _: status,
-        "(front matter) status": lambda _: stage,
-    }
-
-
-def _within_total(text: str, names: Mapping[Number, str]) -> str:
-    """Mend "4 of 3". In a later milestone, "12 of 5" is meant, so the phases must be numbered from 1."""
-    found, numbers = re.match(r"(\d+) of (\d+)", text), {number[0][0] for number in names}
-    if found and 1 in numbers and int(found[2]) < int(found[1]) <= max(numbers):
-        return with_groups(found, {2: max(numbers)})
-    return text
-
-
-def _on_phase(number: Number, names: Mapping[Number, str], phase: Phase) -> Values:
-    name = names[number]
-    stage = "execute" if phase.open_plans else "verify" if phase.plans else "plan"
-    counter = f"{_next_plan(phase)} of {phase.plans}" if phase.plans else "Not started"
-    stages = {"execute": "executing", "verify": "verifying", "plan": "planning"}
-
-    def phase_field(old: str) -> str:
-        found = re.match(rf"({NUMBER})( of \d+)?", old)
-        digits, total = found.groups("") if found else ("", "")
-        new = spelled(number, digits)
-        return new if digits == old else _within_total(f"{new}{total} ({name})", names)
-
-    return {
-        "phase": phase_field,
-        "current phase": phase_field,
-        "current phase name": lambda _: name,
-        "plan": lambda _: counter,
-        "current plan": lambda old: str(_next_plan(phase)) if old.isdigit() and phase.plans else counter,
-        "total plans in phase": lambda _: str(phase.plans),
-        "status": lambda _: f"Ready to {stage}",
-        "(front matter) status": lambda _: stages[stage],
-        "current focus": lambda _: f"Phase {spelled(number)} — {name}",
-    }
-
-
-def _figures(fields: list[Node], values: Values, source: str) -> Iterator[Figure]:
-    for node in fields:
-        is_key = bool(node.prefix)
-        change = (is_key and values.get(f"(front matter) {node.name}")) or values.get(plain(node.name))
-        found = _FIELD.fullmatch(node.text) if node.columns is None and not node.children else None
-        if change and found and (new := change(found[2])) != found[2]:
-            is_plain_yaml = re.fullmatch(r"\w[\w .,/()+-]*", new) and not found[1].endswith(("'", '"'))
-            text = (
-                f"{node.prefix}{json.dumps(new, ensure_ascii=False)}\n"
-                if is_key and not is_plain_yaml
-                else found[1] + new + found[3]
+    def true_value(self, pointer: Pointer) -> str | None:
+        """None if the pointer is false, and only a person can say what is true."""
+        if pointer.role is Role.STOP:
+            return self._stop(pointer)
+        if pointer.role is Role.RESUME_FILE:
+            return "None" if self._refuted(pointer) and " " not in pointer.value else self._prose(pointer)
+        if pointer.role in (Role.NEXT, Role.NOTE):
+            return self._prose(pointer)
+        if self._number is None or not self._work or pointer.role in (Role.ACTIVITY, Role.PAUSE):
+            return pointer.value
+        if not self._evidence.has_files:
+            # A counter cannot show a wave of plans, so only the files show what it should be.
+            is_false = (
+                pointer.role is Role.STATUS and not pointer.is_key and self._is_past(self._position.stage)
             )
-            yield Figure(node.key, node, text, source)
+            return None if is_false and not self._was_known(pointer, self._own_step) else pointer.value
+        if successor := self._successor:
+            return wording.on_another_phase(pointer, *successor, self._last_phase)
+        return self._within_the_phase(pointer, self._number, self._work)
+
+    def objection(self, pointer: Pointer) -> str:
+        target = next(iter(self._refuted(pointer)), self._own_step)
+        name = (
+            f"plan {spelled(target.phase, '00')}-{spelled(target.plan, '00')}"
+            if target.plan
+            else f"phase {spelled(target.phase)}"
+        )
+        return f'"{shortened(pointer.node.value)}" sends an agent to {name}, where that work is finished'
+
+    def _within_the_phase(self, pointer: Pointer, number: Number, work: Work) -> str | None:
+        if pointer.role is Role.STATUS:
+            return self._status(pointer, work)
+        if pointer.role is Role.PLAN:
+            is_false = bool(self._refuted(pointer)) or self._is_reopened
+            return pointer.value if pointer.is_hold else wording.counter(pointer, work, is_false=is_false)
+        if pointer.role is Role.TOTAL:
+            return wording.total(pointer.value, work)
+        named = phase_in(pointer.value)
+        if pointer.role is Role.PHASE and named == number:
+            return wording.within_total(pointer.value, self._last_phase)
+        is_astray = named not in (None, number) and self._is_new_pair(pointer)
+        if is_astray or (pointer.role is Role.NAME and self._is_new_pair(pointer)):
+            return wording.on_another_phase(pointer, number, work, self._last_phase)
+        return pointer.value
+
+    def _status(self, pointer: Pointer, work: Work) -> str | None:
+        stage, body = stage_of(pointer.value), self._position.stage
+        if pointer.is_hold or self._position.holds:
+            return pointer.value
+        is_false = self._is_past(stage) or (self._is_reopened and bool(stage and stage > Stage.EXECUTE))
+        is_twin_of_false = pointer.is_key and (self._is_past(body) or self._is_reopened)
+        if is_false or is_twin_of_false or (self._refuted(pointer) and not pointer.is_key):
+            return wording.status(pointer, work.stage)
+        return pointer.value
+
+    def _is_past(self, stage: Stage | None) -> bool:
+        """Whether the phase is beyond this step."""
+        return bool(stage and self._number and self._evidence.refutes(Mention(self._number, None, stage)))
+
+    @property
+    def _own_step(self) -> Mention:
+        return Mention(self._number or (), None, self._position.stage or Stage.EXECUTE)
+
+    @cached_property
+    def _is_reopened(self) -> bool:
+        """Whether the status calls the plans finished, and the other side added one or took one back."""
+        stage, work = self._position.stage, self._work
+        if not (self._number and work and work.open_plans and stage and stage > Stage.EXECUTE):
+            return False
+        claims = (
+            work_in(side, self._number)
+            for side in self._sides_with(Role.STATUS, self._position.first(Role.STATUS))
+        )
+        known = [set(one.open_plans) if one.plans else set(work.open_plans) for one in claims if one]
+        return bool(known) and not any(set(work.open_plans) <= plans for plans in known)
+
+    @cached_property
+    def _successor(self) -> tuple[Number, Work] | None:
+        """Where the work goes on, if this phase is over."""
+        number, work, stage = self._number, self._work, self._position.stage
+        if not (number and work and stage) or work.open_plans or self._position.holds:
+            return None
+        # Earlier versions of GSD tick a phase once its plans have run, so it may still await verification.
+        is_left = stage is Stage.NONE or any((one.position.phase or ()) > number for one in self._sides)
+        if not (work.is_verified or (work.is_closed and is_left and not self._keeps_phase)):
+            return None
+        at_hand = [one for side in self._sides for one in _places(side.position) if one != number]
+        listed = sorted({one for version in self._evidence.versions for one in _current_phases(version)})
+        later, earlier = ([one for one in listed if (one > number) == is_later] for is_later in (True, False))
+        for candidates, is_wanted in (
+            (at_hand, lambda one: one.has_begun and one.open_plans),
+            (later, lambda one: True),
+            (earlier, lambda one: one.stage < Stage.VERIFY),
+        ):
+            for other in candidates:
+                found = None if self._is_over(other) else self._evidence.of(other)
+                if found and not (found.is_closed or found.is_verified) and is_wanted(found):
+                    return other, found
+        return None
+
+    def _is_over(self, number: Number) -> bool:
+        """The roadmap alone rules out most phases, so that their files need not be read."""
+        listings = [version.roadmap.of(number) for version in self._evidence.versions]
+        return number == self._number or any(one.is_closed or one.is_shelved for one in listings)
+
+    @cached_property
+    def _last_phase(self) -> int | None:
+        """The total in "3 of 5". In a later milestone it may count anything, so phase 1 must be current."""
+        numbers = {one[0][0] for version in self._evidence.versions for one in _current_phases(version)}
+        return max(numbers) if 1 in numbers else None
+
+    def _stop(self, pointer: Pointer) -> str | None:
+        """Of two stopping points in one phase, the further one is where the work stands."""
+        stops = [side.position.first(Role.STOP) for side in self._sides if self._has_changed(side, Role.STOP)]
+        own = _progress(pointer.value)
+        further = [
+            stop
+            for stop in stops
+            if own and (other := _progress(stop)) and other[0] == own[0] and other > own
+        ]
+        return further[0] if further and not pointer.is_hold else self._prose(pointer)
+
+    def _prose(self, pointer: Pointer) -> str | None:
+        """A line that was false on its own side is not the merge's doing, so it stays."""
+        new = [target for target in self._refuted(pointer) if not self._was_known(pointer, target)]
+        if not new:
+            return pointer.value
+        if (left := wording.remaining(pointer, self._position.phase, self._evidence.refutes)) is not None:
+            return left
+        for side in self._sides:
+            twins = [
+                one for one in side.position.pointers if one.node.key and one.node.key == pointer.node.key
+            ]
+            targets = [target for one in twins for target in side.position.targets(one)]
+            if len(twins) == 1 and targets and not any(map(self._evidence.refutes, targets)):
+                return twins[0].value
+        return None
+
+    def _refuted(self, pointer: Pointer) -> list[Mention]:
+        return list(filter(self._evidence.refutes, self._position.targets(pointer)))
+
+    def _was_known(self, pointer: Pointer, target: Mention) -> bool:
+        sides = self._sides_with(pointer.role, pointer.value)
+        if not sides:
+            # With no merge to go by, a plan that is named further on may be a mere remark.
+            return pointer.role is not Role.NEXT or target != self._position.targets(pointer)[0]
+        return any(Evidence.alone(side).refutes(target) for side in sides)
+
+    def _is_new_pair(self, pointer: Pointer) -> bool:
+        """Whether the line came from one side, and the phase that it goes with from the other."""
+        sides = self._sides_with(pointer.role, pointer.value)
+        return bool(sides) and all(side.position.phase != self._number for side in sides)
+
+    @cached_property
+    def _sides(self) -> tuple[Planning, ...]:
+        history = self._evidence.history()
+        return history.sides if history else ()
+
+    def _sides_with(self, role: Role, value: str) -> list[Planning]:
+        return [
+            side
+            for side in self._sides
+            if any((one.role, one.value) == (role, value) for one in side.position.pointers)
+        ]
+
+    def _has_changed(self, side: Planning, role: Role) -> bool:
+        history = self._evidence.history()
+        return bool(history) and side.position.first(role) != (history and history.base.position.first(role))
+
+
+def _current_phases(planning: Planning) -> set[Number]:
+    return planning.milestone.phases if planning.milestone else set()
+
+
+def _places(position: Position) -> list[Number]:
+    """The phases that a side was last at work in."""
+    stop = _progress(position.first(Role.STOP))
+    return [one for one in (position.phase, stop and stop[0]) if one]
+
+
+def _progress(stop: str) -> tuple[Number, Number] | None:
+    """The phase and the plan of a stopping point. Planning comes before every plan."""
+    if plans := plans_in(stop, None):
+        return plans[0].phase, plans[0].plan or ()
+    found = re.search(rf"(?i)\bphase +({NUMBER})", stop)
+    phase = found and phase_in(found[1])
+    return (phase, ()) if phase and _BEFORE_ANY_PLAN.search(stop) else None

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
 
 from mow_merge.api import merge
-from mow_merge.core.model.ids import NUMBER, Number, parse_number
+from mow_merge.core.model.ids import Number
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import Collision
 from mow_merge.core.project.draft import Draft, Texts
 from mow_merge.core.project.files import Project
-from mow_merge.core.text.likeness import ALIKE, text_likeness, words
-from mow_merge.profiles.gsd.numbers import CODE, phase_renumbering, spelled
-from mow_merge.profiles.gsd.phases import has_prefixed_ids, planning_folders
+from mow_merge.core.text.likeness import are_alike
+from mow_merge.profiles.gsd.numbers import phase_renumbering, spelled
+from mow_merge.profiles.gsd.project import Planning, planning_in
 from mow_merge.profiles.gsd.roadmap import phase_of
 from mow_merge.profiles.lines import front_value
 
@@ -47,7 +46,7 @@ def renumber_colliding_phases(draft: Draft) -> Draft:
             continue
         titles = _all_titles(draft, folder)
         if collisions := _collisions(titles, draft.incoming):
-            own = {*titles.of(draft.incoming), *_titles(Project(draft.ahead, draft.policy), folder)}
+            own = {*titles.of(draft.incoming), *Planning(Project(draft.ahead, draft.policy), folder).titles}
             moves = _free_numbers(collisions, own, own.union(*titles))
             renumbering = phase_renumbering(folder, moves, draft.trees.of(draft.incoming), draft.ahead)
             said = ", ".join(f"{spelled(old)} became {spelled(new)}" for old, new in moves.items())
@@ -57,34 +56,11 @@ def renumber_colliding_phases(draft: Draft) -> Draft:
 
 
 def folders_of(draft: Draft) -> list[str]:
-    return sorted({folder for project in draft.projects().sides for folder in planning_folders(project)})
-
-
-def are_alike(titles: Iterable[str], others: Iterable[str]) -> bool:
-    """Similar titles may well name the same thing, and without a title nothing shows that they do not."""
-    pairs = [
-        (set(words(one)), set(words(other)), text_likeness(one, other)) for one in titles for other in others
-    ]
-    return not pairs or any(a <= b or b <= a or likeness >= ALIKE for a, b, likeness in pairs)
+    return sorted({one.folder for project in draft.projects().sides for one in planning_in(project)})
 
 
 def _all_titles(draft: Draft, folder: str) -> Three[Titles]:
-    return draft.projects().map(lambda project: _titles(project, folder))
-
-
-def _titles(project: Project, folder: str) -> Titles:
-    """What the roadmap and the folders call each phase."""
-    titles: Titles = defaultdict(set)
-    roadmap = project.tree(f"{folder}/ROADMAP.md")
-    for node in roadmap.walk() if roadmap else ():
-        if (number := phase_of(node)) and node.title and node.columns is None:
-            titles[number].add(node.title)
-    if has_prefixed_ids(project, folder):
-        return {}  # These numbers carry their milestone's, and are left to a person.
-    pattern = re.compile(rf"{re.escape(folder)}/phases/{CODE}({NUMBER})-([^/]+)/")
-    for found in filter(None, map(pattern.match, project.texts)):
-        titles[parse_number(found[1])].add(" ".join(words(found[2])))
-    return dict(titles)
+    return draft.projects().map(lambda project: Planning(project, folder).titles)
 
 
 def _moves(base: Titles, side: Titles) -> dict[Number, Number]:

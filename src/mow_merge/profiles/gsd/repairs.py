@@ -11,13 +11,22 @@ from mow_merge.core.project.files import Finding, Project, Severity
 from mow_merge.profiles.lines import places
 
 
-def stale_findings(project: Project, path: str, root: Node, figures: Iterable[Figure]) -> Iterator[Finding]:
+def stale_findings(
+    project: Project, path: str, root: Node, figures: Iterable[Figure], code: str = "count"
+) -> Iterator[Finding]:
+    """The figures hold together, so they share one repair. It is not offered if it would make a contradiction."""
     stale = {figure.node: figure for figure in figures if figure.is_stale}
+    if not stale:
+        return
     format = project.format(path)
     replaced = {node: format.with_text(node, figure.text or "") for node, figure in stale.items()}
-    repair = project.written(path, corrected(root, replaced))
+    mended = corrected(root, replaced)
+    before, after = (
+        {one.key for rule in format.policy.consistency for one in rule(tree)} for tree in (root, mended)
+    )
+    repair = project.written(path, mended) if after <= before else None
     for section, old in places(root):
         if old in stale:
-            before, after = (" ".join(node.text.split()) for node in (old, replaced[old]))
-            message = f'in {section.name}, "{before}" should be "{after}", by {stale[old].source}'
-            yield Finding(path, Severity.WARNING, "count", message, repair)
+            was, now = (" ".join(node.text.split()) for node in (old, replaced[old]))
+            message = f'in {section.name}, "{was}" should be "{now}", by {stale[old].source}'
+            yield Finding(path, Severity.WARNING, code, message, repair)

@@ -1,130 +1,214 @@
-"""What follows from a roadmap's plans: each phase's count, and whether the phase can be complete."""
+"""What a roadmap says of each phase: its name, its plans, its counts and whether it is complete."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from mow_merge.core.formats.markdown.table import cells_of
+from mow_merge.core.formats.markdown.table import cell_under
 from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node
-from mow_merge.core.model.statements import Contradiction, Figure
-from mow_merge.core.model.three import Three
-from mow_merge.core.policy.progress import DATE, FRACTION
-from mow_merge.core.text.names import plain
-from mow_merge.profiles.lines import (
-    STATUS,
-    is_row,
-    is_task,
-    places,
-    rows,
-    says_complete,
-    status_of,
-    with_groups,
+from mow_merge.core.policy.progress import FRACTION
+from mow_merge.core.policy.series import title_of
+from mow_merge.core.text.likeness import words
+from mow_merge.core.text.names import Names, plain
+from mow_merge.profiles.gsd.phases import PHASE_ID, phase_number
+from mow_merge.profiles.lines import STATUS, is_row, says_complete, status_of
+
+COUNT_CELL = rf"\|\s*{FRACTION}(?: plans?)?\s*\|"
+
+_PHASE_COLUMN = Names(["phase"])
+_SHELVED = re.compile(
+    r"(?i)\W*(?:deferred|cancell?ed|skipped|dropped|withdrawn|abandoned|superseded|blocked)"
 )
 
-_COUNT_CELL = rf"\|\s*{FRACTION}(?: plans?)?\s*\|"
+
+class Count(NamedTuple):
+    """A line that counts a phase's plans."""
+
+    node: Node
+    found: re.Match[str]  # Its groups are the finished plans, which "3 plans" lacks, and all the plans.
+
+
+class Listing(NamedTuple):
+    """The lines about one phase."""
+
+    headings: list[Node]
+    entries: list[Node]  # These are its checkbox in the list of phases, and its rows.
+    statuses: list[Node]  # These are the "Status:" fields beneath its heading.
+    boxes: dict[Number, Node]  # These are its plans, by their own number.
+    counts: list[Count]
+    is_folded: bool = False  # All of it is in <details>, where GSD keeps shipped milestones.
+
+    @property
+    def name(self) -> str:
+        return next((heading.name.partition(":")[2].strip() for heading in self.headings), "")
+
+    @property
+    def titles(self) -> set[str]:
+        return set(filter(None, map(_title, (*self.headings, *self.entries))))
+
+    @property
+    def ticked(self) -> set[Number]:
+        return {plan for plan, box in self.boxes.items() if box.tick}
+
+    @property
+    def done(self) -> int:
+        return max((int(one.found[1]) for one in self.counts if one.found[1]), default=0)
+
+    @property
+    def total(self) -> int:
+        return max((int(one.found[2]) for one in self.counts if one.found[2].isdigit()), default=0)
+
+    @property
+    def is_closed(self) -> bool:
+        rows = [says_complete(status) for status in self._row_statuses]
+        return (bool(rows) and all(rows)) or any(entry.tick for entry in self.entries)
+
+    @property
+    def is_open(self) -> bool:
+        """One line may call a phase complete while another still has it open."""
+        return not all(map(says_complete, self._row_statuses)) or any(
+            one.tick is False for one in self.entries
+        )
+
+    @property
+    def is_shelved(self) -> bool:
+        return any(map(_SHELVED.match, self._row_statuses)) or any("~~" in one.name for one in self.headings)
+
+    @property
+    def _row_statuses(self) -> list[str]:
+        return [status for entry in self.entries if is_row(entry) and (status := status_of(entry))]
+
+
+UNLISTED = Listing([], [], [], {}, [])
+
+
+class _Line(NamedTuple):
+    section: Node
+    node: Node
+    is_folded: bool
+
+
+class Roadmap:
+    """Mowism's STATE.md has a table of phases too, which is read in the same way."""
+
+    def __init__(self, root: Node | None) -> None:
+        self._lines: dict[Number, list[_Line]] = defaultdict(list)
+        for line in _lines(root) if root else ():
+            if number := _subject(line):
+                self._lines[number].append(line)
+
+    @cached_property
+    def phases(self) -> dict[Number, Listing]:
+        """A number is left out if two milestones use it, and nothing shows which is the current one."""
+        found = {number: _listing(lines) for number, lines in self._lines.items()}
+        return {number: listing for number, listing in found.items() if listing}
+
+    @cached_property
+    def titles(self) -> dict[Number, set[str]]:
+        """Every title that a heading or a checkbox gives a number, in any milestone."""
+        found = {
+            number: {one.node.title for one in lines if phase_of(one.node) and not is_row(one.node)} - {""}
+            for number, lines in self._lines.items()
+        }
+        return {number: titles for number, titles in found.items() if titles}
+
+    def of(self, number: Number) -> Listing:
+        return self.phases.get(number, UNLISTED)
+
+
+@lru_cache(maxsize=16)  # Each derivation and each check asks about the same few documents.
+def roadmap_in(root: Node | None) -> Roadmap:
+    return Roadmap(root)
 
 
 def phase_of(node: Node) -> Number | None:
     return node.id.numbers[0] if node.id and node.id.series == "phase" else None
 
 
-def ticked_plans(root: Node, documents: Three[Node]) -> Iterator[Figure]:
-    counts = {
-        phase: (sum(bool(one.tick) for one in plans), len(plans)) for phase, plans in _plans(root).items()
-    }
-    return plan_counts(root, counts.get, "the phase's checkboxes")
+def share_no_word(titles: Iterable[str], others: Iterable[str]) -> bool:
+    """Such titles name two phases, however freely a folder's name shortens a title."""
+    one, other = (set(words(" ".join(group))) - {"and", "the", "of", "phase"} for group in (titles, others))
+    return bool(one and other) and one.isdisjoint(other)
 
 
-def plan_counts(
-    root: Node, count: Callable[[Number], tuple[int, int] | None], source: str
-) -> Iterator[Figure]:
-    """Each `N/M` and `M plans` of a phase, given the finished and total plans by phase."""
-    for section, node in places(root):
-        is_field = plain(node.name) == "plans"
-        if (phase := phase_of(section if is_field else node)) is None:
-            continue
-        pattern = _COUNT_CELL if is_row(node) else FRACTION if is_field else f"{FRACTION} plans?"
-        found = re.search(pattern, node.text)
-        found = found or (re.search(r"(\0)?(?<![\w.-])(\d{1,6}) plans\b", node.text) if is_field else None)
-        if found:
-            counts = count(phase)
-            text = counts and with_groups(
-                found, {1: counts[0], 2: counts[1] if found[2].isdigit() else found[2]}
-            )
-            if text and counts and counts[0] < counts[1] and text != node.text and is_field:
-                text = re.sub(r"(?<=\d plans )complete\b", "executed", text)
-            yield Figure((phase, node.kind), node, text, source)
+def _lines(root: Node) -> Iterator[_Line]:
+    depth = 0
+    for section in root.children:
+        for node in section.walk():
+            yield _Line(section, node, depth > 0)
+            if not node.kind.is_entry:
+                depth = max(depth + node.text.count("<details") - node.text.count("</details>"), 0)
 
 
-def phase_status(root: Node, documents: Three[Node]) -> Iterator[Figure]:
-    """A phase that one side completed is open again if the other side gave it more plans."""
-    for row in rows(root):
-        if phase_of(row) and status_of(row) and re.search(_COUNT_CELL, row.text):
-            text = (
-                _reopened(row, documents)
-                if says_complete(status_of(row)) and _has_plans_left(row)
-                else row.text
-            )
-            yield Figure(row.id, row, text, "the phase's count")
+def _subject(line: _Line) -> Number | None:
+    node = line.node
+    if plan := _plan(line):
+        return plan[0]
+    is_field = not is_row(node) and (plain(node.name) == "plans" or node.name in STATUS)
+    return _named(line.section if is_field else node)
 
 
-def finished_too_early(root: Node) -> Iterator[Contradiction]:
-    plans = _plans(root)
-    for section, node in places(root):
-        is_status = node.name in STATUS and not is_row(node)
-        owner = section if is_status else node
-        open_plans = tuple(plan for plan in plans.get(phase_of(owner) or (), ()) if not plan.tick)
-        is_complete = says_complete(node.content if is_status else status_of(node)) or (
-            node.tick and phase_of(node)
+def _named(node: Node) -> Number | None:
+    """The phase that a heading, a checkbox or a row names. Its id may have a milestone's prefix."""
+    if is_row(node):
+        found = re.match(rf"({PHASE_ID})\.?(?:\s|$)", cell_under(node, _PHASE_COLUMN))
+    else:
+        is_naming = node.kind.is_section or node.tick is not None
+        found = re.match(rf"(?i)\W*Phase +({PHASE_ID})[:* ]", node.value) if is_naming else None
+    return phase_number(found[1]) if found and not (node.id and node.id.series == "plan") else phase_of(node)
+
+
+def _plan(line: _Line) -> tuple[Number, Number] | None:
+    node = line.node
+    if node.tick is None:
+        return None
+    if node.id and node.id.series == "plan":
+        return node.id.numbers[0], node.id.numbers[1]
+    prefixed = re.match(rf"\W*(\d\d?-{PHASE_ID})-(\d\d)\b", node.value)
+    return prefixed and (phase_number(prefixed[1]), phase_number(prefixed[2]))
+
+
+def _title(node: Node) -> str:
+    return node.title or (title_of(node.name.partition(":")[2]) if node.kind.is_section else "")
+
+
+def _listing(lines: list[_Line]) -> Listing | None:
+    live = [line for line in lines if not line.is_folded]
+    headings = [one.node for one in live if one.node.kind.is_section]
+    titles = set(filter(None, map(_title, headings or [one.node for one in live if _named(one.node)])))
+    if any(share_no_word([one], [other]) for one in titles for other in titles):
+        return None
+
+    def is_of_another_milestone(line: _Line) -> bool:
+        return bool(_named(line.node)) and share_no_word([_title(line.node)], titles)
+
+    # Where a shipped milestone used the number too, its plans are known only by standing in its fold.
+    is_reused = any(line.is_folded and is_of_another_milestone(line) for line in lines)
+    own = [line for line in (live if is_reused else lines) if not is_of_another_milestone(line)]
+    nodes = [line.node for line in own if not _plan(line)]
+    return Listing(
+        [node for node in nodes if node.kind.is_section],
+        [node for node in nodes if _named(node) and not node.kind.is_section],
+        [node for node in nodes if node.name in STATUS and not is_row(node)],
+        {plan[1]: line.node for line in own if (plan := _plan(line))},
+        [count for node in nodes if not node.kind.is_section and (count := _count(node))],
+        is_folded=not live,
+    )
+
+
+def _count(node: Node) -> Count | None:
+    if plain(node.name) == "plans" and not is_row(node):
+        found = re.search(FRACTION, node.text) or re.search(r"(\0)?(?<![\w.-])(\d{1,6}) plans?\b", node.text)
+    elif is_row(node):
+        is_about_plans = any(
+            "plan" in plain(column) or plain(column) == "progress" for column in node.columns or ()
         )
-        if is_complete and (open_plans or _has_plans_left(node)):
-            problem = f"{owner.id or owner.name} would be complete with plans left to do"
-            yield Contradiction((owner.key, node.kind), (node, *open_plans), problem)
-
-
-def _plans(root: Node) -> dict[Number, list[Node]]:
-    plans: dict[Number, dict[object, Node]] = defaultdict(dict)
-    for _, node in places(root):
-        if is_task(node) and node.id and node.id.series == "plan":
-            plans[node.id.numbers[0]][node.id] = node
-    return {phase: list(found.values()) for phase, found in plans.items()}
-
-
-def _has_plans_left(node: Node) -> bool:
-    count = re.search(_COUNT_CELL if is_row(node) else f"{FRACTION} plans?", node.text)
-    return bool(count and count[2].isdigit() and int(count[1]) < int(count[2]))
-
-
-def _reopened(row: Node, documents: Three[Node]) -> str:
-    statuses = (status_of(one) for side in documents.sides for one in rows(side) if one.id == row.id)
-    open_status = next((status for status in statuses if plain(status) == "in progress"), "In Progress")
-
-    def reopened(column: str, cell: str) -> str:
-        if column in STATUS:
-            return f" {open_status} "
-        return re.sub(DATE, "-", cell) if says_complete(column) else cell
-
-    old = cells_of(row.text)
-    names = [*(row.columns or ()), *[""] * len(old.cells)]
-    return old._replace(cells=list(map(reopened, names, old.cells))).text
-
-
-def shipped_and_open(root: Node) -> Iterator[Contradiction]:
-    """A milestone cannot have shipped in one line and be in progress in another."""
-    lines: dict[str, dict[bool, list[Node]]] = defaultdict(lambda: defaultdict(list))
-    for node in root.walk():
-        line = re.sub(r"</?\w+[^>]*>", "", node.value).strip()
-        version = re.match(r"(?i)\W*(?:milestone:? )?(v\d+(?:\.\d+)+)\b", line)
-        is_shipped, is_open = (
-            bool(re.search(signs, line)) for signs in (r"(?i)\bshipped\b|✅", r"(?i)\bin progress\b|🚧")
-        )
-        if version and is_shipped != is_open and not is_row(node):
-            lines[version[1]][is_shipped].append(node)
-    for milestone, found in lines.items():
-        if len(found) == 2:
-            yield Contradiction(
-                milestone, (*found[True], *found[False]), f"{milestone} would be both shipped and in progress"
-            )
+        found = re.search(COUNT_CELL, node.text) if is_about_plans or not node.columns else None
+    else:
+        found = re.search(f"{FRACTION} plans?", node.text)
+    return found and Count(node, found)

@@ -1,99 +1,100 @@
-"""The two counts of a phase that GSD keeps in a roadmap: its `Plans:` field and its progress row."""
+"""Bring a phase's checkboxes and counts in a roadmap up to the evidence. Nothing is ever lowered."""
 
 from __future__ import annotations
 
+import posixpath
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from mow_merge.core.formats.markdown.table import cell_under, cells_of
+from mow_merge.core.formats.markdown.table import cells_of
 from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node
-from mow_merge.core.model.statements import Figure
+from mow_merge.core.model.statements import Assessment, Figure
+from mow_merge.core.model.three import Three
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.names import Names
-from mow_merge.profiles.gsd.milestone import PHASE_ID
-from mow_merge.profiles.gsd.phases import Phase, phase_number
-from mow_merge.profiles.lines import is_row, places, says_complete, status_of, with_groups
+from mow_merge.profiles.gsd.evidence import Evidence, Work
+from mow_merge.profiles.gsd.phases import NO_FOLDER, Phase
+from mow_merge.profiles.gsd.position import SOURCE
+from mow_merge.profiles.gsd.project import Planning
+from mow_merge.profiles.gsd.roadmap import Count, Listing, roadmap_in
+from mow_merge.profiles.lines import is_row, with_groups
 
-_HEADING = re.compile(rf"(?i)#{{2,4}} *Phase +({PHASE_ID})[: ]")
-_LABEL = r"(?i)(?:[-*] +)?(?:\*\*Plans\*\*:|\*\*Plans:\*\*|Plans:)"
-_FIELD = re.compile(rf"{_LABEL} *(?:(\d{{1,6}}) */ *)?(\d{{1,6}}) +plans?\b(?: +(complete)\b)?")
-_UNSTARTED = re.compile(r"(?i)^(\s*)(?:not started|planned)(\s*)$")
-_PHASE_COLUMN = Names(["phase"])
+# GSD keeps these two counts. One in other words, such as "2/2 built" or "0/TBD", is left alone.
+_FIELD = re.compile(
+    r"(?i)(?:[-*] +)?(?:\*\*Plans\*\*:|\*\*Plans:\*\*|Plans:) *(?:\d+ */ *)?\d+ +plans?\b(?: +(complete)\b)?"
+)
 _COUNT_COLUMN = Names(["plans complete"])
+_UNSTARTED = re.compile(r"(?i)^(\s*)(?:not started|planned|planning)(\s*)$")
 
 
-class _PhaseLine(NamedTuple):
-    phase: Number
-    node: Node
+def assess_roadmap(documents: Three[Node], path: str, policy: FilePolicy, setting: Setting) -> Assessment:
+    """One side listed a plan that the other carried out without listing it, so nobody could tick it."""
+    folder, listed = posixpath.dirname(path), documents.map(roadmap_in)
+    unshared = {
+        number: plans
+        for number in {*listed.ours.phases, *listed.theirs.phases}
+        if (plans := listed.ours.of(number).boxes.keys() ^ listed.theirs.of(number).boxes.keys())
+    }
+    if not unshared or not (projects := setting.projects()):
+        return Assessment()
+    versions = projects.map(lambda project: Planning(project, folder))
+    evidence = Evidence.in_merge(versions)
+
+    def is_news(number: Number, plan: Number) -> bool:
+        lister = versions.ours if plan in listed.ours.of(number).boxes else versions.theirs
+        work, own = evidence.of(number), Evidence.alone(lister).of(number)
+        return bool(work and own and plan in work.named - own.named)
+
+    def ticks(root: Node, documents: Three[Node]) -> Iterator[Figure]:
+        for number, plans in unshared.items():
+            for plan, box in roadmap_in(root).of(number).boxes.items():
+                if plan in plans:
+                    yield _box(box, is_finished=not box.tick and is_news(number, plan))
+
+    return Assessment(derivations=(ticks,))
 
 
-def roadmap_figures(root: Node, phases: Mapping[Number, Phase], source: str) -> Iterator[Figure]:
-    live = _after_shipped_work(root)
-    rows = list(_rows(live))
-    complete = {row.phase for row in rows if says_complete(status_of(row.node))}
-    for lines, recounted in ((list(_fields(live)), _recounted_field), (rows, _recounted_row)):
-        # Where two milestones each have a phase 1, the folder is that of only one.
-        claims = Counter(line.phase for line in lines)
-        for number, node in lines:
-            phase = phases.get(number)
-            if phase and claims[number] == 1 and _is_countable(phase, number in complete):
-                yield Figure((number, node.kind), node, recounted(node, phase), source)
+def phase_figures(planning: Planning, number: Number, evidence: Evidence) -> list[Figure]:
+    listing, folder = planning.roadmap.of(number), planning.phases.get(number, NO_FOLDER)
+    work = None if listing.is_folded else evidence.of(number)
+    # GSD's commands disagree about a blocked plan, and a closed phase may have dropped some on purpose.
+    if work is None or folder.waiting or (listing.is_closed and work.open_plans):
+        return []
+    counts = [figure for count in listing.counts if (figure := _recounted(count, listing, folder, work))]
+    if listing.is_closed and not any(figure.is_stale for figure in counts):
+        return []
+    return [*counts, *(_box(box, is_finished=plan in work.named) for plan, box in listing.boxes.items())]
 
 
-def _is_countable(phase: Phase, is_called_complete: bool) -> bool:
-    """GSD's commands disagree about a blocked plan, and a closed phase may have dropped some on purpose."""
-    is_in_doubt = phase.folders[1:] or phase.has_blocked_plans or (is_called_complete and phase.open_plans)
-    return phase.plans > 0 and not is_in_doubt
+def _box(box: Node, *, is_finished: bool) -> Figure:
+    text = box.text.replace("[ ]", "[x]", 1) if is_finished and not box.tick else box.text
+    return Figure(box.key, box, text, SOURCE, is_proven=True)
 
 
-def _after_shipped_work(root: Node) -> list[tuple[Node, Node]]:
-    """GSD writes nothing before the end of the last <details> block."""
-    nodes = list(places(root))
-    ends = [index for index, (_, node) in enumerate(nodes) if "</details>" in node.text]
-    if not ends:
-        return nodes
-    return [
-        (section, node)
-        for section, node in nodes[ends[-1] + 1 :]
-        if section is not nodes[ends[-1]][0] or is_row(node)
-    ]
-
-
-def _fields(live: list[tuple[Node, Node]]) -> Iterator[_PhaseLine]:
-    labelled: dict[Node, Node] = {}
-    for section, node in live:
-        if re.match(_LABEL, node.text):
-            labelled.setdefault(section, node)
-    for section, node in labelled.items():
-        if heading := _HEADING.match(section.text):
-            yield _PhaseLine(phase_number(heading[1]), node)
-
-
-def _rows(live: list[tuple[Node, Node]]) -> Iterator[_PhaseLine]:
-    progress = [(section, node) for section, node in live if re.match(r"(?i)## +Progress\b", section.text)]
-    for _, node in progress or live:
-        is_counted = is_row(node) and any(column in _COUNT_COLUMN for column in node.columns or ())
-        if is_counted and (found := re.match(rf"({PHASE_ID})\.?(?:\s|$)", cell_under(node, _PHASE_COLUMN))):
-            yield _PhaseLine(phase_number(found[1]), node)
-
-
-def _recounted_field(node: Node, phase: Phase) -> str | None:
-    found = _FIELD.match(node.text)
-    wording = {3: "executed"} if found and found[1] and phase.open_plans else {}
-    return found and with_groups(found, {1: phase.summarised, 2: phase.plans, **wording})
-
-
-def _recounted_row(node: Node, phase: Phase) -> str:
-    def recounted(column: str, cell: str) -> str:
-        found = re.fullmatch(r"\s*(\d{1,6}) ?/ ?(\d{1,6})\s*", cell) if column in _COUNT_COLUMN else None
-        return with_groups(found, {1: phase.summarised, 2: phase.plans}) if found else cell
-
-    old = cells_of(node.text)
-    columns = [*(node.columns or ()), *[""] * len(old.cells)]
-    cells = list(map(recounted, columns, old.cells))
+def _recounted(count: Count, listing: Listing, folder: Phase, work: Work) -> Figure | None:
+    node, found = count
+    field = _FIELD.match(node.text)
+    is_kept_by_gsd = any(column in _COUNT_COLUMN for column in node.columns or ()) if is_row(node) else field
+    if not (is_kept_by_gsd and found[2].isdigit()) or (field and found.end() > field.end()):
+        return None
+    old = int(found[1] or 0), int(found[2])
+    named = len(work.named & set(work.plans)) if work.plans else len(work.named)
+    done = max(old[0], named, 0 if work.waiting else folder.summarised)
+    total = max(old[1], folder.plans, done)
+    if (done if found[1] else 0, total) == old:
+        return None
+    text = with_groups(found, {1: done, 2: total})
+    if field and found[1] and done < total:
+        text = re.sub(r"(?<=\d plans )complete\b", "executed", text, count=1)
+    text = (
+        re.sub(r"(?<=\d plan)\b", "s", text, count=1)
+        if field and total > 1 and " plans" not in field[0]
+        else text
+    )
     # A count that rises must not leave "2/4, Not started". Only GSD can call a phase complete.
-    if cells != list(old.cells) and phase.summarised and (phase.open_plans or not phase.is_verified):
-        cells = [_UNSTARTED.sub(r"\1In Progress\2", cell) for cell in cells]
-    return old._replace(cells=cells).text
+    if is_row(node) and done and (work.open_plans or not work.is_verified):
+        cells = cells_of(text)
+        text = cells._replace(cells=[_UNSTARTED.sub(r"\1In Progress\2", cell) for cell in cells.cells]).text
+    return Figure(node.key, node, text, SOURCE)

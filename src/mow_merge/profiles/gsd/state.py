@@ -19,7 +19,8 @@ Formula = Callable[[Counts], int | None]
 
 _PLANS = Names(["plans"])
 _NUMBER = r":[*_\"' \t]*(\d{1,6})\b"
-_BAR = r"([█▓]*)(░*)\]?`? *(?<![\d.])(\d{1,3})%"
+# Its groups are the filled cells, the empty cells and the percentage. Only brackets make a bar of plain signs.
+_BAR = r"((?<=\[)[█▓■#=]*+|[█▓■]*)((?<=[\[█▓■#=])[░▒□·._ -]++(?=\])|[░▒□]*)\]?`? *(?<![\d.])(\d{1,3})%"
 _COUNT = r"(?<![\w/.-])(\d{1,6})(?: ?/ ?| of )(\d{1,6}) (plans|phases)"
 
 
@@ -107,11 +108,11 @@ def progress_figures(root: Node, counts: Counts, percent: int, source: str) -> I
             continue
         text = node.text
         if int(bar[3]) != percent:
-            cells = _bar(percent, len(bar[1] + bar[2]), bar[1][:1] or "█")
+            cells = _bar(percent, bar[1], bar[2])
             text = with_groups(bar, {1: cells, 2: "", 3: percent})
         text = re.sub(_COUNT, lambda found: _recounted(found, counts), text)
         is_understood = not re.search(
-            r"\d(?: ?/ ?| of )\d|\d%|\[[#=]", re.sub(_COUNT, "", re.sub(_BAR, "", text, count=1))
+            r"\d(?: ?/ ?| of )\d|\d%|[█▓░]|\[[^\w\s]", re.sub(_COUNT, "", re.sub(_BAR, "", text, count=1))
         )
         yield Figure(
             (section.key, "bar"), node, text if is_understood and _agrees_with_itself(text) else None, source
@@ -168,10 +169,12 @@ def _percent_of(counts: Counts, sides: Sequence[Counts]) -> int | None:
 
 
 def _agrees_with_itself(line: str) -> bool:
-    percent, count = re.search(_BAR, line), re.search(_COUNT, line)
-    return not (percent and count) or abs(int(percent[3]) * int(count[2]) - 100 * int(count[1])) <= int(
-        count[2]
+    counts = [(int(done), int(total)) for done, total, _ in re.findall(_COUNT, line)]
+    percent = re.search(_BAR, line)
+    is_share = not percent or all(
+        abs(int(percent[3]) * total - 100 * done) <= total for done, total in counts[:1]
     )
+    return is_share and all(done <= total for done, total in counts)
 
 
 def _recounted(found: re.Match[str], counts: Counts) -> str:
@@ -181,9 +184,12 @@ def _recounted(found: re.Match[str], counts: Counts) -> str:
     return f"{done}{found.string[found.end(1) : found.start(2)]}{total} {found[3]}"
 
 
-def _bar(percent: int, width: int, block: str) -> str:
+def _bar(percent: int, full: str, empty: str) -> str:
+    """A bar of the same width, drawn with the same signs."""
+    width, is_plain = len(full + empty), (full + empty).isascii()
     filled = min((percent * width + 50) // 100, width - (percent < 100))
-    return block * filled + "░" * (width - filled) if width else ""
+    block, space = full[:1] or ("=" if is_plain else "█"), empty[:1] or ("-" if is_plain else "░")
+    return block * filled + space * (width - filled) if width else ""
 
 
 def _is_count(node: Node) -> bool:

@@ -11,8 +11,8 @@ from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Figure
 from mow_merge.core.model.three import Three
 from mow_merge.core.text.names import plain
-from mow_merge.profiles.lines import is_row, places
-from mow_merge.profiles.mowism.fields import fields, with_content
+from mow_merge.profiles.lines import is_row, places, with_field_value
+from mow_merge.profiles.mowism.fields import fields
 
 
 class _Phase(NamedTuple):
@@ -29,7 +29,7 @@ class _Phase(NamedTuple):
 
 def next_unblockable(root: Node, documents: Three[Node]) -> Iterator[Figure]:
     for node in fields(root, "next unblockable"):
-        text = with_content(node, _closest_to_unblocking(list(_phases(root))))
+        text = with_field_value(node, _closest_to_unblocking(list(_phases(root))))
         yield Figure("next unblockable", node, text, "the active phases")
 
 

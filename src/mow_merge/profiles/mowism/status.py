@@ -11,8 +11,8 @@ from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Figure
 from mow_merge.core.model.three import Three
 from mow_merge.core.text.names import Names, plain
-from mow_merge.profiles.lines import rows, status_of, with_groups
-from mow_merge.profiles.mowism.fields import fields, with_content
+from mow_merge.profiles.lines import rows, status_of, with_field_value, with_groups
+from mow_merge.profiles.mowism.fields import fields
 
 _SOURCE = "the plans' rows"
 _COMMIT = Names(["commit"])
@@ -33,7 +33,7 @@ def aggregate(root: Node, documents: Three[Node]) -> Iterator[Figure]:
             yield Figure("status", node, with_groups(found, {1: _phase_status(counts, found[1])}), _SOURCE)
     commits = [cell for row in plans if not is_blank(cell := cell_under(row, _COMMIT))]
     for node in fields(root, "commits"):
-        yield Figure("commits", node, with_content(node, ", ".join(commits) or "--"), _SOURCE)
+        yield Figure("commits", node, with_field_value(node, ", ".join(commits) or "--"), _SOURCE)
 
 
 def _counted_as(plan: Node) -> str:

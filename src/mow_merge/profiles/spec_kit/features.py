@@ -3,22 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from mow_merge.config import policy_for
 from mow_merge.core.policy.file_policy import Collision
 from mow_merge.core.project.draft import Draft, Renumbering, Texts
-from mow_merge.core.project.files import Finding, Project, Severity
 
 # A folder that is named by date and time has no number.
 _FOLDER = re.compile(r"specs/(\d{3,6}-(?!\d\d-\d\d)[^/]+)/")
-
-
-def doubled_numbers(project: Project) -> Iterator[Finding]:
-    first: dict[int, str] = {}
-    for name, path in _features(project.texts).items():
-        if (other := first.setdefault(_number(name), name)) != name:
-            yield Finding(path, Severity.WARNING, "doubled", f"specs/{name} has the number of specs/{other}")
 
 
 def renumber_colliding_features(draft: Draft) -> Draft:
@@ -32,8 +23,6 @@ def renumber_colliding_features(draft: Draft) -> Draft:
         if _number(old) in old_numbers or _number(old) not in rivals:
             continue
         if policy_for(draft.policy, own[old]).on_collision is Collision.CONFLICT:
-            reason = f"specs/{old} has the number of specs/{rivals[_number(old)]}"
-            draft = draft._replace(disputes=(*draft.disputes, (own[old], reason)))
             continue
         highest += 1
         digits, _, words = old.partition("-")

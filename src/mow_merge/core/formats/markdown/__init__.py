@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from mow_merge.core.formats.base import Format, Part, Parts, most_characters, most_lines
@@ -35,7 +36,7 @@ class Markdown(Format):
             yield "it already holds conflict markers from an earlier merge; remove them by hand"
 
     def contradictions(self, root: Node) -> Iterator[Contradiction]:
-        yield from _unbalanced_details(root)
+        yield from _unbalanced_tags(root)
         for section in root.children[:1]:
             if section.kind is FRONT_MATTER and not front_matter.is_plain(section):
                 from mow_merge.core.formats.yaml_syntax import yaml_problem
@@ -74,17 +75,16 @@ class Markdown(Format):
         return formatted(text)
 
 
-def _unbalanced_details(root: Node) -> Iterator[Contradiction]:
-    open_tags: list[Node] = []
-    unopened = []
+def _unbalanced_tags(root: Node) -> Iterator[Contradiction]:
+    unclosed: dict[str, list[Node]] = defaultdict(list)
+    unopened: dict[str, list[Node]] = defaultdict(list)
     for node in root.walk():
         is_html = node.kind in (BLOCK, DIVIDER) and node.value.startswith("<")
-        for slash in re.findall(r"<(/?)details\b", node.value) if is_html else ():
-            if not slash:
-                open_tags.append(node)
-            elif open_tags:
-                open_tags.pop()
+        for slash, name in re.findall(r"<(/?)([A-Za-z][\w-]*)[^<>]*>", node.value) if is_html else ():
+            if slash and unclosed[name]:
+                unclosed[name].pop()
             else:
-                unopened.append(node)
-    if open_tags or unopened:
-        yield Contradiction("details", (*open_tags, *unopened), "a <details> tag would lose its partner")
+                (unopened if slash else unclosed)[name].append(node)
+    for name in {*unclosed, *unopened}:
+        if nodes := (*unclosed[name], *unopened[name]):
+            yield Contradiction(("tag", name), nodes, f"a <{name}> tag would lose its partner")

@@ -1,5 +1,6 @@
 """Ask markdown-it where the blocks are. The source is only ever sliced, never re-rendered."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from mow_merge.core.model.node import MAX_NESTING
 from mow_merge.errors import Unmergeable
 
 _MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+_LONE_TAG = re.compile(r"</?[A-Za-z][\w-]*>\s*")
 
 
 class Blocks(NamedTuple):
@@ -18,7 +20,9 @@ class Blocks(NamedTuple):
 
     headings: dict[int, tuple[int, int]]  # Each also has its level.
     items: dict[int, int]
-    opaque: dict[int, int]  # These are fences, indented code, HTML, rules and stray conflict markers.
+    opaque: dict[
+        int, int
+    ]  # These are fences, indented code, HTML, lone tags, rules and stray conflict markers.
 
 
 @cache
@@ -51,7 +55,10 @@ def find_blocks(lines: list[str], start: int) -> Blocks:
                 blocks.headings[first] = end, int(token.tag[1])
             else:
                 blocks.opaque[end - 1] = end
-    blocks.opaque.update((number, number + 1) for number in markers)
+    # Prompts wrap their parts in tags. To the standard, one with an underscore, or below a list, is text.
+    tags = {number for number, line in enumerate(lines) if number >= start and _LONE_TAG.fullmatch(line)}
+    tags -= {number for first, end in blocks.opaque.items() if tags for number in range(first, end)}
+    blocks.opaque.update((number, number + 1) for number in markers | tags)
     return blocks
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from mow_merge.core.formats.markdown.kinds import COMMENT, ELEMENT, FRONT_MATTER, KEY, LIST, MAPPING
 from mow_merge.core.model.node import MAX_NESTING, Identity, Node
+from mow_merge.core.text.markers import dedent
 
 _NAME = "(front matter)"
 _KEY = re.compile(r"[ \t]*([^\s:#-](?:[^:\n]*[^:\s])?)[ \t]*:(?:[ \t]+|$)", re.MULTILINE)
@@ -30,12 +31,22 @@ def leaf_node(text: str) -> Node:
     """A key with a scalar value, an element of a list or a comment. It may run over several lines."""
     found = _KEY.match(text)
     if not found:
-        return Node(ELEMENT if text.lstrip().startswith("- ") else COMMENT, text, " ".join(text.split()))
+        return Node(ELEMENT if text.lstrip().startswith("- ") else COMMENT, text, _meaning(text))
     content = text[found.end() :].strip()
     if len(content) > 1 and content[0] == content[-1] and content[0] in "\"'":
         content = content[1:-1]
-    name, value = found[1].strip("\"'"), f"{found[1]}: {' '.join(content.split())}"
-    return Node(KEY, text, value, name=name, content=content, key=name, identity=Identity.ID, prefix=found[0])
+    name, value = found[1].strip("\"'"), f"{found[1]}: {_meaning(content)}"
+    node = Node(KEY, text, value, name=name, content=content, key=name, identity=Identity.ID, prefix=found[0])
+    # A collection in brackets is not cut into entries, so it cannot be the base of one that is.
+    return node._replace(is_atomic=bool(re.match(r"[\[{]\s*[^\s\]}]", content)))
+
+
+def _meaning(text: str) -> str:
+    """Wrapping is layout. The indents within a block of text, or within a nested entry, are not."""
+    first, _, rest = text.strip().partition("\n")
+    if rest and re.search(r"(?m)(?:^|\s)[|>][-+\d]*[ \t]*(?:#.*)?$|:[ \t]*$", text):
+        return f"{first.rstrip()}\n{dedent(rest)}"
+    return re.sub(r"\s*\n\s*|(?<=^-)\s+", " ", text.strip())
 
 
 def aligned(siblings: Sequence[Node]) -> list[Node]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 
+from mow_merge.core.text.markers import dedent
+
 BULLET = re.compile(r"([ \t]*)([-*+]|\d{1,9}[.)])(?:[ \t]+|$)", re.MULTILINE)
 BOX = re.compile(r"\[[ xX]\](?:[ \t]+|$)", re.MULTILINE)
 
@@ -12,6 +14,7 @@ BOX = re.compile(r"\[[ xX]\](?:[ \t]+|$)", re.MULTILINE)
 _FIELD = re.compile(
     r"[ \t>]*([*_]{0,2})(\w[\w /().&'-]{0,47}?)[*_]{0,2}(?::(?:[*_]{1,2})?(?:\s+|$)|：\**\s*)"
 )
+_CODE = re.compile(r"(?s)(?<![`\\])(`++)(?:[^`]++|(?!\1(?!`))`++)++\1(?!`)")
 
 
 def field(text: str) -> tuple[str, int] | None:
@@ -23,7 +26,21 @@ def field(text: str) -> tuple[str, int] | None:
 
 
 def meaning(text: str) -> str:
-    """The text without what formatters change: spacing, wrapping, escapes, dashes, the emphasis mark."""
+    """The text without what formatters change. Within code, that is only the wrapping."""
+    if "`" not in text:
+        return _of_prose(text)
+    spans = [_of_code(found[0]) for found in _CODE.finditer(text)]
+    # No text with a NUL is ever merged, so one can stand in for each span.
+    return re.sub("\0", lambda _: spans.pop(0) if spans else "", _of_prose(_CODE.sub("\0", text)))
+
+
+def _of_code(span: str) -> str:
+    first, _, rest = span.partition("\n")
+    return f"{first}\n{dedent(rest)}" if span.startswith("```") and rest else re.sub(r" *\n[ \t]*", " ", span)
+
+
+def _of_prose(text: str) -> str:
+    """Spacing, wrapping, escapes, the kind of dash and the emphasis mark are layout."""
     if "\\" in text:
         text = re.sub(r"\\([^\w\s]|_)", r"\1", text)
     if "_" in text:

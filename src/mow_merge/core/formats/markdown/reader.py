@@ -7,6 +7,7 @@ heading look like a move of everything below it.
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 
 from mow_merge.core.formats.markdown import inline, nodes, table
 from mow_merge.core.formats.markdown.blocks import find_blocks
@@ -33,7 +34,7 @@ class _Reader:
         self._lines = split_lines(text)
         self._front_matter, self._at = read_front_matter(self._lines)
         self._blocks = find_blocks(self._lines, self._at)
-        self._open_details: list[str] = []
+        self._open_tags: dict[str, list[str]] = defaultdict(list)
 
     def read(self) -> Node:
         sections = [self._front_matter] if self._front_matter else []
@@ -85,11 +86,12 @@ class _Reader:
         while not self._lines[end - 1].strip():
             end -= 1
         block = nodes.block_node(self._take(end))
-        if block.value.startswith("<details") and "</details>" not in block.value:
-            self._open_details.append(block.value)
-        elif block.value == "</details>" and self._open_details:
+        tag = re.match(r"<(/?)([\w-]+)", block.value)
+        if tag and not tag[1] and f"</{tag[2]}>" not in block.value:
+            self._open_tags[tag[2]].append(block.value if tag[2] == "details" else f"{tag[0]}>")
+        elif tag and block.kind is DIVIDER and self._open_tags[tag[2]]:
             # All closing tags look alike, so each is known by the tag that it closes.
-            return block._replace(key=self._open_details.pop(), identity=Identity.LABEL)
+            return block._replace(key=self._open_tags[tag[2]].pop(), identity=Identity.LABEL)
         return block
 
     def _paragraph_end(self, end: int) -> int:

@@ -58,7 +58,7 @@ class Yaml(Format):
         """Where one side only changed values in place, their lines say which list entry each belongs to."""
         policy, shapes, records = self.policy, documents.map(_shape), documents.map(_records)
         has_rules = policy.rule.rule is not Rule.THREE_WAY or policy.keys or policy.progress
-        if has_rules or policy.key_groups or policy.consistency or policy.recount:
+        if has_rules or policy.key_groups:
             return None
         if shapes.base not in shapes.sides or any(records.base - side for side in records.sides):
             return None

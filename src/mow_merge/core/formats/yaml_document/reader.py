@@ -174,7 +174,8 @@ class _Reader:
             node = Node(
                 SCALAR, prefix + token + rest, _meaning(element, token) + remark, prefix=prefix, tail=rest
             )
-            return self._named(node._replace(content=content), key)
+            # An uncut collection cannot be the base of one that is cut: all its entries would seem new.
+            return self._named(node._replace(content=content, is_atomic=bool(element.inner)), key)
         kind = MAPPING if element.is_mapping else LIST
         node = Node(kind, prefix + rest, kind.name + remark, prefix=prefix, tail=token)
         return self._holding(self._named(node, key), children)

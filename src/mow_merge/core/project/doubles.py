@@ -1,0 +1,110 @@
+"""An id that is given twice, in any series: to two rows, headings, checkboxes, files or folders."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from mow_merge.core.model.ids import NUMBER, Id
+from mow_merge.core.model.node import Identity, Node
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.project.draft import Draft
+from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.text.likeness import words
+from mow_merge.core.text.names import Names, plain
+
+# This finds the id and the title of "0007-title.md" or "SEED-002-title". A date is no id.
+_NAME = re.compile(
+    rf"(?!(?:19|20)\d\d\b|2\d[01]\d[0-3]\d\b)(?:([A-Z][A-Z0-9]*)-)?({NUMBER}(?:-\d+)*)[-_ ]+(?=\w)([^.]+).*"
+)
+# A word in capitals names a kind of document, of which one id has several: "01-CONTEXT.md", "01-UAT.md".
+_KIND = re.compile(r"(?:^|-)[A-Z]{3,}$")
+_LEADING_ID = re.compile(r"(?m)^[ \t]*(?:(#+|\||[-*+] \[.\])[^\w\n]*+([^\d\n|]{0,30}+\d[\w.-]*)|(?!\|))")
+_ID_COLUMNS = Names(["#", "no", "number", "id", "* id"])
+
+
+class _Name(NamedTuple):
+    path: str
+    title: list[str]
+
+
+def doubled_ids(project: Project) -> Iterator[Finding]:
+    for one, other in _rival_names(project.texts):
+        folder, _, name = other.rpartition("/")
+        yield Finding(folder, Severity.WARNING, "doubled", f"{name} has the number of {one}")
+    for path in project.matching("*.md"):
+        if _may_have_doubles(project.texts[path]) and (root := project.tree(path)):
+            for (name, _), count in Counter(_holders(root, project.policy(path))).items():
+                if count > 1:
+                    yield Finding(path, Severity.WARNING, "doubled", f"{name} stands {count} times")
+
+
+def dispute_doubled_names(draft: Draft) -> Draft:
+    """Each side gave one id to a file of its own. Git sees two names, and so no conflict."""
+    base, own, target = draft.trees.base, draft.trees.of(draft.incoming), draft.trees.of(draft.incoming.other)
+    kept = {path for path in (*own, *target) if path not in base or (path in own and path in target)}
+    known = {*_rival_names(own), *_rival_names(target)}
+    disputes: dict[str, str] = {}
+    for pair in _rival_names(kept):
+        for one, other in () if pair in known else (pair, pair[::-1]):
+            paths = [path for path in own if f"{path}/".startswith(f"{one}/") and path not in target]
+            is_new = not any(f"{path}/".startswith((f"{one}/", f"{other}/")) for path in base)
+            disputes |= dict.fromkeys(paths if is_new else (), f"{one} has the number of {other}")
+    return draft._replace(disputes=(*disputes.items(), *draft.disputes))
+
+
+def _rival_names(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Two files or folders side by side that have one id and different titles."""
+    holders: dict[Hashable, list[_Name]] = defaultdict(list)
+    entries = {path[: found.end()] for path in paths for found in re.finditer(r"[^/]+", path)}
+    for entry in sorted(entries):
+        folder, _, name = entry.rpartition("/")
+        found, owner = _NAME.fullmatch(name), _NAME.fullmatch(folder.rpartition("/")[2])
+        if found and not _KIND.search(found[3]) and not found[3].isdigit():
+            id_ = Id.of(found[1] or "", *found[2].split("-"))
+            # The files in the folder "03-mail" all start with its number.
+            if not (owner and Id.of("", owner[2].split("-")[0]).numbers[0] == id_.numbers[0]):
+                holders[folder, id_].append(_Name(entry, words(found[3])))
+    for names in holders.values():
+        for one, other in combinations(names, 2):
+            is_companion = "." in one.path[-6:] and all(map(str.__eq__, one.title, other.title))
+            yield from [] if is_companion else [(one.path, other.path)]
+
+
+def _may_have_doubles(text: str) -> bool:
+    """Parsing thousands of files would take seconds, so a glance at their lines comes first."""
+    seen, table = set(), 0
+    for mark, id_ in _LEADING_ID.findall(text):
+        table += not mark
+        key = (table if mark == "|" else mark[:1], re.sub(r"(?<!\d)0+|\W+$", "", id_.lower()))
+        if mark and key in seen:
+            return True
+        seen.add(key)
+    return False
+
+
+def _holders(root: Node, policy: FilePolicy) -> Iterator[tuple[str, Hashable]]:
+    """Each thing that has an id of its own, and the place within which that must be unique."""
+    for section in root.children:
+        if section.id and section.text and section.id.series not in policy.reference_keys:
+            yield f"the heading of {section.id}", section.lead
+        for node in (node for child in section.children for node in child.walk() if node.id):
+            if node.tick is not None:
+                yield f"the box of {node.id}", (section, node.place)
+            elif node.columns and node.kind.is_entry and _is_own_row(node, policy):
+                cells = zip(node.columns, node.value.split("|"), strict=False)
+                # A later era may use a number again.
+                yield (
+                    f"the row of {node.id}",
+                    (node.lead, *(one for name, one in cells if name in policy.era_fields)),
+                )
+
+
+def _is_own_row(row: Node, policy: FilePolicy) -> bool:
+    """Other rows only refer to their id, as when a requirement has a row for each of its tests."""
+    columns = row.columns or ()
+    is_tracked = policy.progress and any(plain(name) in policy.status_keys for name in columns)
+    return columns[0] in _ID_COLUMNS or (is_tracked and row.identity is Identity.ID)

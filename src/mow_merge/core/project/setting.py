@@ -1,0 +1,15 @@
+"""What a merge may know beyond the three texts of its file."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from mow_merge.core.model.three import Side, Three
+
+if TYPE_CHECKING:
+    from mow_merge.core.project.files import Project
+
+
+class Setting(NamedTuple):
+    home: Side | None = None  # This side is a worktree that takes in the target.
+    # This gives the file's folder in the three commits, or None if they are not known.
+    projects: "Callable[[], Three[Project] | None]" = lambda: None

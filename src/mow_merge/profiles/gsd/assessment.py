@@ -1,0 +1,222 @@
+"""What the evidence adds to the merge of STATE.md: whose position stands, and what it must then say."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from mow_merge.core.model.choice import Ground, Verdict
+from mow_merge.core.model.ids import Number, parse_number
+from mow_merge.core.model.node import Node
+from mow_merge.core.model.statements import Assessment, Figure
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.project.setting import Setting
+from mow_merge.core.text.likeness import are_alike
+from mow_merge.profiles.gsd.evidence import Evidence
+from mow_merge.profiles.gsd.numbers import spelled
+from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, position_in
+from mow_merge.profiles.gsd.position import SOURCE, reviewed
+from mow_merge.profiles.gsd.project import Planning
+from mow_merge.profiles.gsd.prose import Mention, Stage
+from mow_merge.profiles.lines import front_matter, front_value, with_field_value
+
+# GSD writes this label when it cannot find the milestone in the roadmap.
+_DEFAULT_VERSION, _DEFAULT_NAME = "v1.0", "milestone"
+
+
+def assess_state(documents: Three[Node], path: str, policy: FilePolicy, setting: Setting) -> Assessment:
+    projects = setting.projects() or (None, None, None)
+    versions = Three(
+        *(
+            Planning(project, posixpath.dirname(path)).with_state(document, policy)
+            for project, document in zip(projects, documents, strict=True)
+        )
+    )
+    merge = _Merge(versions, documents, policy, setting.home)
+    shipper = merge.shipper()
+    position = merge.withdrawal() or merge.hold() or merge.at_home() or merge.unrefuted()
+    return Assessment(shipper, position, None if shipper else merge.milestone(), (merge.figures,))
+
+
+class _Merge:
+    def __init__(
+        self, versions: Three[Planning], documents: Three[Node], policy: FilePolicy, home: Side | None
+    ) -> None:
+        self._versions = versions
+        self._policy = policy
+        self._home = home
+        self._evidence = Evidence.in_merge(versions)
+        self._positions = versions.map(lambda version: version.position)
+        self._labels = documents.map(lambda root: front_value(root, "milestone"))
+        self._names = documents.map(lambda root: front_value(root, "milestone_name"))
+
+    def figures(self, root: Node, documents: Three[Node]) -> Iterator[Figure]:
+        position = position_in(root, self._policy)
+        yield from self._milestone_name(root)
+        is_untouched = all(one.said == position.said for one in self._positions)
+        if is_untouched and self._refuted(self._positions.base, Evidence.alone(self._versions.base)):
+            return  # It was stale before the sides parted, and that is for `check` to report.
+        keeps_phase = self._home is not None and position.phase == self._positions.of(self._home).phase
+        yield from reviewed(position, self._evidence, keeps_phase=keeps_phase)
+        yield from self._objections(position)
+
+    def shipper(self) -> Verdict | None:
+        """However late the other side worked in a milestone, it does not open it again."""
+        for side in Side:
+            shipped = self._versions.of(side).shipped - self._versions.base.shipped
+            shipped -= self._versions.of(side.other).shipped
+            if shipped and self._labels.of(side.other) in (*shipped, ""):
+                return Verdict(side, "it shipped the milestone", Ground.FURTHER)
+        return None
+
+    def milestone(self) -> Verdict | None:
+        """A side's milestone is the one that its work belongs to, whatever its label says."""
+        labels = self._labels
+        if labels.ours == labels.theirs or not all(labels.sides):
+            return None
+        for side in Side:
+            if self._fell_to_default(side.other):
+                return Verdict(side, "the other side has only GSD's default milestone", Ground.UNIT)
+        changer = labels.prevailing()
+        named = self._names.only(lambda name: name != _DEFAULT_NAME)
+        side = changer or named or max(Side, key=lambda one: parse_number(labels.of(one)))
+        if self._works_beside(side.other, side):
+            return Verdict(side, "both sides work in the milestone that it names", Ground.UNIT)
+        return None
+
+    def withdrawal(self) -> Verdict | None:
+        for side in Side:
+            phase = self._positions.of(side).phase
+            if phase and self._has_moved(side) and self._is_withdrawn(phase, side.other):
+                return Verdict(None, f"{side} works in phase {spelled(phase)}, which {side.other} withdrew")
+        return None
+
+    def hold(self) -> Verdict | None:
+        """A side that never saw a hold cannot lift it, however late its stamp."""
+        holders = [side for side in Side if self._new_holds(side)]
+        if not holders:
+            return None
+        side, phase = holders[0], self._positions.of(holders[0]).phase
+        if holders[1:] or phase != self._positions.of(side.other).phase or self._is_overtaken(side):
+            return Verdict(None, f"{side} put the work on hold, which {side.other} never saw")
+        return Verdict(side, "it put the work on hold, which the other side never saw", Ground.EVIDENCE)
+
+    def at_home(self) -> Verdict | None:
+        """An agent that takes in the target goes on with its own phase, until that is verified."""
+        home, positions = self._home, self._positions
+        if (
+            home is None
+            or not (phase := positions.of(home).phase)
+            or positions.of(home.other).phase in (None, phase)
+        ):
+            return None
+        work = self._evidence.of(phase)
+        if positions.of(home).stage is Stage.NONE or (work and work.stage is Stage.NONE):
+            return None
+        return Verdict(home, "this worktree's own phase is unfinished", Ground.UNIT)
+
+    def unrefuted(self) -> Verdict | None:
+        """The side whose pointers stand, if the evidence refutes the other's."""
+        shared = self._positions.ours.said & self._positions.theirs.said
+        refuted = self._positions.map(lambda position: self._refuted(position, self._evidence) - shared)
+        side = refuted.only(lambda found: not found)
+        if side is None or not self._has_moved(side):
+            return None
+        own, other = (self._positions.of(one).phase for one in (side, side.other))
+        work, rival = (number and self._evidence.of(number) for number in (own, other))
+        # A counter that lags is no reason to leave a phase.
+        is_needed = work and rival and work.stage < Stage.VERIFY <= rival.stage
+        if own != other and not is_needed:
+            return None
+        return Verdict(side, "the other side's position names work that is finished", Ground.EVIDENCE)
+
+    def _refuted(self, position: Position, evidence: Evidence) -> set[tuple[Role, str]]:
+        figures = zip(position.pointers, reviewed(position, evidence), strict=True)
+        return {(one.role, one.value) for one, figure in figures if figure.is_stale or figure.objection}
+
+    def _objections(self, position: Position) -> Iterator[Figure]:
+        """A hold or a withdrawal may stand in another part of the file than the lines that defy it."""
+        kept = {one.value for one in position.holds}
+        lost = [(side, hold) for side in Side for hold in self._new_holds(side) if hold.value not in kept]
+        for side, hold in lost if not kept else ():
+            reason = f"{side} put the work on hold, which {side.other} never saw"
+            yield from _objecting([one for one in position.pointers if one.role is hold.role], reason)
+        if (verdict := self.withdrawal()) and any(
+            self._is_withdrawn(position.phase or (), side) for side in Side
+        ):
+            roles = (Role.PHASE, Role.PLAN, Role.STATUS)
+            yield from _objecting([one for one in position.pointers if one.role in roles], verdict.reason)
+
+    def _milestone_name(self, root: Node) -> Iterator[Figure]:
+        labels = zip(self._labels.sides, self._names.sides, strict=True)
+        known = [
+            name
+            for label, name in labels
+            if label == front_value(root, "milestone") and name != _DEFAULT_NAME
+        ]
+        for node in front_matter(root):
+            if node.name == "milestone_name":
+                text = (
+                    with_field_value(node, known[0])
+                    if node.content == _DEFAULT_NAME and any(known[:1])
+                    else node.text
+                )
+                yield Figure(node.key, node, text, "the milestone's known name", is_proven=True)
+
+    def _new_holds(self, side: Side) -> list[Pointer]:
+        versions = (self._positions.base, self._positions.of(side.other))
+        seen = {one.value for version in versions for one in version.holds}
+        holds = [one for one in self._positions.of(side).holds if one.value not in seen]
+        # A pause only says that work was broken off, so it ends when the other side finishes that work.
+        return [one for one in holds if not (one.is_pause and self._is_overtaken(side))]
+
+    def _is_overtaken(self, side: Side) -> bool:
+        """Whether the other side has run all the plans of the phase that this side is in."""
+        phase, other = self._positions.of(side).phase, self._positions.of(side.other)
+        if other.phase == phase and (other.stage or Stage.PLAN) > Stage.EXECUTE:
+            return True
+        step = Mention(phase or (), None)
+        return self._evidence.refutes(step) and not Evidence.alone(self._versions.of(side)).refutes(step)
+
+    def _has_moved(self, side: Side) -> bool:
+        return self._positions.of(side).said != self._positions.base.said
+
+    def _fell_to_default(self, side: Side) -> bool:
+        is_default = (self._labels.of(side), self._names.of(side)) == (_DEFAULT_VERSION, _DEFAULT_NAME)
+        is_advance = re.match(r"v?0\.", self._labels.base)
+        return is_default and self._labels.base != _DEFAULT_VERSION and not is_advance
+
+    def _works_beside(self, side: Side, opener: Side) -> bool:
+        """Whether a side's work is in a phase of the milestone that the other one opened."""
+        base, own, other = self._positions.base, self._positions.of(side), self._positions.of(opener)
+        phases = ({one.phase for one in own.finished - base.finished} | {own.phase}) - {base.phase, None}
+        opened = {one.phase for one in other.finished - base.finished} | {other.phase}
+        opened |= self._versions.of(opener).titles.keys() - self._versions.base.titles.keys()
+        return any(number and self._evidence.of(number) for number in phases & opened)
+
+    def _is_withdrawn(self, phase: Number, side: Side) -> bool:
+        base, own, position = self._versions.base, self._versions.of(side), self._positions.of(side)
+        if position.phase == phase or own.shipped - base.shipped:
+            return False
+        if titles := base.roadmap.titles.get(phase):
+            is_kept = phase in own.titles or any(are_alike(titles, one) for one in own.titles.values())
+            is_mentioned = re.search(
+                rf"(?i)\bphases? [^\n]*\b0*{spelled(phase)}\b", own.text(own.roadmap_path)
+            )
+            return bool(own.roadmap.titles) and not (is_kept or is_mentioned) and not self._has_advanced(side)
+        old, new = (parse_number(label) for label in (self._labels.base, self._labels.of(side)))
+        has_gone_back = () < new < old and not self._fell_to_default(side)
+        return (
+            has_gone_back
+            and self._labels.of(side.other) == self._labels.base
+            and (position.phase or ()) < (self._positions.base.phase or ())
+        )
+
+    def _has_advanced(self, side: Side) -> bool:
+        return parse_number(self._labels.of(side)) > parse_number(self._labels.base)
+
+
+def _objecting(pointers: list[Pointer], reason: str) -> Iterator[Figure]:
+    return (Figure((one.role, reason), one.node, None, SOURCE, objection=reason) for one in pointers)

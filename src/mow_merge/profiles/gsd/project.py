@@ -1,0 +1,104 @@
+"""One version of a GSD project. The position, the counts, the checks and `compact` all ask this view."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from functools import cached_property
+
+from mow_merge.core.model.ids import Number
+from mow_merge.core.model.node import Node
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.project.files import Project
+from mow_merge.core.text.saved_form import opened
+from mow_merge.profiles.gsd.milestone import Milestone, current_milestone, phase_headings
+from mow_merge.profiles.gsd.phases import Phase, has_prefixed_ids, phases_in
+from mow_merge.profiles.gsd.pointers import Position, position_in
+from mow_merge.profiles.gsd.roadmap import Roadmap, roadmap_in
+from mow_merge.profiles.lines import rows
+
+
+class Planning:
+    """A folder with a state or a roadmap of its own: `.planning`, or a workstream in it.
+
+    Nothing is read until it is asked for.
+    """
+
+    def __init__(self, project: Project | None, folder: str) -> None:
+        """Without a project, only a state that is given with `with_state` is known."""
+        self.project = project
+        self.folder = folder
+        self.state_path, self.roadmap_path = f"{folder}/STATE.md", f"{folder}/ROADMAP.md"
+
+    def with_state(self, root: Node, policy: FilePolicy) -> Planning:
+        """The view with a STATE.md that a merge has parsed already."""
+        self.state, self.position = root, position_in(root, policy)
+        return self
+
+    def tree(self, path: str) -> Node | None:
+        return self.project.tree(path) if self.project else None
+
+    def text(self, path: str) -> str:
+        return opened(self.project.texts.get(path, "")) if self.project else ""
+
+    @cached_property
+    def state(self) -> Node | None:
+        return self.tree(self.state_path)
+
+    @cached_property
+    def position(self) -> Position:
+        if self.project and self.state:
+            return position_in(self.state, self.project.policy(self.state_path))
+        return Position([], [])
+
+    @cached_property
+    def roadmap(self) -> Roadmap:
+        return roadmap_in(self.tree(self.roadmap_path))
+
+    @cached_property
+    def active_phases(self) -> Roadmap:
+        """Mowism runs phases side by side, and tracks them in a table of STATE.md."""
+        return roadmap_in(self.state)
+
+    @cached_property
+    def phases(self) -> dict[Number, Phase]:
+        return phases_in(self.project, self.folder) if self.project else {}
+
+    @cached_property
+    def milestone(self) -> Milestone | None:
+        """None where the roadmap leaves it in doubt."""
+        roadmap = self.text(self.roadmap_path)
+        return current_milestone(roadmap, self.text(self.state_path)) if roadmap else None
+
+    @cached_property
+    def titles(self) -> dict[Number, set[str]]:
+        """What the roadmap and the folders call each phase."""
+        if self.project and has_prefixed_ids(self.project, self.folder):
+            return {}  # These numbers carry their milestone's, and are left to a person.
+        found = {number: set(titles) for number, titles in self.roadmap.titles.items()}
+        for number, phase in self.phases.items():
+            if phase.titles:
+                found.setdefault(number, set()).update(phase.titles)
+        return found
+
+    @cached_property
+    def shipped(self) -> set[str]:
+        """The milestones whose roadmap is archived."""
+        start, end = f"{self.folder}/milestones/", "-ROADMAP.md"
+        paths = self.project.texts if self.project else ()
+        return {
+            path[len(start) : -len(end)] for path in paths if path.startswith(start) and path.endswith(end)
+        }
+
+    def headings(self) -> Iterator[tuple[str, Number, int]]:
+        return phase_headings(self.text(self.roadmap_path))
+
+    def status_rows(self, phase: Phase) -> Iterator[Node]:
+        """Mowism has a row for each plan in the phase's status file."""
+        return (row for path in phase.status_files if (root := self.tree(path)) for row in rows(root))
+
+
+def planning_in(project: Project) -> list[Planning]:
+    paths = [*project.matching("**/.planning/**/STATE.md"), *project.matching("**/.planning/**/ROADMAP.md")]
+    folders = dict.fromkeys(map(posixpath.dirname, paths))
+    return [Planning(project, folder) for folder in folders if "/milestones/" not in f"{folder}/"]

@@ -1,0 +1,162 @@
+"""A number that counts something in its own file, such as `threats_open: 1` above one open threat.
+
+Nothing says what it counts. So a count must match it in all three versions, and share a word with its line.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from mow_merge.core.model.node import Node
+from mow_merge.core.model.statements import Figure
+from mow_merge.core.model.three import Three
+from mow_merge.core.text.likeness import words
+
+_SOURCE = "what it counts in this file"
+# This leaves out dates, times, versions, percentages and the parts of an id.
+_NUMBER = re.compile(r"(?<![\w.#-])(?<!\d:)\d{1,4}(?![\w%-]|[.:]\d)")
+_FIELD = re.compile(r"(?m)^[^\w\n]*(\w[\w ]{0,30})[*\"]*:(.*)")
+_LONGEST_LINE = 200
+_WHOLE = frozenset(("total", "count", "items", "entries", "records"))
+_TICKED = "done complete completed checked finished"
+_UNTICKED = "open remaining pending left todo unchecked"
+
+
+class _Group(NamedTuple):
+    """Things that can be counted: all the members of a collection, or those with one value."""
+
+    section: Hashable
+    collection: Hashable
+    name: str  # A line that counts them would use one of these words.
+    is_whole: bool
+
+
+class _Number(NamedTuple):
+    section: Node
+    node: Node
+    found: re.Match[str]
+
+
+def own_counts(root: Node, documents: Three[Node]) -> Iterator[Figure]:
+    formulas = _formulas(documents)
+    lines: dict[Node, dict[re.Match[str], set[int]]] = {}
+    for key, (_, node, found) in _numbers(root).items() if formulas else ():
+        if key in formulas:
+            lines.setdefault(node, {})[found] = {_counts(root)[group] for group in formulas[key]}
+    for node, numbers in lines.items():
+        text = node.text
+        for found, counts in reversed(numbers.items()):
+            text = text[: found.start()] + str(min(counts)) + text[found.end() :]
+        if any(len(counts) > 1 for counts in numbers.values()):
+            problem = f'"{node.text.strip()}" counts something that changed, but it is unclear what'
+            yield Figure(node.said, node, None, _SOURCE, objection=problem)
+        else:
+            yield Figure(node.said, node, text, _SOURCE, is_proven=True)
+
+
+@lru_cache(maxsize=1)
+def _formulas(documents: Three[Node]) -> dict[Hashable, list[_Group]]:
+    """For each number, the groups that it may be counting."""
+    versions = [document for document in documents if document.children]
+    numbers = list(map(_numbers, versions))
+    shared = [key for key in numbers[-1] if all(key in found for found in numbers)] if numbers[1:] else []
+    groups: dict[tuple[int, ...], list[_Group]] = {}
+    for group in dict.fromkeys(group for version in versions if shared for group in _counts(version)):
+        groups.setdefault(tuple(_counts(version)[group] for version in versions), []).append(group)
+    formulas = {}
+    for key in shared:
+        values, number = tuple(int(found[key].found[0]) for found in numbers), numbers[-1][key]
+        # A number that never changed matches too much by chance, unless its words name a value.
+        matching = [one for one in groups.get(values, ()) if len(set(values)) > 1 or not one.is_whole]
+        if found := _meant(number, matching):
+            formulas[key] = found
+    return formulas
+
+
+def _meant(number: _Number, groups: list[_Group]) -> list[_Group]:
+    near = [group for group in groups if group.section == _name(number.section)]
+    # A line in a numbered section, such as a phase's, is about that section.
+    groups = near if number.section.id else groups
+    before = number.node.text[: number.found.start()].rpartition("\n")[2]
+    line = before + number.node.text[number.found.start() :].partition("\n")[0]
+    said = set(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", line)))
+    is_total = re.search(r"(?:/| of) ?$", before)
+    named = [group for group in groups if any(_is_form_of(one, said, group) for one in words(group.name))]
+    found = [] if is_total else named
+    found = found or [group for group in groups if group.is_whole and (is_total or said & _WHOLE)]
+    return [group for group in found if group in near] or found
+
+
+def _is_form_of(word: str, said: set[str], group: _Group) -> bool:
+    """The results that say "pass" are counted by "passed". But "Version: 3" counts no list of "Versions"."""
+    if group.is_whole or len(word) < 4:
+        return word in said and word.isalpha() and len(word) > 2
+    return any(one.startswith(word) or (len(one) > 3 and word.startswith(one)) for one in said)
+
+
+@lru_cache(maxsize=4)
+def _numbers(root: Node) -> dict[Hashable, _Number]:
+    """Each number, by its line without the numbers. A line that repeats is left out."""
+    found = [
+        (
+            (_name(section), parent.name, _NUMBER.sub("0", node.text).strip(), place),
+            _Number(section, node, match),
+        )
+        for section, parent, node in _nodes(root)
+        if len(node.text) <= _LONGEST_LINE and not (node.id or node.kind.is_attachment or node.kind.is_record)
+        for place, match in enumerate(
+            _NUMBER.finditer(node.text, len(re.findall(r"^[\s#]*\d*", node.text)[0]))
+        )
+    ]
+    repeats = Counter(key for key, _ in found)
+    return {key: number for key, number in found if repeats[key] == 1}
+
+
+@lru_cache(maxsize=6)
+def _counts(root: Node) -> Counter[_Group]:
+    return Counter(
+        group for place in _nodes(root) if not place[2].is_placeholder for group in _groups(*place)
+    )
+
+
+def _groups(section: Node, parent: Node, node: Node) -> Iterator[_Group]:
+    where, lead = _name(section), node.lead.name if node.lead and not node.lead.kind.is_frame else ""
+    if node.kind.is_section:
+        yield from [_Group(_name(node.lead), "sections", _name(node.lead), True)] if node.lead else []
+    elif parent.kind.is_sequence:
+        yield _Group(where, "elements", parent.name, True)
+    elif node.kind.is_entry and parent is section:
+        yield _Group(where, (node.kind.name, node.columns), f"{where} {_NUMBER.sub('', lead)}", True)
+    if node.tick is not None:
+        yield from (_Group(one, "boxes", _TICKED if node.tick else _UNTICKED, False) for one in (where, None))
+        yield _Group(None, "boxes", "tasks", True)
+    if node.columns and node.kind.is_entry:
+        for column, cell in zip(node.columns, node.value.split("|"), strict=False):
+            yield from (
+                [_Group(where, (node.columns, column), value, False)] if (value := _value(cell)) else []
+            )
+    elif not node.kind.is_section:
+        fields = ((name, _value(text)) for name, text in _FIELD.findall(node.text))
+        yield from (_Group(None, name.casefold(), value, False) for name, value in fields if value)
+
+
+def _value(text: str) -> str:
+    """The status that a cell or a field starts with, without a remark behind it."""
+    found = words(re.split(r" - |\(|[.,;:]", text)[0])
+    return " ".join(found) if len(found) <= 2 and all(map(str.isalpha, found)) else ""
+
+
+def _name(section: Node) -> str:
+    """A heading may hold its own count, as in "Open (3)"."""
+    return str(section.id or _NUMBER.sub("", section.name))
+
+
+def _nodes(root: Node) -> Iterator[tuple[Node, Node, Node]]:
+    """Every node with its section and its parent."""
+    for section in root.children:
+        yield section, root, section
+        yield from ((section, parent, node) for parent in section.walk() for node in parent.children)
