@@ -18,7 +18,10 @@ from mow_merge.core.text.likeness import words
 
 _SOURCE = "what it counts in this file"
 # This leaves out dates, times, versions, percentages and the parts of an id.
-_NUMBER = re.compile(r"(?<![\w.#-])(?<!\d:)\d{1,4}(?![\w%-]|[.:]\d)")
+_NUMBER = re.compile(r"(?<![\w.#-])(?<!\d:)(?:0|[1-9]\d{0,3})(?![\w%-]|[.:]\d)")
+# A count follows its label, as in "Open: 2", or starts a phrase, as in "2 of 5 passed". "Plan 2" is a name.
+_LABEL = re.compile(r"([\w ]{1,40})[*\"]*(?::[*\" ]*|\| *| \()(?:\d+(?:/| of ))?$")
+_PHRASE = re.compile(r"(?:^|[^\w\s]|\b(?:are|is|has|have|and|all|with|\d+ of)) *$")
 _FIELD = re.compile(r"(?m)^[^\w\n]*(\w[\w ]{0,30})[*\"]*:(.*)")
 _LONGEST_LINE = 200
 _WHOLE = frozenset(("total", "count", "items", "entries", "records"))
@@ -39,6 +42,20 @@ class _Number(NamedTuple):
     section: Node
     node: Node
     found: re.Match[str]
+
+    @property
+    def before(self) -> str:
+        return self.node.text[: self.found.start()].rpartition("\n")[2]
+
+    @property
+    def words(self) -> set[str]:
+        """The words beside it, which may say what it counts."""
+        label = _LABEL.search(self.before)
+        after = re.match(
+            r"(?:(?:/| of )\d+)?\**((?: [^\W\d][\w-]*){0,3})", self.node.text[self.found.end() :]
+        )
+        phrase = after[1] if after and _PHRASE.search(self.before) else ""
+        return set(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{label[1] if label else ''} {phrase}")))
 
 
 def own_counts(root: Node, documents: Three[Node]) -> Iterator[Figure]:
@@ -71,8 +88,9 @@ def _formulas(documents: Three[Node]) -> dict[Hashable, list[_Group]]:
     for key in shared:
         values, number = tuple(int(found[key].found[0]) for found in numbers), numbers[-1][key]
         # A number that never changed matches too much by chance, unless its words name a value.
-        matching = [one for one in groups.get(values, ()) if len(set(values)) > 1 or not one.is_whole]
-        if found := _meant(number, matching):
+        is_telling = len(set(values)) > 1
+        matching = [one for one in groups.get(values, ()) if is_telling or not one.is_whole]
+        if number.words and (found := _meant(number, matching)):
             formulas[key] = found
     return formulas
 
@@ -81,10 +99,7 @@ def _meant(number: _Number, groups: list[_Group]) -> list[_Group]:
     near = [group for group in groups if group.section == _name(number.section)]
     # A line in a numbered section, such as a phase's, is about that section.
     groups = near if number.section.id else groups
-    before = number.node.text[: number.found.start()].rpartition("\n")[2]
-    line = before + number.node.text[number.found.start() :].partition("\n")[0]
-    said = set(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", line)))
-    is_total = re.search(r"(?:/| of) ?$", before)
+    said, is_total = number.words, re.search(r"\d(?:/| of )$", number.before)
     named = [group for group in groups if any(_is_form_of(one, said, group) for one in words(group.name))]
     found = [] if is_total else named
     found = found or [group for group in groups if group.is_whole and (is_total or said & _WHOLE)]

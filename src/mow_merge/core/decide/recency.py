@@ -69,12 +69,12 @@ class Recency:
             return found or chosen
         # Evidence turns a choice round, but does not make one that was left to a person.
         is_needless = found.ground is Ground.EVIDENCE and chosen.side in (None, found.side)
-        return chosen if is_needless or self._is_apart or self._assessment.newer else found
+        return chosen if is_needless or self.are_eras_apart or self._assessment.newer else found
 
     @cached_property
     def share_a_place(self) -> bool:
         """Whether both sides' positions are in the same largest unit, so that their lines can be mixed."""
-        return not self._is_apart and all(
+        return not self.are_eras_apart and all(
             len(set(self._places(names).sides)) == 1 for names in self._position_names[:1]
         )
 
@@ -129,7 +129,7 @@ class Recency:
         return self._policy.era_fields.patterns[0]
 
     @property
-    def _is_apart(self) -> bool:
+    def are_eras_apart(self) -> bool:
         return all(self.eras) and self.eras.ours != self.eras.theirs and not self._assessment.era
 
     @cached_property
@@ -143,7 +143,9 @@ class Recency:
     @cached_property
     def _between_eras(self) -> Verdict | None:
         """Positions in different eras cannot be compared, and a tie-break would be a guess."""
-        reason = f"the sides are not in one {self._era_name}, and neither is newer" if self._is_apart else ""
+        reason = (
+            f"the sides are not in one {self._era_name}, and neither is newer" if self.are_eras_apart else ""
+        )
         return Verdict(None, reason) if reason else None
 
     @cached_property

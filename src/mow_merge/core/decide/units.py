@@ -90,7 +90,11 @@ def _loose_positions(sections: list[Entry], context: Context) -> Imposed:
 
 def _of_the_era(front: Entry | None, context: Context) -> Imposed:
     if front and (verdict := context.recency.era_owner):
-        yield from ((key, verdict) for key in _named(front, context.policy.era_keys))
+        # Where the sides differ only in what they call the era, the position's keys go with their section.
+        followers = [] if context.recency.are_eras_apart else [names for _, names in context.policy.follows]
+        for key in _named(front, context.policy.era_keys):
+            if not any(sample(key.versions).name in names for names in followers):
+                yield key, verdict
 
 
 def _followers(sections: list[Entry], front: Entry | None, context: Context) -> Imposed:

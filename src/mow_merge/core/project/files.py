@@ -50,10 +50,13 @@ class Project:
         self.texts = texts
         self.is_elsewhere = is_elsewhere
         self.config = policy
+        self._policies: dict[str, FilePolicy] = {}
         self._trees: dict[str, Node | None] = {}
 
     def policy(self, path: str) -> FilePolicy:
-        return policy_for(self.config, path)
+        if path not in self._policies:
+            self._policies[path] = policy_for(self.config, path)
+        return self._policies[path]
 
     def format(self, path: str) -> Format:
         return format_for(path, self.policy(path))

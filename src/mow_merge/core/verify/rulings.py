@@ -38,9 +38,8 @@ def _unfounded_override(choice: Choice) -> Iterator[str]:
     said = shortened(sample(choice.versions).said)
     if choice.kept[1:]:
         yield f'"{said}" would stand once too often'
-    elif not choice.kept and all(choice.versions.sides):
-        if not any(node and node.is_placeholder for node in choice.versions.sides):
-            yield f'"{said}" would be lost'
+    elif not choice.kept and all(node and not node.is_placeholder for node in choice.versions.sides):
+        yield f'"{said}" would be lost'
 
 
 def _unfounded_terms(choice: Choice, action: Action) -> Iterator[str]:

@@ -14,16 +14,18 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.likeness import are_alike
+from mow_merge.core.text.names import Names
 from mow_merge.profiles.gsd.evidence import Evidence
 from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, position_in
 from mow_merge.profiles.gsd.position import SOURCE, reviewed
 from mow_merge.profiles.gsd.project import Planning
 from mow_merge.profiles.gsd.prose import Mention, Stage
-from mow_merge.profiles.lines import front_matter, front_value, with_field_value
+from mow_merge.profiles.lines import field_value, front_value, places, with_field_value
 
 # GSD writes this label when it cannot find the milestone in the roadmap.
 _DEFAULT_VERSION, _DEFAULT_NAME = "v1.0", "milestone"
+_NAME, _LINE = Names(["milestone_name"]), Names(["milestone", "current milestone"])
 
 
 def assess_state(documents: Three[Node], path: str, policy: FilePolicy, setting: Setting) -> Assessment:
@@ -45,6 +47,7 @@ class _Merge:
         self, versions: Three[Planning], documents: Three[Node], policy: FilePolicy, home: Side | None
     ) -> None:
         self._versions = versions
+        self._documents = documents
         self._policy = policy
         self._home = home
         self._evidence = Evidence.in_merge(versions)
@@ -54,12 +57,13 @@ class _Merge:
 
     def figures(self, root: Node, documents: Three[Node]) -> Iterator[Figure]:
         position = position_in(root, self._policy)
-        yield from self._milestone_name(root)
-        is_untouched = all(one.said == position.said for one in self._positions)
-        if is_untouched and self._refuted(self._positions.base, Evidence.alone(self._versions.base)):
-            return  # It was stale before the sides parted, and that is for `check` to report.
+        yield from self._milestone_lines(root)
         keeps_phase = self._home is not None and position.phase == self._positions.of(self._home).phase
-        yield from reviewed(position, self._evidence, keeps_phase=keeps_phase)
+        figures = reviewed(position, self._evidence, keeps_phase=keeps_phase)
+        if self._was_stale_alike(position.phase):
+            pairs = zip(position.pointers, figures, strict=True)
+            figures = (figure for one, figure in pairs if not one.follows_phase)
+        yield from figures
         yield from self._objections(position)
 
     def shipper(self) -> Verdict | None:
@@ -77,7 +81,7 @@ class _Merge:
         if labels.ours == labels.theirs or not all(labels.sides):
             return None
         for side in Side:
-            if self._fell_to_default(side.other):
+            if self._fell_to_default(side.other) and not self._has_advanced(side):
                 return Verdict(side, "the other side has only GSD's default milestone", Ground.UNIT)
         changer = labels.prevailing()
         named = self._names.only(lambda name: name != _DEFAULT_NAME)
@@ -124,6 +128,9 @@ class _Merge:
         side = refuted.only(lambda found: not found)
         if side is None or not self._has_moved(side):
             return None
+        has_status = self._positions.map(lambda position: bool(position.first(Role.STATUS, is_key=False)))
+        if has_status.of(side) < has_status.of(side.other):
+            return None  # A position that says nothing is not therefore true.
         own, other = (self._positions.of(one).phase for one in (side, side.other))
         work, rival = (number and self._evidence.of(number) for number in (own, other))
         # A counter that lags is no reason to leave a phase.
@@ -135,6 +142,18 @@ class _Merge:
     def _refuted(self, position: Position, evidence: Evidence) -> set[tuple[Role, str]]:
         figures = zip(position.pointers, reviewed(position, evidence), strict=True)
         return {(one.role, one.value) for one, figure in figures if figure.is_stale or figure.objection}
+
+    def _was_stale_alike(self, phase: Number | None) -> bool:
+        """Whether neither side moved the position or worked in its phase. Then it is for `check` to mend."""
+        if phase is None:
+            return False
+        places = self._positions.map(lambda one: list(map(one.first, (Role.PHASE, Role.PLAN, Role.STATUS))))
+        works = [Evidence.alone(version).of(phase) for version in self._versions.sides]
+        return (
+            places.ours == places.theirs
+            and len({one and (one.stage, *one.open_plans) for one in [*works, self._evidence.of(phase)]}) == 1
+            and self._positions.ours.first(Role.FOCUS) == self._positions.theirs.first(Role.FOCUS)
+        )
 
     def _objections(self, position: Position) -> Iterator[Figure]:
         """A hold or a withdrawal may stand in another part of the file than the lines that defy it."""
@@ -149,21 +168,18 @@ class _Merge:
             roles = (Role.PHASE, Role.PLAN, Role.STATUS)
             yield from _objecting([one for one in position.pointers if one.role in roles], verdict.reason)
 
-    def _milestone_name(self, root: Node) -> Iterator[Figure]:
-        labels = zip(self._labels.sides, self._names.sides, strict=True)
-        known = [
-            name
-            for label, name in labels
-            if label == front_value(root, "milestone") and name != _DEFAULT_NAME
-        ]
-        for node in front_matter(root):
-            if node.name == "milestone_name":
-                text = (
-                    with_field_value(node, known[0])
-                    if node.content == _DEFAULT_NAME and any(known[:1])
-                    else node.text
-                )
-                yield Figure(node.key, node, text, "the milestone's known name", is_proven=True)
+    def _milestone_lines(self, root: Node) -> Iterator[Figure]:
+        """The milestone's name, and its line in the body, come from the side whose label stands."""
+        label = front_value(root, "milestone")
+        owners = [self._documents.of(side) for side in Side if self._labels.of(side) == label]
+        for node in _about_the_milestone(root):
+            twins = [one for owner in owners for one in _about_the_milestone(owner) if one.key == node.key]
+            values = [field_value(one) for one in twins if one.content != _DEFAULT_NAME]
+            version = re.match(r"\W*(v[\d.]*\d)", node.content)
+            is_alien = version and version[1] != label and field_value(node) not in values
+            is_false = values and (is_alien or node.content == _DEFAULT_NAME)
+            text = with_field_value(node, values[0]) if is_false else node.text
+            yield Figure(node.key, node, text, "the milestone's label", is_proven=True)
 
     def _new_holds(self, side: Side) -> list[Pointer]:
         versions = (self._positions.base, self._positions.of(side.other))
@@ -216,6 +232,12 @@ class _Merge:
 
     def _has_advanced(self, side: Side) -> bool:
         return parse_number(self._labels.of(side)) > parse_number(self._labels.base)
+
+
+def _about_the_milestone(root: Node) -> list[Node]:
+    return [
+        node for _, node in places(root) if node.content and node.name in (_NAME if node.prefix else _LINE)
+    ]
 
 
 def _objecting(pointers: list[Pointer], reason: str) -> Iterator[Figure]:

@@ -116,7 +116,7 @@ def _entries(
 
 
 def _finished(planning: Planning, current: set[Number]) -> Callable[[Number], bool]:
-    """A phase is finished if the evidence says so, or if the position is past it and nothing shows it open."""
+    """A phase is finished by the evidence, or if the position is past it and nothing shows it open."""
     evidence = Evidence.alone(planning)
 
     def is_finished(number: Number) -> bool:

@@ -41,8 +41,8 @@ class Work(NamedTuple):
         """A count does not say which plans it counts. Those that nothing names are taken to be the first."""
         unnamed = [plan for plan in self.plans if plan not in self.named]
         counted = unnamed[: max(self.done - (len(self.plans) - len(unnamed)), 0)]
-        if self.is_closed or self.is_verified:
-            # Only a plan after the last finished one can have been added since.
+        if (self.is_closed or self.is_verified) and not 0 < self.total < len(self.plans):
+            # Only a plan after the last finished one can have been added since, unless the count lacks some.
             counted += (plan for plan in unnamed if not self.named or plan < max(self.named))
         return [plan for plan in unnamed if plan not in counted or plan in self.waiting]
 

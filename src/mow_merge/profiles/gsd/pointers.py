@@ -64,6 +64,10 @@ class Pointer(NamedTuple):
         return bool(self.node.prefix)
 
     @property
+    def follows_phase(self) -> bool:
+        return self.role in _OF_THE_POSITION or self.role is Role.FOCUS
+
+    @property
     def is_hold(self) -> bool:
         if self.role is Role.PAUSE:
             return self.value.strip(" -–—").lower() not in ("", "none", "null", "n/a")
@@ -133,8 +137,7 @@ def position_in(root: Node, policy: FilePolicy) -> Position:
     is_position_configured = any(one.role is Role.PHASE and not is_built_in for one, is_built_in in found)
     position = Position([], [])
     for one, is_built_in in found:
-        follows_position = one.role in _OF_THE_POSITION or one.role is Role.FOCUS
-        is_tested = is_built_in and not (is_position_configured and follows_position)
+        is_tested = is_built_in and not (is_position_configured and one.follows_phase)
         (position.pointers if is_tested else position.configured).append(one)
     return position
 

@@ -86,26 +86,38 @@ class _Review:
             return self._status(pointer, work)
         if pointer.role is Role.PLAN:
             is_false = bool(self._refuted(pointer)) or self._is_reopened
-            return pointer.value if pointer.is_hold else wording.counter(pointer, work, is_false=is_false)
+            is_idle = (self._position.stage or Stage.PLAN) > Stage.EXECUTE and not is_false
+            return (
+                pointer.value
+                if pointer.is_hold or is_idle
+                else wording.counter(pointer, work, is_false=is_false)
+            )
         if pointer.role is Role.TOTAL:
             return wording.total(pointer.value, work)
         named = phase_in(pointer.value)
         if pointer.role is Role.PHASE and named == number:
             return wording.within_total(pointer.value, self._last_phase)
-        is_astray = named not in (None, number) and self._is_new_pair(pointer)
+        is_outdated = self._is_rewritten and self._evidence.refutes(Mention(named or (), None))
+        is_astray = named not in (None, number) and (is_outdated or self._is_new_pair(pointer))
         if is_astray or (pointer.role is Role.NAME and self._is_new_pair(pointer)):
             return wording.on_another_phase(pointer, number, work, self._last_phase)
         return pointer.value
 
     def _status(self, pointer: Pointer, work: Work) -> str | None:
-        stage, body = stage_of(pointer.value), self._position.stage
-        if pointer.is_hold or self._position.holds:
+        if self._position.holds or not (self._is_false(pointer) or (pointer.is_key and self._is_rewritten)):
             return pointer.value
-        is_false = self._is_past(stage) or (self._is_reopened and bool(stage and stage > Stage.EXECUTE))
-        is_twin_of_false = pointer.is_key and (self._is_past(body) or self._is_reopened)
-        if is_false or is_twin_of_false or (self._refuted(pointer) and not pointer.is_key):
-            return wording.status(pointer, work.stage)
-        return pointer.value
+        return wording.status(pointer, work.stage)
+
+    def _is_false(self, status: Pointer) -> bool:
+        stage = stage_of(status.value)
+        is_too_early = self._is_reopened and bool(stage and stage > Stage.EXECUTE)
+        return self._is_past(stage) or is_too_early or (not status.is_key and bool(self._refuted(status)))
+
+    @cached_property
+    def _is_rewritten(self) -> bool:
+        """Whether the status in the body is worked out anew, so that the lines which repeat it follow."""
+        statuses = (one for one in self._position.pointers if one.role is Role.STATUS and not one.is_key)
+        return not self._position.holds and any(map(self._is_false, statuses))
 
     def _is_past(self, stage: Stage | None) -> bool:
         """Whether the phase is beyond this step."""
@@ -191,14 +203,20 @@ class _Review:
         return None
 
     def _refuted(self, pointer: Pointer) -> list[Mention]:
-        return list(filter(self._evidence.refutes, self._position.targets(pointer)))
+        return list(filter(self._is_done, self._position.targets(pointer)))
+
+    def _is_done(self, target: Mention) -> bool:
+        """The position's own word counts even where the files leave a phase in doubt."""
+        if self._evidence.of(target.phase):
+            return self._evidence.refutes(target)
+        return any(target in (one, Mention(one.phase, None, Stage.PLAN)) for one in self._position.finished)
 
     def _was_known(self, pointer: Pointer, target: Mention) -> bool:
         sides = self._sides_with(pointer.role, pointer.value)
         if not sides:
             # With no merge to go by, a plan that is named further on may be a mere remark.
             return pointer.role is not Role.NEXT or target != self._position.targets(pointer)[0]
-        return any(Evidence.alone(side).refutes(target) for side in sides)
+        return any(_Review(side.position, Evidence.alone(side), False)._is_done(target) for side in sides)
 
     def _is_new_pair(self, pointer: Pointer) -> bool:
         """Whether the line came from one side, and the phase that it goes with from the other."""

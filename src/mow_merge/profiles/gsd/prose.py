@@ -30,8 +30,9 @@ class Mention(NamedTuple):
 # This finds "04-02", "Phase 4 Plan 2" and "Plan 02", but not a date, "Phases 10-12" or "Plan 2 of 3".
 _PLAN = re.compile(
     rf"""(?ix)
-    (?<![\w.-]) (?<!phases\ ) (?P<phase>{NUMBER}) - (?P<plan>\d\d[a-z]?) (?![^\W_]|-\d) (?P<file>-[\w-]+(?:\.md)?)?
-    | \b (?: phase\ +(?P<named>{NUMBER}) \W{{1,3}} )? (?: plan\ +|(?-i:P) ) (?P<bare>\d\d?[a-z]?) \b (?![.-]\d|\ of\b|/)
+    (?<![\w.-]) (?<!phases\ ) (?P<phase>{NUMBER}) - (?P<plan>\d\d[a-z]?) (?![^\W_]|-\d) (?:-[\w-]+(?:\.md)?)?
+    | \b (?: phase\ +(?P<named>{NUMBER}) \W{{1,3}} )? (?: plan\ +|(?-i:P) )
+      (?P<bare>\d\d?[a-z]?) \b (?![.-]\d|\ of\b|/)
     """
 )
 _STEP = re.compile(
@@ -72,7 +73,8 @@ _STAGES = (
     (Stage.NONE, rf"(?:{_PHASE}|phase +)(?:complete|completed|done|verified)\W*$"),
     (
         Stage.EXECUTE,
-        rf"{_PHASE}(?:ready (?:to execute|for execution|to start plan)|executing|in progress|planned|planning complete)"
+        rf"{_PHASE}(?:ready (?:to execute|for execution|to start plan)|executing|in progress|planned)"
+        rf"|{_PHASE}planning complete"
         rf"|{_PHASE}plan +\d[\d-]* +{_DONE}",
     ),
     (Stage.PLAN, rf"ready to (?:plan|discuss)(?! \w*gap)|(?:not started|planning|discussing)\W*{_PHASE}\W*$"),

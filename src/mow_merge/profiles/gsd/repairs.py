@@ -14,7 +14,7 @@ from mow_merge.profiles.lines import places
 def stale_findings(
     project: Project, path: str, root: Node, figures: Iterable[Figure], code: str = "count"
 ) -> Iterator[Finding]:
-    """The figures hold together, so they share one repair. It is not offered if it would make a contradiction."""
+    """The figures hold together, so they share one repair. One that makes a contradiction is withheld."""
     stale = {figure.node: figure for figure in figures if figure.is_stale}
     if not stale:
         return

@@ -60,7 +60,7 @@ def phase_figures(planning: Planning, number: Number, evidence: Evidence) -> lis
     listing, folder = planning.roadmap.of(number), planning.phases.get(number, NO_FOLDER)
     work = None if listing.is_folded else evidence.of(number)
     # GSD's commands disagree about a blocked plan, and a closed phase may have dropped some on purpose.
-    if work is None or folder.waiting or (listing.is_closed and work.open_plans):
+    if work is None or folder.waiting or (listing.is_closed and not work.named.issuperset(work.plans)):
         return []
     counts = [figure for count in listing.counts if (figure := _recounted(count, listing, folder, work))]
     if listing.is_closed and not any(figure.is_stale for figure in counts):

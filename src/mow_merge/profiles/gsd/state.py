@@ -19,7 +19,7 @@ Formula = Callable[[Counts], int | None]
 
 _PLANS = Names(["plans"])
 _NUMBER = r":[*_\"' \t]*(\d{1,6})\b"
-# Its groups are the filled cells, the empty cells and the percentage. Only brackets make a bar of plain signs.
+# Its groups are the filled cells, the empty cells and the percentage. Plain signs need brackets.
 _BAR = r"((?<=\[)[█▓■#=]*+|[█▓■]*)((?<=[\[█▓■#=])[░▒□·._ -]++(?=\])|[░▒□]*)\]?`? *(?<![\d.])(\d{1,3})%"
 _COUNT = r"(?<![\w/.-])(\d{1,6})(?: ?/ ?| of )(\d{1,6}) (plans|phases)"
 
@@ -77,7 +77,7 @@ def _archived_rows(root: Node, documents: Three[Node]) -> list[Node]:
 def percent(root: Node, documents: Three[Node]) -> Iterator[Figure]:
     """The percentage follows its counts, by the formula that the sides themselves used."""
     counts = front_counts(root)
-    actual = _percent_of(counts, [front_counts(side) for side in documents.sides])
+    actual = _percent_of(counts, documents.map(front_counts))
     if actual is None:
         doubt = "it may be stale, since the counts changed and no known formula gives it"
         stored = (node for node in front_matter(root) if node.key == "percent" and "percent" in counts)
@@ -111,9 +111,9 @@ def progress_figures(root: Node, counts: Counts, percent: int, source: str) -> I
             cells = _bar(percent, bar[1], bar[2])
             text = with_groups(bar, {1: cells, 2: "", 3: percent})
         text = re.sub(_COUNT, lambda found: _recounted(found, counts), text)
-        is_understood = not re.search(
-            r"\d(?: ?/ ?| of )\d|\d%|[█▓░]|\[[^\w\s]", re.sub(_COUNT, "", re.sub(_BAR, "", text, count=1))
-        )
+        # Any other number or bar in the line may say that it measures something else.
+        rest = re.sub(_COUNT, "", re.sub(_BAR, "", text, count=1))
+        is_understood = not re.search(r"\d|[█▓░]|\[[^\w\s]", rest)
         yield Figure(
             (section.key, "bar"), node, text if is_understood and _agrees_with_itself(text) else None, source
         )
@@ -158,9 +158,12 @@ FORMULAS: tuple[Formula, ...] = (
 )
 
 
-def _percent_of(counts: Counts, sides: Sequence[Counts]) -> int | None:
+def _percent_of(counts: Counts, versions: Three[Counts]) -> int | None:
     if "percent" not in counts:
         return lowest_share(counts)
+    # A side that left the percentage alone does not show how the other side came to its own.
+    writers = [side for side in versions.sides if side.get("percent") != versions.base.get("percent")]
+    sides = writers or versions.sides
     stated = [side["percent"] for side in sides if side == {**counts, "percent": side.get("percent")}]
     if stated:
         return counts["percent"] if counts["percent"] in stated else stated[0]

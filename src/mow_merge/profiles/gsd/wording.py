@@ -21,9 +21,9 @@ _STATUSES = {
 }
 _NOT_STARTED = "Not started"
 _PLACE = r"(?: in (?:current phase|phase [\w.]+))?"
-# Its groups are the plan, the total, and a word which says that the first number counts finished plans.
+# Its groups are the plan, the total, and a word that makes the first number a count of finished plans.
 _COUNTER = re.compile(
-    rf"(?i)(\d{{1,3}})(?:(?: of | ?/ ?)(\d{{1,3}}|\?|TBD))?{_PLACE}( (?:plans )?(?:complete|done|executed)d?)?"
+    rf"(?i)(\d{{1,3}})(?:(?: of | ?/ ?)(\d{{1,3}}|\?|TBD))?{_PLACE}( (?:plans )?(?:completed?|done|executed))?"
 )
 _UNSTARTED = re.compile(r"(?i)not (?:yet )?(?:started|planned)|none|n/a|tbd|[-–—]+")
 _PLAN_NAME = rf"`?{NUMBER}-\d\d[a-z]?(?:-PLAN(?:\.md)?)?`?"
@@ -49,6 +49,8 @@ def counter(pointer: Pointer, work: Work, *, is_false: bool) -> str:
         plan = by_name or (plans[number - 1] if 0 < number <= len(plans) else None)
         is_finished = work.has_finished(plan) if plan else work.has_begun and not number
         new = _next_plan(work) if is_finished or is_false else number
+        # Where no plan is listed, an earlier one that shows no sign of being finished may not exist.
+        new = new if work.listed or is_false else max(new, number)
     stated = int(found[2]) if found[2] and found[2].isdigit() else 0
     if new == number and not 0 < stated < len(plans):
         return old
