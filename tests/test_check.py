@@ -26,6 +26,19 @@ def issues(**fields_by_id):
     return files | {INDEX: json.dumps({"all_ids": list(fields_by_id), "deleted_ids": []})}
 
 
+def named(*paths):
+    return {f".planning/{path}": f"# {path}\n" for path in paths}
+
+
+def test_an_id_that_only_recurs_is_not_doubled(project):
+    files = named("todos/2026-03-01-maps.md", "todos/2026-03-01-mail.md", "quick/260301-k2p-maps/PLAN.md")
+    files |= named("quick/260301-x9a-mail/PLAN.md", "adr/0007-cents.md", "adr/0007-cents-notes.md")
+    files |= named("phases/01-part-1/01-notes.md", "phases/01-part-1/01-ideas.md")
+    coverage = "| Requirement | Test |\n|---|---|\n| REQ-01 | a |\n| REQ-01 | b |\n"
+    project.commit(files | {".planning/TESTS.md": coverage})
+    project.mow("check")
+
+
 def test_a_sound_project_passes(project):
     assert project.mow_json("check") == {"findings": [], "commit": None}
 
@@ -41,6 +54,14 @@ def test_a_sound_project_passes(project):
         ({ROADMAP: [("## Progress", "### Phase 02: Other\n\n## Progress")]}, "doubled", "damage"),
         ({".planning/phases/01-other/01-CONTEXT.md": "# Other\n"}, "doubled", "warning"),
         ({REQUIREMENTS: [("**REQ-02**", "**REQ-01**")]}, "doubled", "warning"),
+        (
+            {".planning/RISKS.md": "| ID | Risk |\n|---|---|\n| T-01-02 | a |\n| T-01-02 | b |\n"},
+            "doubled",
+            "warning",
+        ),
+        ({".planning/SEEDS.md": "# Seeds\n\n## SEED-002: Maps\n\n## SEED-2: Mail\n"}, "doubled", "warning"),
+        (named("seeds/SEED-002-maps.md", "seeds/SEED-002-mail.md"), "doubled", "warning"),
+        (named("adr/0007-use-cents.md", "adr/0007-use-redis.md"), "doubled", "warning"),
         ({REQUIREMENTS: [("[ ] **REQ-02", "[x] **REQ-02")]}, "requirement", "warning"),
         ({STATE: [("status:", "current_phase: 2\nstatus:")]}, "position", "warning"),
         ({STATE: [("Resume file: None\n", "Resume file: None\n" + "\nMore.\n" * 80)]}, "size", "warning"),

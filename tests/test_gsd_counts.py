@@ -175,8 +175,54 @@ def test_other_roadmap_text_is_left(text):
 
 
 def test_a_plans_field_keeps_its_note():
-    files = project(f"{MILESTONE}### Phase 2: Tables\n\n**Plans**: 3/3 plans complete (2/5 by hand)\n")
-    assert repaired(files)[ROADMAP] == edited(files[ROADMAP], ("3/3 plans complete", "0/1 plans executed"))
+    field = "**Plans**: 1/1 plans complete (2/5 by hand)"
+    files = project(f"{MILESTONE}### Phase 1: Charts\n\n{field}\n", work("01-charts/01-02-PLAN"))
+    assert repaired(files)[ROADMAP] == edited(files[ROADMAP], ("1/1 plans complete", "1/2 plans executed"))
+
+
+def test_missing_files_lower_no_count():
+    boxes = "".join(f"- [x] 01-0{plan}-PLAN.md\n" for plan in range(1, 6))
+    files = project(f"{MILESTONE}### Phase 1: Charts\n\n**Plans**: 5/5 plans complete\n\n{boxes}")
+    assert repaired(files)[ROADMAP] == files[ROADMAP]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("[███-------] 30%", "[█████-----] 50%"), ("[#.........] 10%", "[#####.....] 50%"), ("[>>>] 30%",) * 2],
+)
+def test_a_bar_is_redrawn_with_its_own_signs_or_left(old, new):
+    files = project(f"{MILESTONE}{PHASES}{TABLE}| 1. Charts | 1/1 | Complete | - |\n")
+    files[STATE] = edited(files[STATE], ("[░░░░░░░░░░] 0%", old))
+    assert f"Progress: {new}\n" in repaired(files)[STATE]
+
+
+def on_phase(line, roadmap, files):
+    return {
+        STATE: f"# State\n\n## Current Position\n\n{line}\nStatus: Executing\n",
+        ROADMAP: roadmap,
+        **files,
+    }
+
+
+def test_the_position_does_not_go_back_to_a_verified_phase():
+    passed = work("01-charts/01-VERIFICATION", "02-tables/02-VERIFICATION", status="passed")
+    plans = done("01-charts/01-01", "02-tables/02-01") | work("01-charts/01-02-PLAN")
+    files = on_phase("Phase: 2 (Tables)", PHASES, plans | passed)
+    assert "Phase: 2 (Tables)\nStatus: Phase complete\n" in repaired(files)[STATE]
+
+
+def test_a_phase_does_not_pass_its_total():
+    roadmap = "### Phase 48: Charts\n\n### Phase 49: Tables\n"
+    plans = done("48-charts/48-01") | work("48-charts/48-VERIFICATION", status="passed")
+    files = on_phase("Phase: 48 of 48 (Charts)", roadmap, plans)
+    assert "Phase: 49 (Tables)\nStatus: Ready to plan\n" in repaired(files)[STATE]
+
+
+def test_a_new_count_is_repaired_with_its_total_that_was_stale_before(empty):
+    empty.commit(project(MILESTONE + PHASES, {STATE: state(2, 0, 1, 1, 0)}))
+    empty.commit(done("02-tables/02-01"))
+    empty.mow("check", "--fix", "--after-merge")
+    assert counts_in(empty.read()) == (2, 0, 2, 2, 0)
 
 
 @pytest.mark.parametrize(

@@ -189,6 +189,40 @@ def test_a_worktree_that_takes_in_main_stays_in_its_own_phase(project, tmp_path,
     assert position(agent) == "1"
 
 
+@pytest.mark.parametrize("command", ["merge main", "rebase main"])
+def test_a_worktree_keeps_a_phase_that_awaits_verification(project, tmp_path, command):
+    agent = project.add_worktree(tmp_path / "agent", "-b", "feature")
+    begin(agent, 1, "Accounts", 3)
+    for nth in (1, 2, 3):
+        execute(agent, "01-accounts", nth)
+    agent.commit()
+    begin(project, 2, "Exports", 2)
+    execute(project, "02-exports", 1)
+    project.commit()
+    join(agent, *command.split())
+    assert position(agent) == "1"
+    assert gsd(agent, "state", "json")["status"] == "verifying"
+
+
+@pytest.mark.parametrize("command", ["merge feature", "rebase main feature", "cherry-pick feature"])
+def test_two_executors_finish_a_phase_without_any_repair(project, command):
+    def run(nth):
+        execute(project, "01-accounts", nth)
+        gsd(project, "state", "record-session", "--stopped-at", f"Completed 01-0{nth}-PLAN.md")
+
+    project.write(".planning/STATE.md", project.read() + "\n## Session Continuity\n\nStopped at: Planned\n")
+    begin(project, 1, "Accounts", 3)
+    run(1)
+    project.commit()
+    part(project, lambda: run(2), lambda: run(3))
+    # Git does not tell a driver which commit a single pick is of, so there `resolve` reads the files.
+    if project.run("git", *command.split(), status=int("pick" in command), env=LANDING).returncode:
+        project.mow("resolve")
+    assert "Status: Phase complete — ready for verification" in project.read()
+    assert gsd(project, "state", "json")["status"] == "verifying"
+    assert "S007" not in str(gsd(project, "state", "validate"))
+
+
 @either_way
 def test_the_next_agent_is_sent_to_the_phase_that_is_left(project, how):
     def last():

@@ -324,3 +324,17 @@ def test_one_phase_number_on_both_sides_over_several_commits(repo, agent):
         "03-mail/03-01-PLAN.md",
         "03-mail/03-01-SUMMARY.md",
     ]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "config"),
+    [
+        ("seeds/SEED-002-maps.md", "seeds/SEED-002-mail.md", ""),
+        ("quick/2-footer/PLAN.md", "quick/2-cache/PLAN.md", 'on-collision = "conflict"'),
+    ],
+)
+def test_two_new_names_with_one_id_do_not_both_land(repo, agent, ours, theirs, config):
+    repo.commit({f".planning/{ours}": "# Ours\n"})
+    agent.commit({f".planning/{theirs}": "# Theirs\n", ".mow-merge.toml": config})
+    assert "has the number of" in str(agent.mow_json("land", status=1))
+    assert not (repo.path / ".planning" / theirs).exists()

@@ -22,6 +22,7 @@ def test_the_project_comes_out_as_wanted(empty, file, how):
             return
         empty.git(how, "--continue")
     assert not case.get("stops")
-    empty.mow("check", "--fix", "--commit", status=None)
+    if not case.get("unrepaired"):
+        empty.mow("check", "--fix", "--commit", status=None)
     assert not empty.git("status", "--porcelain")
     assert_as_wanted(empty, case)

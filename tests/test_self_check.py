@@ -8,6 +8,7 @@ import pytest
 from mow_merge import Policy
 from mow_merge.config import policy_for
 from mow_merge.core import merge as pipeline
+from mow_merge.core.formats.yaml_document import Yaml
 from mow_merge.core.model.choice import Correction, Ruling, Take, Verdict, Write
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side, Three
@@ -51,6 +52,7 @@ MARKDOWN = Sample(
     },
     {"are slow\n": "are slow\n- Keys expire\n", "- Retire the fax\n": "", "north": "south"},
 )
+DEPLOYS = MARKDOWN._replace(base=MARKDOWN.base.replace(" wing", " wing, prod to staging at -5"))
 JSON = Sample(
     ".planning/config.json",
     json.dumps(
@@ -240,6 +242,33 @@ DECIDING_FAULTS = {
     "combining revives a line": (MARKDOWN, "the fax", taking(Side.OURS, action=Action.COMBINED), ""),
     "combining invents a sign": (MARKDOWN, ROW, rewording("bob", "!bob", Action.COMBINED), ""),
     "combining swaps two cells": (MARKDOWN, ROW, with_cells_swapped, ""),
+    "overriding drops an untouched line": (MARKDOWN, "Disk is", taking(action=Action.OVERRODE), LOST),
+    "overriding drops an untouched section": (MARKDOWN, "## Goal", taking(action=Action.OVERRODE), LOST),
+    "overriding doubles an untouched line": (
+        MARKDOWN,
+        "Disk is",
+        taking(*Side, action=Action.OVERRODE),
+        DOUBLED,
+    ),
+    "override made twice": (
+        MARKDOWN,
+        "Disk is",
+        lambda one: taking(Side.OURS, action=Action.OVERRODE)(one) * 2,
+        DOUBLED,
+    ),
+    "overriding cuts an untouched line": (
+        MARKDOWN,
+        "Disk is",
+        rewording(" small", "", Action.OVERRODE),
+        LOST,
+    ),
+    "combining turns words round": (
+        DEPLOYS,
+        ROW,
+        rewording("prod to staging", "staging to prod", Action.COMBINED),
+        MISORDERED,
+    ),
+    "combining drops a minus": (DEPLOYS, ROW, rewording("-5", "5", Action.COMBINED), LOST),
     "json choice left out": (JSON, '"region"', lambda _: [], LOST),
     "json side taken without a ruling": (JSON, '"region"', taking(Side.OURS), ""),
     "json combining drops an edit": (
@@ -337,3 +366,12 @@ def test_an_override_that_keeps_one_thing_twice_is_caught(text, old, new, has_co
     assert not is_stopped(sample, has_conflict)
     misdecide(monkeypatch, old, taking(*Side, action=Action.OVERRODE))
     assert is_stopped(sample, has_conflict)
+
+
+def test_a_merge_of_yaml_by_line_is_checked_too(monkeypatch):
+    base = "steps:\n  - run: a\n    on: x\n    by: m\nkeep: 1\n"
+    sample = Sample("steps.yaml", base, {"run: a": "run: b"}, {"by: m": "by: n"})
+    assert not sample.merged(has_conflict=False).conflicts
+    by_line = Yaml.by_line
+    monkeypatch.setattr(Yaml, "by_line", lambda *arguments: by_line(*arguments).replace("keep: 1\n", ""))
+    assert sample.merged(has_conflict=False).conflicts

@@ -69,7 +69,7 @@ def _doubled_numbers(root: Node, policy: FilePolicy) -> Iterator[Contradiction]:
     for section in root.children:
         for node in section.children:
             if node.id and node.identity is Identity.LABEL and node.id.series not in policy.reference_keys:
-                holders[section, node.lead, node.id].append(node)
+                holders[section, node.place, node.id].append(node)
     for one, other in (pair for nodes in holders.values() for pair in pairwise(nodes)):
         if policy.on_collision is Collision.CONFLICT or are_alike([subject_of(one)], [subject_of(other)]):
             yield Contradiction((one.id, "number"), (one, other), f"the number {one.name} would stand twice")

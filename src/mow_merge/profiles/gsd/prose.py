@@ -64,7 +64,8 @@ _CLAUSE_END = re.compile(r"[;,.](?: |$)| - ")
 _HOLD = re.compile(
     r"(?i)(?<!no longer )(?<!not )(?<!was )\b(?:blocked|paused|on hold|halted|suspended|frozen"
     r"|do(?: not|n't) (?:execute|run|start|continue|proceed)"
-    r"|(?:at|awaiting|awaits|pending|waiting for) (?:an? |the )?(?:\S+ )?checkpoint|checkpoint (?:pending|reached)"
+    r"|(?:at|awaiting|awaits|pending|waiting for) (?:an? |the )?(?:\S+ )?checkpoint"
+    r"|checkpoint (?:pending|reached)"
     r"|(?:awaiting|waiting (?:for|on)) (?:an? |the )?(?:\w+ )?(?:human|user|approval|decision|sign-off))\b"
 )
 _PHASE = rf"(?:phase +{NUMBER}\W+)?"

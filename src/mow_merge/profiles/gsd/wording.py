@@ -21,10 +21,9 @@ _STATUSES = {
 }
 _NOT_STARTED = "Not started"
 _PLACE = r"(?: in (?:current phase|phase [\w.]+))?"
+_DONE = r" (?:plans )?(?:completed?|done|executed)"
 # Its groups are the plan, the total, and a word that makes the first number a count of finished plans.
-_COUNTER = re.compile(
-    rf"(?i)(\d{{1,3}})(?:(?: of | ?/ ?)(\d{{1,3}}|\?|TBD))?{_PLACE}( (?:plans )?(?:completed?|done|executed))?"
-)
+_COUNTER = re.compile(rf"(?i)(\d{{1,3}})(?:(?: of | ?/ ?)(\d{{1,3}}|\?|TBD))?{_PLACE}({_DONE})?")
 _UNSTARTED = re.compile(r"(?i)not (?:yet )?(?:started|planned)|none|n/a|tbd|[-–—]+")
 _PLAN_NAME = rf"`?{NUMBER}-\d\d[a-z]?(?:-PLAN(?:\.md)?)?`?"
 
