@@ -41,6 +41,12 @@ def _merge(files: Three[str], marker_size: int, path: str) -> int:
     for name, file in zip(files._fields, files, strict=True):
         refuse_oversized(name, os.path.getsize(file))
     texts = files.map(read_text)
+    # Where a rename meets a new file, git merges twice, and marks the first merge's conflicts more widely.
+    if (
+        any(f"{'<' * (marker_size + 1)} ours\n" in text.replace("\r", "") for text in texts.sides)
+        and not texts.base
+    ):
+        raise Unmergeable("one side moved a file here that has conflicts of its own")
     policy = read_policy(current_root())
     texts, setting = _in_context(texts, path, policy)
     outcome = merge_texts(texts, path, policy_for(policy, path), setting)

@@ -76,6 +76,9 @@ def _is_before(theirs: Node, ours: Node, previous: Node | None, following: Node 
         return theirs.kind.precedence > ours.kind.precedence
     if ours.kind.is_attachment != theirs.kind.is_attachment and ours.depth == theirs.depth:
         return theirs.kind.is_attachment  # After the other side's text, it would seem to belong to that.
+    is_at_the_top = previous is None or previous.kind.precedence
+    if ours.kind.is_section and is_at_the_top and min(ours.depth, theirs.depth) == 1:
+        return theirs.depth < ours.depth  # A document starts with its title.
     if ours.depth != theirs.depth:
         # A row or a sub-section goes with what precedes it, unless it opens the list that follows.
         deep = max(ours.depth, theirs.depth)

@@ -28,6 +28,7 @@ _ID_COLUMNS = Names(["#", "no", "number", "id", "* id"])
 
 class _Name(NamedTuple):
     path: str
+    id: Id
     title: list[str]
 
 
@@ -59,7 +60,8 @@ def dispute_doubled_names(draft: Draft) -> Draft:
 def _rival_names(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Two files or folders side by side that have one id and different titles."""
     holders: dict[Hashable, list[_Name]] = defaultdict(list)
-    entries = {path[: found.end()] for path in paths for found in re.finditer(r"[^/]+", path)}
+    files = set(paths)
+    entries = {path[: found.end()] for path in files for found in re.finditer(r"[^/]+", path)}
     for entry in sorted(entries):
         folder, _, name = entry.rpartition("/")
         found, owner = _NAME.fullmatch(name), _NAME.fullmatch(folder.rpartition("/")[2])
@@ -67,11 +69,18 @@ def _rival_names(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
             id_ = Id.of(found[1] or "", *found[2].split("-"))
             # The files in the folder "03-mail" all start with its number.
             if not (owner and Id.of("", owner[2].split("-")[0]).numbers[0] == id_.numbers[0]):
-                holders[folder, id_].append(_Name(entry, words(found[3])))
+                holders[folder, id_.series, id_.numbers[0]].append(_Name(entry, id_, words(found[3])))
     for names in holders.values():
         for one, other in combinations(names, 2):
-            is_companion = "." in one.path[-6:] and all(map(str.__eq__, one.title, other.title))
-            yield from [] if is_companion else [(one.path, other.path)]
+            if one.path in files and other.path in files:
+                # "0007-cents-notes.md" goes with "0007-cents.md".
+                is_double = one.id == other.id and not all(map(str.__eq__, one.title, other.title))
+            else:
+                # Beside "03-mail", the 10 of "03-10-bug-fixes" is a part of the title.
+                is_double = files.isdisjoint((one.path, other.path)) and (
+                    one.id == other.id or len(one.id.numbers) != len(other.id.numbers)
+                )
+            yield from [(one.path, other.path)] * is_double
 
 
 def _may_have_doubles(text: str) -> bool:

@@ -201,8 +201,9 @@ class _Merge:
 
     def _fell_to_default(self, side: Side) -> bool:
         is_default = (self._labels.of(side), self._names.of(side)) == (_DEFAULT_VERSION, _DEFAULT_NAME)
-        is_advance = re.match(r"v?0\.", self._labels.base)
-        return is_default and self._labels.base != _DEFAULT_VERSION and not is_advance
+        lines = _about_the_milestone(self._documents.of(side))
+        is_meant = self._has_advanced(side) or any(one.content.startswith(_DEFAULT_VERSION) for one in lines)
+        return is_default and self._labels.base != _DEFAULT_VERSION and not is_meant
 
     def _works_beside(self, side: Side, opener: Side) -> bool:
         """Whether a side's work is in a phase of the milestone that the other one opened."""
@@ -231,7 +232,7 @@ class _Merge:
         )
 
     def _has_advanced(self, side: Side) -> bool:
-        return parse_number(self._labels.of(side)) > parse_number(self._labels.base)
+        return parse_number(self._labels.of(side)) > parse_number(self._labels.base) > ()
 
 
 def _about_the_milestone(root: Node) -> list[Node]:

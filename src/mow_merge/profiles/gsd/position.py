@@ -147,10 +147,15 @@ class _Review:
         if not (number and work and stage) or work.open_plans or self._position.holds:
             return None
         # Earlier versions of GSD tick a phase once its plans have run, so it may still await verification.
-        is_left = stage is Stage.NONE or any((one.position.phase or ()) > number for one in self._sides)
-        if not (work.is_verified or (work.is_closed and is_left and not self._keeps_phase)):
-            return None
         at_hand = [one for side in self._sides for one in _places(side.position) if one != number]
+        is_left = stage is Stage.NONE or any(one > number for one in at_hand)
+        # GSD's executors record their plan, but leave the position on an earlier phase.
+        has_gone_on = work.stage is Stage.VERIFY and any(
+            one > number and self._evidence.refutes(Mention(one, None, Stage.PLAN))
+            for one in _places(self._position)
+        )
+        if not work.is_verified and (self._keeps_phase or not (has_gone_on or (work.is_closed and is_left))):
+            return None
         listed = sorted({one for version in self._evidence.versions for one in _current_phases(version)})
         later, earlier = ([one for one in listed if (one > number) == is_later] for is_later in (True, False))
         for candidates, is_wanted in (
@@ -245,7 +250,7 @@ def _current_phases(planning: Planning) -> set[Number]:
 
 
 def _places(position: Position) -> list[Number]:
-    """The phases that a side was last at work in."""
+    """The phases that a position and its stopping point name."""
     stop = _progress(position.first(Role.STOP))
     return [one for one in (position.phase, stop and stop[0]) if one]
 
