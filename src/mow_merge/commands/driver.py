@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from mow_merge.commands.messages import counted, say
-from mow_merge.config import Policy, policy_for
+from mow_merge.config import policy_for
 from mow_merge.core.merge import merge_texts, refuse_oversized
 from mow_merge.core.model.report import Action, Decision
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable, explained
 from mow_merge.files import read_text, write_atomically
 from mow_merge.git.caller import calling_git
 from mow_merge.git.config_file import current_root, read_policy
+
+if TYPE_CHECKING:
+    from mow_merge.git.operation import Operation
+    from mow_merge.git.repository import Repository
 
 _MOST_LINES = 10
 
@@ -47,9 +51,7 @@ def _merge(files: Three[str], marker_size: int, path: str) -> int:
         and not texts.base
     ):
         raise Unmergeable("one side moved a file here that has conflicts of its own")
-    policy = read_policy(current_root())
-    texts, setting = _in_context(texts, path, policy)
-    outcome = merge_texts(texts, path, policy_for(policy, path), setting)
+    texts, outcome = _outcome(texts, path)
     text = outcome.marked(_style(marker_size) if outcome.conflicts else Style())
     log_id = _record(outcome, texts, text, path) if outcome.is_notable else None
     _report(outcome, path, log_id)
@@ -57,17 +59,32 @@ def _merge(files: Three[str], marker_size: int, path: str) -> int:
     return int(bool(outcome.conflicts))
 
 
-def _in_context(texts: Three[str], path: str, policy: Policy) -> tuple[Three[str], Setting]:
+def _running() -> tuple[Repository, Operation] | None:
     is_rebase = os.path.isdir(os.path.join(os.environ.get("GIT_DIR", ".git"), "rebase-merge"))
     is_merge = any(name.startswith("GITHEAD_") for name in os.environ)
     if not (is_rebase or is_merge or calling_git().subcommand == "merge-tree"):
-        return texts, Setting()
-    from mow_merge.git.circumstances import in_context
+        return None
     from mow_merge.git.operation import running
     from mow_merge.git.repository import Repository
 
     repository = Repository.around()
-    return in_context(repository, running(repository), path, texts, policy)
+    operation = running(repository)
+    return operation and (repository, operation)
+
+
+def _outcome(texts: Three[str], path: str) -> tuple[Three[str], Outcome]:
+    """Returns the texts too, since history may show another base."""
+    policy, running = read_policy(current_root()), _running()
+    rules = policy_for(policy, path)
+    if running is None:
+        return texts, merge_texts(texts, path, rules)
+    from mow_merge.git.circumstances import in_context, shared_copy
+
+    texts, setting = in_context(*running, path, texts, policy)
+    outcome = merge_texts(texts, path, rules, setting)
+    if outcome.conflicts and (copy := shared_copy(*running, path, texts)):
+        return texts, merge_texts(Three(copy, copy, copy), path, rules)
+    return texts, outcome
 
 
 def _style(marker_size: int) -> Style:

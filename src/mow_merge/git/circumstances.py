@@ -9,7 +9,7 @@ from mow_merge.config import Policy, policy_for
 from mow_merge.core.model.three import Three
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.saved_form import opened
-from mow_merge.git.committed import projects_at
+from mow_merge.git.committed import blob_ids, projects_at
 from mow_merge.git.operation import Operation
 from mow_merge.git.repository import Repository
 from mow_merge.git.true_base import later_bases
@@ -29,6 +29,22 @@ def in_context(
     home = operation.own if is_assessed and operation.takes_in_target(repository) else None
     projects = cache(lambda: projects_at(repository, operation.commits, policy, posixpath.dirname(path)))
     return texts._replace(base=base), Setting(home, projects)
+
+
+def shared_copy(repository: Repository, operation: Operation, path: str, texts: Three[str]) -> str | None:
+    """A side's text, if git took it for a rename although both sides have that very file.
+
+    Git then stores the driver's output in that file and reports success, even if it has conflict markers.
+    """
+    trees = operation.commits._replace(base="").map(
+        lambda one: blob_ids(repository, one, bool) if one else {}
+    )
+    mover = trees.only(lambda tree: path not in tree)
+    if mover is None:
+        return None
+    id_ = repository.git("hash-object", "--no-filters", "--stdin", stdin=texts.of(mover)).strip()
+    is_shared = any(own == id_ == trees.theirs.get(other) for other, own in trees.ours.items())
+    return texts.of(mover) if is_shared else None
 
 
 def _holds(repository: Repository, operation: Operation, path: str, texts: Three[str]) -> bool:

@@ -164,15 +164,23 @@ class _Review:
             (earlier, lambda one: one.stage < Stage.VERIFY),
         ):
             for other in candidates:
-                found = None if self._is_over(other) else self._evidence.of(other)
+                is_passed_over = self._is_closed(other) or (other not in at_hand and self._is_shelved(other))
+                found = None if is_passed_over else self._evidence.of(other)
                 if found and not (found.is_closed or found.is_verified) and is_wanted(found):
                     return other, found
         return None
 
-    def _is_over(self, number: Number) -> bool:
+    def _is_closed(self, number: Number) -> bool:
         """The roadmap alone rules out most phases, so that their files need not be read."""
-        listings = [version.roadmap.of(number) for version in self._evidence.versions]
-        return number == self._number or any(one.is_closed or one.is_shelved for one in listings)
+        return number == self._number or any(
+            one.roadmap.of(number).is_closed for one in self._evidence.versions
+        )
+
+    def _is_shelved(self, number: Number) -> bool:
+        lists = (
+            one for version in self._evidence.versions for one in (version.roadmap, version.active_phases)
+        )
+        return any(one.of(number).is_shelved for one in lists)
 
     @cached_property
     def _last_phase(self) -> int | None:
