@@ -330,6 +330,7 @@ def test_one_phase_number_on_both_sides_over_several_commits(repo, agent):
     ("ours", "theirs", "config"),
     [
         ("seeds/SEED-002-maps.md", "seeds/SEED-002-mail.md", ""),
+        ("decisions/adr-007-store.md", "decisions/adr-007-store-in-SQL.md", ""),
         ("quick/2-footer/PLAN.md", "quick/2-cache/PLAN.md", 'on-collision = "conflict"'),
     ],
 )

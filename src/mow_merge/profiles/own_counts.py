@@ -25,8 +25,18 @@ _PHRASE = re.compile(r"(?:^|[^\w\s]|\b(?:are|is|has|have|and|all|with|\d+ of)) *
 _FIELD = re.compile(r"(?m)^[^\w\n]*(\w[\w ]{0,30})[*\"]*:(.*)")
 _LONGEST_LINE = 200
 _WHOLE = frozenset(("total", "count", "items", "entries", "records"))
-_TICKED = "done complete completed checked finished"
-_UNTICKED = "open remaining pending left todo unchecked"
+# A status is counted by any word of its group: "unresolved: 2" counts the rows that say "open".
+_TICKED = "done complete completed checked finished closed resolved mitigated fixed"
+_UNTICKED = "open remaining pending left todo unchecked unresolved unmitigated outstanding"
+_SIGNS = {"✅": "pass done", "✓": "pass done", "✔": "pass done", "❌": "fail", "✗": "fail"}
+# A limit may equal a count for a long time, and still is none.
+_LIMIT = re.compile(
+    r"(?i)(?<![a-z])(?:(?:max|min)(?:imum)?|limit|allowed|target|budget|at most|at least)(?![a-z])"
+)
+_PERCENT = re.compile(r"(?<![\d.])\d{1,3}(?=%)")
+
+
+_Key = tuple[Hashable, int]  # This is a line without its numbers, and a number's place in it.
 
 
 class _Group(NamedTuple):
@@ -37,6 +47,12 @@ class _Group(NamedTuple):
     name: str  # A line that counts them would use one of these words.
     is_whole: bool
 
+    @property
+    def names(self) -> list[str]:
+        own = words(self.name)
+        alike = [one for one in (_TICKED, _UNTICKED) if not self.is_whole and set(own) & set(one.split())]
+        return [*own, *(alike[0].split() if alike and "not" not in own else ())]
+
 
 class _Number(NamedTuple):
     section: Node
@@ -46,6 +62,10 @@ class _Number(NamedTuple):
     @property
     def before(self) -> str:
         return self.node.text[: self.found.start()].rpartition("\n")[2]
+
+    @property
+    def is_total(self) -> bool:
+        return bool(re.search(r"\d(?: ?/ ?| of )$", self.before))
 
     @property
     def words(self) -> set[str]:
@@ -68,15 +88,26 @@ def own_counts(root: Node, documents: Three[Node]) -> Iterator[Figure]:
         text = node.text
         for found, counts in reversed(numbers.items()):
             text = text[: found.start()] + str(min(counts)) + text[found.end() :]
-        if any(len(counts) > 1 for counts in numbers.values()):
+        text = _with_percentage(node.text, text)
+        is_drawn = text != node.text and re.search("[█▓░]", text)
+        if is_drawn or any(len(counts) > 1 for counts in numbers.values()):
             problem = f'"{node.text.strip()}" counts something that changed, but it is unclear what'
             yield Figure(node.said, node, None, _SOURCE, objection=problem)
         else:
             yield Figure(node.said, node, text, _SOURCE, is_proven=True)
 
 
+def _with_percentage(old: str, new: str) -> str:
+    """In "1/3 (33%)", the percentage follows the count."""
+    before, after = (re.search(r"(\d+)(?: ?/ ?| of )([1-9]\d*)", text) for text in (old, new))
+    if not (before and after) or before[0] == after[0]:
+        return new
+    was, now = (100 * int(found[1]) / int(found[2]) for found in (before, after))
+    return _PERCENT.sub(lambda found: str(int(now + 0.5)) if abs(int(found[0]) - was) < 1 else found[0], new)
+
+
 @lru_cache(maxsize=1)
-def _formulas(documents: Three[Node]) -> dict[Hashable, list[_Group]]:
+def _formulas(documents: Three[Node]) -> dict[_Key, list[_Group]]:
     """For each number, the groups that it may be counting."""
     versions = [document for document in documents if document.children]
     numbers = list(map(_numbers, versions))
@@ -84,26 +115,43 @@ def _formulas(documents: Three[Node]) -> dict[Hashable, list[_Group]]:
     groups: dict[tuple[int, ...], list[_Group]] = {}
     for group in dict.fromkeys(group for version in versions if shared for group in _counts(version)):
         groups.setdefault(tuple(_counts(version)[group] for version in versions), []).append(group)
-    formulas = {}
+    formulas: dict[_Key, list[_Group]] = {}
+    matching = {key: groups.get(tuple(int(one[key].found[0]) for one in numbers), []) for key in shared}
     for key in shared:
-        values, number = tuple(int(found[key].found[0]) for found in numbers), numbers[-1][key]
-        # A number that never changed matches too much by chance, unless its words name a value.
-        is_telling = len(set(values)) > 1
-        matching = [one for one in groups.get(values, ()) if is_telling or not one.is_whole]
-        if number.words and (found := _meant(number, matching)):
-            formulas[key] = found
+        number, part = numbers[-1][key], (key[0], key[1] - 1)
+        # A line in a numbered section, such as a phase's, is about that section.
+        own = [one for one in matching[key] if not number.section.id or one.section == _name(number.section)]
+        if number.is_total and part in matching:
+            # In "Progress: 1/3", no word says what is counted. The two numbers together do.
+            done = [one for one in matching[part] if "done" in one.names and not one.is_whole]
+            parts = formulas.get(part) or (done if _has_changed(part, numbers) else [])
+            wholes = [one for one in own if one.is_whole and {None, one.section} & {p.section for p in parts}]
+            if wholes:
+                formulas |= {part: parts, key: _nearest(wholes, number)}
+                continue
+        if found := _meant(number, own, _has_changed(key, numbers)):
+            formulas[key] = _nearest(found, number)
     return formulas
 
 
-def _meant(number: _Number, groups: list[_Group]) -> list[_Group]:
-    near = [group for group in groups if group.section == _name(number.section)]
-    # A line in a numbered section, such as a phase's, is about that section.
-    groups = near if number.section.id else groups
-    said, is_total = number.words, re.search(r"\d(?:/| of )$", number.before)
-    named = [group for group in groups if any(_is_form_of(one, said, group) for one in words(group.name))]
-    found = [] if is_total else named
-    found = found or [group for group in groups if group.is_whole and (is_total or said & _WHOLE)]
-    return [group for group in found if group in near] or found
+def _has_changed(key: _Key, versions: list[dict[_Key, _Number]]) -> bool:
+    return len({numbers[key].found[0] for numbers in versions}) > 1
+
+
+def _meant(number: _Number, groups: list[_Group], has_changed: bool) -> list[_Group]:
+    """A number that never changed matches too much by chance, unless its words name a value."""
+    said, groups = number.words, [group for group in groups if has_changed or not group.is_whole]
+    named = [
+        group
+        for group in groups
+        if any(_is_form_of(one, said, group) for one in group.names)
+        and (group.is_whole or not number.is_total)
+    ]
+    return named or [group for group in groups if group.is_whole and said & _WHOLE]
+
+
+def _nearest(groups: list[_Group], number: _Number) -> list[_Group]:
+    return [group for group in groups if group.section == _name(number.section)] or groups
 
 
 def _is_form_of(word: str, said: set[str], group: _Group) -> bool:
@@ -114,21 +162,29 @@ def _is_form_of(word: str, said: set[str], group: _Group) -> bool:
 
 
 @lru_cache(maxsize=4)
-def _numbers(root: Node) -> dict[Hashable, _Number]:
+def _numbers(root: Node) -> dict[_Key, _Number]:
     """Each number, by its line without the numbers. A line that repeats is left out."""
     found = [
         (
-            (_name(section), parent.name, _NUMBER.sub("0", node.text).strip(), place),
+            ((_name(section), parent.name, _PERCENT.sub("", _NUMBER.sub("0", node.text)).strip()), place),
             _Number(section, node, match),
         )
         for section, parent, node in _nodes(root)
-        if len(node.text) <= _LONGEST_LINE and not (node.id or node.kind.is_attachment or node.kind.is_record)
+        if _may_count(node)
         for place, match in enumerate(
             _NUMBER.finditer(node.text, len(re.findall(r"^[\s#]*\d*", node.text)[0]))
         )
     ]
     repeats = Counter(key for key, _ in found)
     return {key: number for key, number in found if repeats[key] == 1}
+
+
+def _may_count(node: Node) -> bool:
+    """A row is a record of its own, unless it is only a label and a number, as in a table of totals."""
+    is_record = node.kind.is_record and len(node.columns or ()) != 2
+    return len(node.text) <= _LONGEST_LINE and not (
+        node.id or node.kind.is_attachment or is_record or _LIMIT.search(node.text)
+    )
 
 
 @lru_cache(maxsize=6)
@@ -161,7 +217,7 @@ def _groups(section: Node, parent: Node, node: Node) -> Iterator[_Group]:
 
 def _value(text: str) -> str:
     """The status that a cell or a field starts with, without a remark behind it."""
-    found = words(re.split(r" - |\(|[.,;:]", text)[0])
+    found = words(re.split(r" - |\(|[.,;:]", text)[0]) or _SIGNS.get(text.strip()[:1], "").split()
     return " ".join(found) if len(found) <= 2 and all(map(str.isalpha, found)) else ""
 
 

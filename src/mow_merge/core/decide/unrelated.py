@@ -38,11 +38,14 @@ def why_unrelated(documents: Three[Node], policy: FilePolicy) -> str | None:
 def _are_stages(one: Node, other: Node, policy: FilePolicy) -> bool:
     """Whether two texts without a base may be blended: one only adds to the other, or both add records.
 
-    A row, or an entry with an id, stands alone. Other lines get their meaning from their neighbours.
+    An entry with an id stands alone, and so does a row that is more than a label and its value.
+    Other lines get their meaning from their neighbours.
     """
 
     def lines(root: Node) -> set[str]:
-        records = (node for node in root.walk() if node.kind.is_entry and (node.id or node.columns))
+        records = (
+            node for node in root.walk() if node.kind.is_entry and (node.id or (node.columns or ())[2:])
+        )
         stubs = {node.value for node in root.walk() if node.is_placeholder}
         return _contents(root, policy) - stubs - {line.value for node in records for line in node.walk()}
 

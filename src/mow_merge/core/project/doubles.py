@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from mow_merge.core.model.ids import NUMBER, Id
+from mow_merge.core.model.ids import NUMBER, Id, Number
 from mow_merge.core.model.node import Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.project.draft import Draft
@@ -18,10 +18,11 @@ from mow_merge.core.text.names import Names, plain
 
 # This finds the id and the title of "0007-title.md" or "SEED-002-title". A date is no id.
 _NAME = re.compile(
-    rf"(?!(?:19|20)\d\d\b|2\d[01]\d[0-3]\d\b)(?:([A-Z][A-Z0-9]*)-)?({NUMBER}(?:-\d+)*)[-_ ]+(?=\w)([^.]+).*"
+    rf"(?!(?:19|20)\d\d\b|2\d[01]\d[0-3]\d\b)"
+    rf"(?:([A-Z][A-Z0-9]*|[a-z]+(?=[-_]0))[-_])?({NUMBER}(?:-\d+)*)[-_ ]+(?=\w)([^.]+).*"
 )
 # A word in capitals names a kind of document, of which one id has several: "01-CONTEXT.md", "01-UAT.md".
-_KIND = re.compile(r"(?:^|-)[A-Z]{3,}$")
+_KIND = re.compile(r"(?:^|-)[A-Z][A-Z-]{2,}$")
 _LEADING_ID = re.compile(r"(?m)^[ \t]*(?:(#+|\||[-*+] \[.\])[^\w\n]*+([^\d\n|]{0,30}+\d[\w.-]*)|(?!\|))")
 _ID_COLUMNS = Names(["#", "no", "number", "id", "* id"])
 
@@ -30,10 +31,11 @@ class _Name(NamedTuple):
     path: str
     id: Id
     title: list[str]
+    digits: str
 
 
 def doubled_ids(project: Project) -> Iterator[Finding]:
-    for one, other in _rival_names(project.texts):
+    for one, other in _rival_names(project.texts, has_companions=True):
         folder, _, name = other.rpartition("/")
         yield Finding(folder, Severity.WARNING, "doubled", f"{name} has the number of {one}")
     for path in project.matching("*.md"):
@@ -57,24 +59,33 @@ def dispute_doubled_names(draft: Draft) -> Draft:
     return draft._replace(disputes=(*disputes.items(), *draft.disputes))
 
 
-def _rival_names(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Two files or folders side by side that have one id and different titles."""
-    holders: dict[Hashable, list[_Name]] = defaultdict(list)
+def _rival_names(paths: Iterable[str], *, has_companions: bool = False) -> Iterator[tuple[str, str]]:
+    """Two files or folders side by side that have one id and different titles.
+
+    "0007-cents-notes.md" is a companion of "0007-cents.md", unless each side wrote one of them.
+    """
+    holders: dict[tuple[str, str, Number], list[_Name]] = defaultdict(list)
     files = set(paths)
     entries = {path[: found.end()] for path in files for found in re.finditer(r"[^/]+", path)}
     for entry in sorted(entries):
         folder, _, name = entry.rpartition("/")
         found, owner = _NAME.fullmatch(name), _NAME.fullmatch(folder.rpartition("/")[2])
-        if found and not _KIND.search(found[3]) and not found[3].isdigit():
-            id_ = Id.of(found[1] or "", *found[2].split("-"))
+        if found and (title := _KIND.sub("", found[3])) and not title.isdigit():
+            id_ = Id.of((found[1] or "").upper(), *found[2].split("-"))
             # The files in the folder "03-mail" all start with its number.
             if not (owner and Id.of("", owner[2].split("-")[0]).numbers[0] == id_.numbers[0]):
-                holders[folder, id_.series, id_.numbers[0]].append(_Name(entry, id_, words(found[3])))
-    for names in holders.values():
+                holders[folder, id_.series, id_.numbers[0]].append(_Name(entry, id_, words(title), found[2]))
+    for (folder, series, number), names in holders.items():
+        # The 500 of "500-on-login.md" was not given out by counting: it has no zeros and no predecessor.
+        if (
+            re.match(r"[1-9]\d\d", names[0].digits)
+            and (folder, series, ((number[0][0] - 1, ""),)) not in holders
+        ):
+            continue
         for one, other in combinations(names, 2):
             if one.path in files and other.path in files:
-                # "0007-cents-notes.md" goes with "0007-cents.md".
-                is_double = one.id == other.id and not all(map(str.__eq__, one.title, other.title))
+                is_companion = has_companions and all(map(str.__eq__, one.title, other.title))
+                is_double = one.id == other.id and one.title != other.title and not is_companion
             else:
                 # Beside "03-mail", the 10 of "03-10-bug-fixes" is a part of the title.
                 is_double = files.isdisjoint((one.path, other.path)) and (
@@ -85,6 +96,8 @@ def _rival_names(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 def _may_have_doubles(text: str) -> bool:
     """Parsing thousands of files would take seconds, so a glance at their lines comes first."""
+    if re.search(r"(?i)\| *id *\|", text):
+        return True
     seen, table = set(), 0
     for mark, id_ in _LEADING_ID.findall(text):
         table += not mark
@@ -116,4 +129,8 @@ def _is_own_row(row: Node, policy: FilePolicy) -> bool:
     """Other rows only refer to their id, as when a requirement has a row for each of its tests."""
     columns = row.columns or ()
     is_tracked = policy.progress and any(plain(name) in policy.status_keys for name in columns)
-    return columns[0] in _ID_COLUMNS or (is_tracked and row.identity is Identity.ID)
+    return (
+        columns[0] in _ID_COLUMNS
+        or "id" in map(plain, columns)
+        or (is_tracked and row.identity is Identity.ID)
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from mow_merge.core.model.choice import Ground, Verdict
 from mow_merge.core.model.ids import Number, parse_number
@@ -15,12 +16,13 @@ from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.likeness import are_alike
 from mow_merge.core.text.names import Names
-from mow_merge.profiles.gsd.evidence import Evidence
+from mow_merge.profiles.gsd.evidence import Evidence, newly_finished
 from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, position_in
 from mow_merge.profiles.gsd.position import SOURCE, reviewed
 from mow_merge.profiles.gsd.project import Planning
 from mow_merge.profiles.gsd.prose import Mention, Stage
+from mow_merge.profiles.gsd.state import raised_by
 from mow_merge.profiles.lines import field_value, front_value, places, with_field_value
 
 # GSD writes this label when it cannot find the milestone in the roadmap.
@@ -39,7 +41,9 @@ def assess_state(documents: Three[Node], path: str, policy: FilePolicy, setting:
     merge = _Merge(versions, documents, policy, setting.home)
     shipper = merge.shipper()
     position = merge.withdrawal() or merge.hold() or merge.at_home() or merge.unrefuted()
-    return Assessment(shipper, position, None if shipper else merge.milestone(), (merge.figures,))
+    return Assessment(
+        shipper, position, None if shipper else merge.milestone(), (merge.figures, merge.counts)
+    )
 
 
 class _Merge:
@@ -51,6 +55,7 @@ class _Merge:
         self._policy = policy
         self._home = home
         self._evidence = Evidence.in_merge(versions)
+        self._newly_finished = cache(lambda side: newly_finished(versions.base, versions.of(side)))
         self._positions = versions.map(lambda version: version.position)
         self._labels = documents.map(lambda root: front_value(root, "milestone"))
         self._names = documents.map(lambda root: front_value(root, "milestone_name"))
@@ -60,11 +65,15 @@ class _Merge:
         yield from self._milestone_lines(root)
         keeps_phase = self._home is not None and position.phase == self._positions.of(self._home).phase
         figures = reviewed(position, self._evidence, keeps_phase=keeps_phase)
-        if self._was_stale_alike(position.phase):
+        if self._was_stale_alike():
             pairs = zip(position.pointers, figures, strict=True)
             figures = (figure for one, figure in pairs if not one.follows_phase)
         yield from figures
         yield from self._objections(position)
+
+    def counts(self, root: Node, documents: Three[Node]) -> Iterator[Figure]:
+        if self._evidence.has_files and len(set(self._labels)) == 1:
+            yield from raised_by(root, documents, self._newly_finished)
 
     def shipper(self) -> Verdict | None:
         """However late the other side worked in a milestone, it does not open it again."""
@@ -103,6 +112,8 @@ class _Merge:
         if not holders:
             return None
         side, phase = holders[0], self._positions.of(holders[0]).phase
+        if self._has_lifted_a_hold(side.other):
+            return Verdict(None, f"{side.other} lifted a hold that {side} still has")
         if holders[1:] or phase != self._positions.of(side.other).phase or self._is_overtaken(side):
             return Verdict(None, f"{side} put the work on hold, which {side.other} never saw")
         return Verdict(side, "it put the work on hold, which the other side never saw", Ground.EVIDENCE)
@@ -143,8 +154,9 @@ class _Merge:
         figures = zip(position.pointers, reviewed(position, evidence), strict=True)
         return {(one.role, one.value) for one, figure in figures if figure.is_stale or figure.objection}
 
-    def _was_stale_alike(self, phase: Number | None) -> bool:
+    def _was_stale_alike(self) -> bool:
         """Whether neither side moved the position or worked in its phase. Then it is for `check` to mend."""
+        phase = self._positions.ours.phase
         if phase is None:
             return False
         places = self._positions.map(lambda one: list(map(one.first, (Role.PHASE, Role.PLAN, Role.STATUS))))
@@ -188,6 +200,10 @@ class _Merge:
         # A pause only says that work was broken off, so it ends when the other side finishes that work.
         return [one for one in holds if not (one.is_pause and self._is_overtaken(side))]
 
+    def _has_lifted_a_hold(self, side: Side) -> bool:
+        was_held = any(not one.is_pause for one in self._positions.base.holds)
+        return was_held and not self._positions.of(side).holds
+
     def _is_overtaken(self, side: Side) -> bool:
         """Whether the other side has run all the plans of the phase that this side is in."""
         phase, other = self._positions.of(side).phase, self._positions.of(side.other)
@@ -217,6 +233,8 @@ class _Merge:
         base, own, position = self._versions.base, self._versions.of(side), self._positions.of(side)
         if position.phase == phase or own.shipped - base.shipped:
             return False
+        if own.roadmap.of(phase).is_shelved:
+            return not base.roadmap.of(phase).is_shelved
         if titles := base.roadmap.titles.get(phase):
             is_kept = phase in own.titles or any(are_alike(titles, one) for one in own.titles.values())
             is_mentioned = re.search(

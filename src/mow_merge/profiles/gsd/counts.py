@@ -77,7 +77,7 @@ def _proven_counts(phases: dict[Number, Phase], milestone: Milestone) -> dict[st
         "total_phases": Bounds(*(max(milestone.headings, len(one)) for one in (phases, milestone.phases))),
         "completed_phases": Bounds(ticked, max(verified, len(milestone.complete))),
         "total_plans": Bounds(plans, plans),
-        "completed_plans": Bounds(summarised, summarised),
+        "completed_plans": Bounds(summarised - sum(phase.doubtful for phase in phases.values()), summarised),
     }
 
 

@@ -138,7 +138,9 @@ class Evidence:
                 one for one in history.base.roadmap.of(number).ticked if one in boxes and not boxes[one].tick
             }
             if work := work_in(side, number):
-                has_fallen = side.roadmap.of(number).counts and work.done < old.done
+                has_fallen = (side.roadmap.of(number).counts and work.done < old.done) or (
+                    side.position.phase == number and side.position.is_behind(history.base.position)
+                )
                 undone |= old.named - work.named if has_fallen else old.named & work.waiting
         return frozenset(undone)
 
@@ -156,9 +158,9 @@ class Evidence:
 def work_in(planning: Planning, number: Number) -> Work | None:
     """What one version shows. None if it has two phases of that number."""
     listing, tracked = planning.roadmap.of(number), planning.active_phases.of(number)
-    folder, position = planning.phases.get(number, NO_FOLDER), planning.position
+    folder, position = planning.folder_of(number), planning.position
     is_reused = number in planning.roadmap.titles and number not in planning.roadmap.phases
-    if is_reused or folder.folders[1:] or share_no_word(listing.titles, folder.titles):
+    if is_reused or folder is None:
         return None
     is_current = position.phase == number
     titles = {*listing.titles, *folder.titles} or {position.name if is_current else ""} - {""}
@@ -187,6 +189,19 @@ def work_in(planning: Planning, number: Number) -> Work | None:
         listing.is_closed or tracked.is_closed,
         folder.is_verified,
     )
+
+
+def newly_finished(base: Planning, side: Planning) -> set[Mention]:
+    """Only the phases with a new summary or a new tick are read."""
+    found = set()
+    for number in {*side.phases, *side.roadmap.phases}:
+        old, new = (
+            (one.phases.get(number, NO_FOLDER).summaries, one.roadmap.of(number).ticked)
+            for one in (base, side)
+        )
+        if old != new and (before := work_in(base, number)) and (after := work_in(side, number)):
+            found |= {Mention(number, plan) for plan in after.named if not before.has_finished(plan)}
+    return found
 
 
 def _union(sets: Iterable[Plans]) -> Plans:

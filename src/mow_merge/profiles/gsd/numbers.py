@@ -21,13 +21,18 @@ _ALONE = re.compile(rf"(?<![\w.]){NUMBER}(?!\w|\.\d)")
 _LABEL = re.compile(
     r"""(?ix)
     (?<![a-z]) phase (?: - | [*_"':\#=\ \t]{1,6} ) \Z  # "Phase 3", "**Phase:** 3", "current_phase: 03"
-    | \b phases \ + (?: \d[\w.]* (?: ,?\ and\  | ,\ ? | \ ?[-–&]\ ? ) )* \Z  # "Phases 3, 4 and 5"
+    # "Phases 3, 4 and 5"
+    | \b phases \ + (?: \d[\w.]* (?: ,?\ (?:and|to|through)\  | ,\ ? | \ ?[-–&]\ ? ) )* \Z
     """
 )
 # "Total Plans in Phase: 3" counts plans.
 _COUNT_LABEL = re.compile(r"(?i)(?:plans|tasks)[ _](?:in|per)[ _](?:this |current )?phase[*_\"']*:\W*\Z")
 _LONGEST_LABEL = 400
-_RANGE = re.compile(r"(?i)\bphases +(\d{1,4}) ?[-–] ?(\d{1,4})(?![\w-]|\.\d)")
+# This finds "Phases 1-3", "Phases 1 to 3" and "Phase 1 - Phase 3", but not "from Phase 1 to Phase 3".
+_RANGE = re.compile(
+    r"(?i)\b(?P<word>phase)(?P<plural>s)? +(?P<first>\d{1,4})"
+    r"(?(plural)(?: ?[-–] ?| to | through )|(?: ?[-–] ?| through )phase )(?P<last>\d{1,4})(?![\w-]|\.\d)"
+)
 # A name starts a word, or follows a project's code. The "03" of "2026-03-01" starts none.
 _BEFORE_NAME = re.compile(rf"(?<![\w.-]){CODE}\Z")
 # The rest of a name is a document's, a plan's number that no year follows, or a folder's words.
@@ -105,13 +110,12 @@ class _PhaseMover:
 
     def _opened(self, found: re.Match[str]) -> str:
         """A range whose phases do not all move alike becomes a list, since it would take in others."""
-        members = range(int(found[1]), int(found[2]) + 1)
+        members = range(int(found["first"]), int(found["last"]) + 1)
         moved = [self._moves.get(((one, ""),), ((one, ""),))[0][0] for one in members]
         if not moved or set(moved) == set(range(moved[0], moved[-1] + 1)):
             return found[0]
-        return found.string[found.start() : found.start(1)] + ", ".join(
-            spelled(((one, ""),), found[1]) for one in members
-        )
+        numbers = ", ".join(spelled(((one, ""),), found["first"]) for one in members)
+        return f"{found['word']}{found['plural'] or 's'} {numbers}"
 
     def _moved(self, old: str, *, is_name: bool = False) -> str:
         new = self._moves.get(parse_number(old))

@@ -49,6 +49,14 @@ class Phase:
         return {" ".join(words(name)) for name in names if name} - {""}
 
     @property
+    def each_folder(self) -> list[Phase]:
+        return [Phase({name: files}, self._texts) for name, files in self._files.items()]
+
+    @property
+    def summaries(self) -> set[str]:
+        return set(self._named(_SUMMARY.fullmatch))
+
+    @property
     def plans(self) -> int:
         return len(self._plans)
 
@@ -61,6 +69,12 @@ class Phase:
     @property
     def summarised(self) -> int:
         return self.plans - len(self.open_plans)
+
+    @property
+    def doubtful(self) -> int:
+        """GSD counts these as summarised, although their summary says that they are not finished."""
+        counted = (name for name, status in self._plans if status not in (None, "blocked"))
+        return sum(_plan_number(name) in self.waiting for name in counted)
 
     @property
     def planned(self) -> set[Number]:
@@ -84,7 +98,7 @@ class Phase:
     def finished(self) -> set[Number]:
         """A summary counts even without its plan, which a worktree may lack."""
         unanswered = {_plan_number(name) for name, status in self._plans if status is None}
-        return set(map(_plan_number, self._named(_SUMMARY.fullmatch))) - unanswered - self.waiting
+        return set(map(_plan_number, self.summaries)) - unanswered - self.waiting
 
     @cached_property
     def is_verified(self) -> bool:
@@ -171,7 +185,9 @@ def _summary_names(plan: str) -> Iterator[str]:
 
 
 def _verdict_in(summary: str) -> str:
-    """A summary's status, from its front matter or else from a field."""
+    """A summary's status, from the executor's own check, its front matter or else a field."""
+    if re.search(r"(?im)^\W*self-check\W+failed", summary):
+        return "failed"
     field = re.search(r"(?im)^\**status\**:\**(.*)", summary)
     return status_in(summary) or (field[1].lower() if field else "")
 

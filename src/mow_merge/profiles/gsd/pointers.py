@@ -17,7 +17,7 @@ from mow_merge.core.text.names import Names, name_matches
 from mow_merge.profiles.gsd.prose import Mention, Stage, finished_in, is_hold, stage_of, targets_in
 from mow_merge.profiles.lines import field_value
 
-PHASE = Names(["phase", "current phase"])
+PHASE = Names(["phase", "current phase", "active phase"])
 
 
 class Role(Enum):
@@ -122,6 +122,23 @@ class Position(NamedTuple):
         """All that it says of where to go on. A stamp says nothing of that."""
         return {(one.role, one.value) for one in self.pointers if one.role not in (Role.ACTIVITY, Role.NOTE)}
 
+    @property
+    def blocks(self) -> list[Position]:
+        """GSD writes its fields above ones that it cannot read, so a section may be on two phases at once."""
+        blocks = [Position([], self.configured)]
+        for one in self.pointers:
+            is_field = one.role in _OF_THE_POSITION and not one.is_key
+            phases = {phase_in(one.value), phase_in(blocks[-1].first(Role.PHASE, is_key=False))} - {None}
+            if is_field and one.role is Role.PHASE and len(phases) > 1:
+                blocks.append(Position([], []))
+            blocks[-1 if is_field else 0].pointers.append(one)
+        return blocks
+
+    def is_behind(self, other: Position) -> bool:
+        """Whether its counter is lower, in the same phase."""
+        own, rival = (_COUNTER.match(one.first(Role.PLAN)) for one in (self, other))
+        return bool(self.phase == other.phase and own and rival and int(own[1]) < int(rival[1]))
+
     def targets(self, pointer: Pointer) -> list[Mention]:
         is_instruction = pointer.role in (Role.NEXT, Role.RESUME_FILE)
         phase = self.phase if pointer.role is Role.NEXT else self._phase_of(pointer)
@@ -148,8 +165,10 @@ def is_position(section: Node) -> bool:
 
 @lru_cache(maxsize=256)
 def phase_in(text: str) -> Number | None:
-    """The phase that a field starts with. A folder's name will do, but not a range such as "3-5"."""
-    found = re.match(rf"(?i)\W*(?:phase\W+)?({NUMBER})(?!\w|-\d|\.\d| phases)", text)
+    """The phase of a field. A folder's name or "Exports (2 of 5)" will do, but not a range such as "3-5"."""
+    found = re.match(rf"(?i)\W*(?:phase\W+)?({NUMBER})(?!\w|-\d|\.\d| phases)", text) or re.fullmatch(
+        rf"(?i)[^\d(]+\((?:phase |(?=\d+ of ))({NUMBER})(?: of \d+)?\)", text
+    )
     return parse_number(found[1]) if found else None
 
 

@@ -25,12 +25,16 @@ SOURCE = "the finished work"
 _BEFORE_ANY_PLAN = re.compile(
     r"(?i)context gathered|spec approved|\bplanned|ready to (?:plan|execute)|research"
 )
+_RUNNING = re.compile(r"(?i)[ ,|:–—-]+(?:executing|in progress)[^\w()]*$")
+_BARE_PHASE = re.compile(rf"{NUMBER}(?: of \d+)?(?: \(.*\))?")
 
 
 def reviewed(position: Position, evidence: Evidence, *, keeps_phase: bool = False) -> Iterator[Figure]:
     """Each pointer with the text that it should have, or with an objection if that cannot be worked out."""
-    review = _Review(position, evidence, keeps_phase)
+    blocks = [(block, _Review(block, evidence, keeps_phase)) for block in position.blocks]
+    reviews = {pointer.node: review for block, review in blocks for pointer in block.pointers}
     for place, pointer in enumerate(position.pointers):
+        review = reviews[pointer.node]
         value = review.true_value(pointer)
         text = (
             pointer.node.text
@@ -46,10 +50,7 @@ class _Review:
         self._position = position
         self._evidence = evidence
         self._keeps_phase = keeps_phase
-        phases = {
-            phase_in(one.value) for one in position.pointers if one.role is Role.PHASE and not one.is_key
-        }
-        self._number = position.phase if len(phases) < 2 else None
+        self._number = position.phase
         self._work = self._number and evidence.of(self._number)
 
     def true_value(self, pointer: Pointer) -> str | None:
@@ -60,8 +61,10 @@ class _Review:
             return "None" if self._refuted(pointer) and " " not in pointer.value else self._prose(pointer)
         if pointer.role in (Role.NEXT, Role.NOTE):
             return self._prose(pointer)
-        if self._number is None or not self._work or pointer.role in (Role.ACTIVITY, Role.PAUSE):
+        if pointer.role in (Role.ACTIVITY, Role.PAUSE):
             return pointer.value
+        if self._number is None or not self._work:
+            return self._prose(pointer)
         if not self._evidence.has_files:
             # A counter cannot show a wave of plans, so only the files show what it should be.
             is_false = (
@@ -96,22 +99,33 @@ class _Review:
             return wording.total(pointer.value, work)
         named = phase_in(pointer.value)
         if pointer.role is Role.PHASE and named == number:
-            return wording.within_total(pointer.value, self._last_phase)
+            return self._own_phase(pointer)
         is_outdated = self._is_rewritten and self._evidence.refutes(Mention(named or (), None))
         is_astray = named not in (None, number) and (is_outdated or self._is_new_pair(pointer))
         if is_astray or (pointer.role is Role.NAME and self._is_new_pair(pointer)):
             return wording.on_another_phase(pointer, number, work, self._last_phase)
-        return pointer.value
+        return self._prose(pointer)
+
+    def _own_phase(self, pointer: Pointer) -> str | None:
+        """The line may tell the status too, as in "04 (Exports) — EXECUTING"."""
+        value = wording.within_total(pointer.value, self._last_phase)
+        running = _RUNNING.search(value)
+        if not running or self._position.holds or not self._is_past(Stage.EXECUTE):
+            return value
+        if not self._is_rewritten and self._was_known(pointer, Mention(self._number or (), None)):
+            return value
+        return value[: running.start()] if _BARE_PHASE.fullmatch(value, 0, running.start()) else None
 
     def _status(self, pointer: Pointer, work: Work) -> str | None:
         if self._position.holds or not (self._is_false(pointer) or (pointer.is_key and self._is_rewritten)):
-            return pointer.value
+            return pointer.value if self._position.holds else self._prose(pointer)
         return wording.status(pointer, work.stage)
 
     def _is_false(self, status: Pointer) -> bool:
         stage = stage_of(status.value)
         is_too_early = self._is_reopened and bool(stage and stage > Stage.EXECUTE)
-        return self._is_past(stage) or is_too_early or (not status.is_key and bool(self._refuted(status)))
+        is_refuted = not status.is_key and any(one.phase == self._number for one in self._refuted(status))
+        return self._is_past(stage) or is_too_early or is_refuted
 
     @cached_property
     def _is_rewritten(self) -> bool:
@@ -144,7 +158,10 @@ class _Review:
     def _successor(self) -> tuple[Number, Work] | None:
         """Where the work goes on, if this phase is over."""
         number, work, stage = self._number, self._work, self._position.stage
-        if not (number and work and stage) or work.open_plans or self._position.holds:
+        statuses = (one for one in self._position.pointers if one.role is Role.STATUS)
+        # A status in a person's own words may tell what the files cannot, unless it is false.
+        is_understood = stage or any(map(self._refuted, statuses))
+        if not (number and work and is_understood) or work.open_plans or self._position.holds:
             return None
         # Earlier versions of GSD tick a phase once its plans have run, so it may still await verification.
         at_hand = [one for side in self._sides for one in _places(side.position) if one != number]

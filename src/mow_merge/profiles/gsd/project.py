@@ -10,11 +10,12 @@ from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.project.files import Project
+from mow_merge.core.text.likeness import are_alike
 from mow_merge.core.text.saved_form import opened
 from mow_merge.profiles.gsd.milestone import Milestone, current_milestone, phase_headings
-from mow_merge.profiles.gsd.phases import Phase, has_prefixed_ids, phases_in
+from mow_merge.profiles.gsd.phases import NO_FOLDER, Phase, has_prefixed_ids, phases_in
 from mow_merge.profiles.gsd.pointers import Position, position_in
-from mow_merge.profiles.gsd.roadmap import Roadmap, roadmap_in
+from mow_merge.profiles.gsd.roadmap import Roadmap, roadmap_in, share_no_word
 from mow_merge.profiles.lines import rows
 
 
@@ -63,6 +64,18 @@ class Planning:
     @cached_property
     def phases(self) -> dict[Number, Phase]:
         return phases_in(self.project, self.folder) if self.project else {}
+
+    def folder_of(self, number: Number) -> Phase | None:
+        """None if it may be another phase's, as when an earlier milestone left its folders in place."""
+        found, titles = self.phases.get(number, NO_FOLDER), self.roadmap.of(number).titles
+        if found.folders and titles and self._reuses_numbers:
+            own = [one for one in found.each_folder if are_alike(one.titles, titles)]
+            return own[0] if len(own) == 1 else None
+        return None if found.folders[1:] or share_no_word(titles, found.titles) else found
+
+    @cached_property
+    def _reuses_numbers(self) -> bool:
+        return any(phase.folders[1:] for phase in self.phases.values())
 
     @cached_property
     def milestone(self) -> Milestone | None:

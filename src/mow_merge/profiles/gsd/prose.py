@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -36,7 +35,8 @@ _PLAN = re.compile(
     """
 )
 _STEP = re.compile(
-    rf"(?i)(?:\b(?P<verb>[a-z]+)[- ]|^\W*)(?:phase|(?<=verify-)work)[ *`]+(?P<phase>{NUMBER})(?![\w-])"
+    r"(?i)(?:\b(?P<verb>[a-z]+)[- ]|^\W*|(?=phase \S+ (?:\([^()]*\) )?(?:is )?next\b))"
+    rf"(?:phase|(?<=verify-)work)[ *`]+(?P<phase>{NUMBER})(?![\w-])"
     r"(?!\W{1,3}(?:plan +|P)\d)"
 )
 _DOCUMENT = re.compile(rf"(?<![\w.-])({NUMBER})-(?:CONTEXT|RESEARCH|DISCUSSION-LOG|[A-Z]+-SPEC)\.md")
@@ -50,10 +50,18 @@ _VERBS = {
 _DONE = r"(?:completed?|finished|executed|done|shipped|landed|verified)"
 _DONE_BEFORE = re.compile(r"(?i)\b(?:completed|finished|executed)\W*(?:plans?\W*)?$")
 _DONE_AFTER = re.compile(rf"(?i)\W*(?:(?:is|are|was|now) +)?{_DONE}\b(?! +(?:the|it)\b)")
-_HEDGE = re.compile(
-    r"(?i)\b(?:not|never|partial\w*|partly|almost|nearly|half|once|when|until|if|tasks? +\d)\b"
+# Only a clause that says no more than "Completed X" or "X complete" is proof. X stands for the plans.
+_REPORT = re.compile(
+    rf"""(?ix) \W* (?:phase\ +{NUMBER}\W+)?
+    (?: (?:completed|finished|executed) \W* (?:plans?\W*)? X (?:\ plan|\ execution)?
+      | (?:plans?\W*)? X \W* (?:(?:is|are|was|now)\ +)? (?!verified){_DONE} )
+    [`*]* (?: \ *$ | \ *[^\w\s].* | \ and\ .* )"""
 )
-_LISTED = re.compile(r"(?i)[`*]*(?:, *|,? +and +| *[+&] *)(?:plan +)?[`*]*")
+_HEDGE = re.compile(
+    r"(?i)\b(?:not|never|partial\w*|partly|almost|nearly|half|once|when|until|if|except|but|draft|revert\w*"
+    r"|tasks? +\d|(\d+)(?: of |/)(?!\1\b)\d+ tasks)\b"
+)
+_LISTED = re.compile(r"(?i)[`*]*(?:, *|,? +and +| *[+&] *|( (?:through|thru|to) |\.\.\.?))(?:plan +)?[`*]*")
 _ONWARD = re.compile(
     r"(?i)\b(?:next|ready (?:to|for)|continu\w+|proceed\w*|resum\w+|remaining|executing|go on)\b"
 )
@@ -61,12 +69,21 @@ _BACKWARD = re.compile(
     r"(?i)\b(?:after|see|since|read|(?:depends|builds?) on|re-?(?:do|run|execute))\W*(?:plan\W*)?$"
 )
 _CLAUSE_END = re.compile(r"[;,.](?: |$)| - ")
+_HELD = r"blocked|paused|halted|suspended|frozen|parked"
 _HOLD = re.compile(
-    r"(?i)(?<!no longer )(?<!not )(?<!was )\b(?:blocked|paused|on hold|halted|suspended|frozen"
-    r"|do(?: not|n't) (?:execute|run|start|continue|proceed)"
-    r"|(?:at|awaiting|awaits|pending|waiting for) (?:an? |the )?(?:\S+ )?checkpoint"
-    r"|checkpoint (?:pending|reached)"
-    r"|(?:awaiting|waiting (?:for|on)) (?:an? |the )?(?:\w+ )?(?:human|user|approval|decision|sign-off))\b"
+    rf"""(?ix) (?<!no\ longer\ ) (?<!not\ ) (?<!was\ ) \b (?:
+      # "Blocked users" is a subject of the work, and "blocked on users" a hold.
+      (?:{_HELD}) (?! \ (?! (?:on|by|at|in|for|until|pending|a?waiting|due|because|after|before|since|while
+                            |during|mid|per|and|to|with)\b ) [a-z] )
+    | (?-i:{_HELD.upper()}|HOLD|STOPPED) | on\ hold | ^(?:hold|stopped|blocker)(?=\ *(?:$|[^\w\s]))
+    | do(?:\ not|n't)\ (?:execute|run|start|continue|proceed)
+    | (?:at|awaiting|awaits|pending|waiting\ for)\ (?:an?\ |the\ )? (?:\S+\ )? checkpoint
+    | checkpoint\ (?:pending|reached)
+    | (?:awaiting|needs|waiting\ (?:for|on))\ (?:an?\ |the\ )? (?:\w+\ )?
+      (?:human|user|approval|decision|sign-off)
+    | ^waiting\ (?:for|on)(?!\ (?:the\ )?(?:verif|next|plan|execut|wave))
+    | human\ needed | verification\ failed | gaps\ found
+    ) \b"""
 )
 _PHASE = rf"(?:phase +{NUMBER}\W+)?"
 _STAGES = (
@@ -76,7 +93,10 @@ _STAGES = (
         Stage.EXECUTE,
         rf"{_PHASE}(?:ready (?:to execute|for execution|to start plan)|executing|in progress|planned)"
         rf"|{_PHASE}planning complete"
-        rf"|{_PHASE}plan +\d[\d-]* +{_DONE}",
+        rf"|{_PHASE}plan +\d[\d-]* +{_DONE}"
+        # Any other thing that is in progress is a part of the plans, unless it is one of these.
+        r"|(?!.*(?:verif|uat|review|test|planning|research|discuss|milestone|phase|v\d))"
+        r"(?:wave +\d|.*\b(?:in progress|executing|under ?way))",
     ),
     (Stage.PLAN, rf"ready to (?:plan|discuss)(?! \w*gap)|(?:not started|planning|discussing)\W*{_PHASE}\W*$"),
 )
@@ -84,28 +104,30 @@ _STAGES = (
 
 def stage_of(status: str) -> Stage | None:
     """None for a status in other words, which may tell what the files cannot."""
-    text = re.sub(r"^\W+", "", status.replace("_", " ")) + " "
+    text = _bare(status) + " "
     found = (stage for stage, pattern in _STAGES if re.match(pattern, text, re.IGNORECASE))
     return None if is_hold(status) else next(found, None)
 
 
 def is_hold(text: str) -> bool:
     """Whether it tells the next agent to wait."""
-    return bool(_HOLD.search(text.replace("_", " ")))
+    return bool(_HOLD.search(_bare(text)))
 
 
 def plans_in(text: str, phase: Number | None) -> list[Mention]:
-    return [mention for mention, _, _ in _plans(text, phase)]
+    return [one for match in _PLAN.finditer(text) for one in _members([match], phase)]
 
 
 def finished_in(text: str, phase: Number | None) -> list[Mention]:
     """The plans that it calls finished. A bare "Plan 2" is one of `phase`."""
-    return [] if is_hold(text) else [one for one, _, is_done in _plans(text, phase) if is_done]
+    lists = [] if is_hold(text) else filter(_is_report, _lists(text))
+    return [one for matches in lists for one in _members(matches, phase)]
 
 
 def targets_in(text: str, phase: Number | None, *, is_instruction: bool) -> list[Mention]:
     """The work that it sends an agent to, in its order. A mere note does so only with a word like "next"."""
-    found = [(match, one) for one, match, is_done in _plans(text, phase) if not is_done]
+    named = (match for matches in _lists(text) if not _looks_back(matches) for match in matches)
+    found = [(match, one) for match in named for one in _members([match], phase)]
     found += [
         (match, Mention(parse_number(match[1]), None, Stage.PLAN)) for match in _DOCUMENT.finditer(text)
     ]
@@ -122,23 +144,45 @@ def targets_in(text: str, phase: Number | None, *, is_instruction: bool) -> list
     return [one for match, one in sorted(found, key=lambda pair: pair[0].start()) if is_target(match)]
 
 
-def _plans(text: str, phase: Number | None) -> Iterator[tuple[Mention, re.Match[str], bool]]:
-    """Each plan that the text names, and whether it calls it finished. A list shares one verdict."""
+def _bare(text: str) -> str:
+    return re.sub(r"^\W+", "", text.replace("_", " "))
+
+
+def _lists(text: str) -> list[list[re.Match[str]]]:
+    """The plans that the text names. Those that it lists together share one verdict."""
     lists: list[list[re.Match[str]]] = []
     for match in _PLAN.finditer(text):
         if lists and _LISTED.fullmatch(text, lists[-1][-1].end(), match.start()) and not _leads_on(match):
             lists[-1].append(match)
         else:
             lists.append([match])
-    for matches in lists:
-        before, after = _clause(matches[0])[0], _clause(matches[-1])[1]
-        is_done = _DONE_BEFORE.search(before) or _DONE_AFTER.match(after)
-        is_hedged = _HEDGE.search(f"{before} {' '.join(after.split()[:3])}")
-        for match in matches:
-            named = match["phase"] or match["named"]
-            if own := parse_number(named) if named else phase:
-                mention = Mention(own, parse_number(match["plan"] or match["bare"]))
-                yield mention, match, bool(is_done and not is_hedged)
+    return lists
+
+
+def _members(matches: list[re.Match[str]], phase: Number | None) -> list[Mention]:
+    """The plans of a list, with those that "04-01 through 04-03" leaves unnamed."""
+    found: list[Mention] = []
+    for previous, match in zip([None, *matches], matches, strict=False):
+        named, plan = match["phase"] or match["named"], parse_number(match["plan"] or match["bare"])
+        if own := parse_number(named) if named else phase:
+            link = previous and _LISTED.fullmatch(match.string, previous.end(), match.start())
+            if link and link[1] and found and found[-1].phase == own and (first := found[-1].plan):
+                found += (Mention(own, ((one, ""),)) for one in range(first[0][0] + 1, plan[0][0]))
+            found.append(Mention(own, plan))
+    return found
+
+
+def _looks_back(matches: list[re.Match[str]]) -> bool:
+    """Whether the plans are named as done in any sense. That is enough to send nobody to them."""
+    before, after = _clause(matches[0])[0], _clause(matches[-1])[1]
+    is_hedged = _HEDGE.search(f"{before} {' '.join(after.split()[:3])}")
+    return bool(_DONE_BEFORE.search(before) or _DONE_AFTER.match(after)) and not is_hedged
+
+
+def _is_report(matches: list[re.Match[str]]) -> bool:
+    before, after = re.split("[—–]|--", _clause(matches[0])[0])[-1], _clause(matches[-1])[1]
+    rest_of_sentence = re.split(r";|\. ", matches[-1].string[matches[-1].end() :])[0]
+    return bool(_REPORT.fullmatch(f"{before}X{after}")) and not _HEDGE.search(rest_of_sentence)
 
 
 def _leads_on(match: re.Match[str]) -> bool:

@@ -21,9 +21,10 @@ from mow_merge.profiles.lines import STATUS, is_row, says_complete, status_of
 COUNT_CELL = rf"\|\s*{FRACTION}(?: plans?)?\s*\|"
 
 _PHASE_COLUMN = Names(["phase"])
-_SHELVED = re.compile(
-    r"(?i)\W*(?:deferred|cancell?ed|skipped|dropped|withdrawn|abandoned|superseded|blocked)"
-)
+_SHELVED = r"(?:deferred|cancell?ed|skipped|dropped|withdrawn|abandoned|superseded|blocked)"
+_SHELVED_STATUS = re.compile(rf"(?i)\W*{_SHELVED}")
+# This finds "~~Phase 2: Exports~~" and "Phase 2: Exports (cancelled)", but not "Phase 2: Dropped packets".
+_SHELVED_TITLE = re.compile(rf"(?i)~~\W*Phase |(?:[(\[]| [-–—] )\W*{_SHELVED}(?:\W*$|[)\]:,]| to )")
 
 
 class Count(NamedTuple):
@@ -77,7 +78,9 @@ class Listing(NamedTuple):
 
     @property
     def is_shelved(self) -> bool:
-        return any(map(_SHELVED.match, self._row_statuses)) or any("~~" in one.name for one in self.headings)
+        statuses = [*self._row_statuses, *(one.content for one in self.statuses)]
+        titles = (one.text.partition("\n")[0] for one in (*self.headings, *self.entries) if not is_row(one))
+        return any(map(_SHELVED_STATUS.match, statuses)) or any(map(_SHELVED_TITLE.search, titles))
 
     @property
     def _row_statuses(self) -> list[str]:

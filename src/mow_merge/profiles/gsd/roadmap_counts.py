@@ -57,7 +57,7 @@ def assess_roadmap(documents: Three[Node], path: str, policy: FilePolicy, settin
 
 
 def phase_figures(planning: Planning, number: Number, evidence: Evidence) -> list[Figure]:
-    listing, folder = planning.roadmap.of(number), planning.phases.get(number, NO_FOLDER)
+    listing, folder = planning.roadmap.of(number), planning.folder_of(number) or NO_FOLDER
     work = None if listing.is_folded else evidence.of(number)
     # GSD's commands disagree about a blocked plan, and a closed phase may have dropped some on purpose.
     if work is None or folder.waiting or (listing.is_closed and not work.named.issuperset(work.plans)):
@@ -94,7 +94,7 @@ def _recounted(count: Count, listing: Listing, folder: Phase, work: Work) -> Fig
         else text
     )
     # A count that rises must not leave "2/4, Not started". Only GSD can call a phase complete.
-    if is_row(node) and done and (work.open_plans or not work.is_verified):
+    if is_row(node) and done:
         cells = cells_of(text)
         text = cells._replace(cells=[_UNSTARTED.sub(r"\1In Progress\2", cell) for cell in cells.cells]).text
     return Figure(node.key, node, text, SOURCE)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from mow_merge.core.formats.markdown.table import cell_under
@@ -11,6 +11,7 @@ from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Contradiction, Figure
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.text.names import Names, plain
+from mow_merge.profiles.gsd.prose import Mention
 from mow_merge.profiles.gsd.roadmap import phase_of
 from mow_merge.profiles.lines import front_matter, front_value, places, rows, with_groups
 
@@ -22,26 +23,52 @@ _NUMBER = r":[*_\"' \t]*(\d{1,6})\b"
 # Its groups are the filled cells, the empty cells and the percentage. Plain signs need brackets.
 _BAR = r"((?<=\[)[█▓■#=]*+|[█▓■]*)((?<=[\[█▓■#=])[░▒□·._ -]++(?=\])|[░▒□]*)\]?`? *(?<![\d.])(\d{1,3})%"
 _COUNT = r"(?<![\w/.-])(\d{1,6})(?: ?/ ?| of )(\d{1,6}) (plans|phases)"
+_COUNTERS: dict[Hashable, str] = dict.fromkeys(
+    ("completed_plans", "total plans completed", "plans completed"), _NUMBER
+)
 
 
 def finished_plans(root: Node, documents: Three[Node]) -> Iterator[Figure]:
     """A count of finished plans is the base's, plus one for each plan that has a new metrics row."""
     if len(set(documents.map(lambda document: front_value(document, "milestone")))) > 1:
         return
-    counts = documents.map(
-        lambda one: {(node.key, node.place): int(found[1]) for node, found in _plan_counters(one)}
-    )
-    old_plans = _measured_plans(documents.base)
-    total = front_counts(root).get("total_plans")
+    counts, old_plans = documents.map(_plan_counts), _measured_plans(documents.base)
     for node, found in _plan_counters(root):
-        if (key := (node.key, node.place)) in counts.base:
+        if (key := (node.key, node.place)) in counts.base and node.key != "progress":
             # A side that did not raise the count may have measured a plan that it has not finished.
             raisers = (documents.of(side) for side in Side if counts.of(side).get(key, 0) > counts.base[key])
             finished = _measured_plans(root) & set().union(*map(_measured_plans, raisers)) - old_plans
-            count = counts.base[key] + len(finished)
-            # GSD never lowers a count, so one that is too high would stay.
-            count = min(count, total) if total and node.key == "completed_plans" else count
+            count = _within_total(counts.base[key] + len(finished), node, root)
+            # The summaries may have shown more plans than the table does.
+            count = count if root in documents else max(count, int(found[1]))
             yield Figure(key, node, with_groups(found, {1: count}), "the plans in the metrics table")
+
+
+def raised_by(
+    root: Node, documents: Three[Node], finished: Callable[[Side], set[Mention]]
+) -> Iterator[Figure]:
+    """A count that rose by exactly the plans that its side finished takes in the other side's too."""
+    counts, source = documents.map(_plan_counts), "the plans that the sides finished"
+    for node, found in _plan_counters(root):
+        key = (node.key, node.place)
+        if not all(key in version for version in counts):
+            continue
+        rises = {side: rise for side in Side if (rise := counts.of(side)[key] - counts.base[key])}
+        if rises and all(rise == len(finished(side)) for side, rise in rises.items()):
+            count = counts.base[key] + len(finished(Side.OURS) | finished(Side.THEIRS))
+            count = max(_within_total(count, node, root), int(found[1]))
+            if node.key != "progress":
+                yield Figure(key, node, with_groups(found, {1: count}), source, is_proven=True)
+            elif _agrees_with_itself(node.text):
+                stated = {"completed_plans": count, "total_plans": int(found[2])}
+                bars = progress_figures(root, stated, share(stated, "plans") or 0, source)
+                yield from (one._replace(is_proven=True) for one in bars if one.node is node)
+
+
+def _within_total(count: int, node: Node, root: Node) -> int:
+    """GSD never lowers a count, so one that is too high would stay."""
+    total = front_counts(root).get("total_plans")
+    return min(count, total) if total and node.key == "completed_plans" else count
 
 
 def velocity(root: Node, documents: Three[Node]) -> Iterator[Figure]:
@@ -201,8 +228,16 @@ def _is_count(node: Node) -> bool:
 
 
 def _plan_counters(root: Node) -> Iterator[tuple[Node, re.Match[str]]]:
-    counters = (node for _, node in places(root) if node.key in ("completed_plans", "total plans completed"))
-    return ((node, found) for node in counters if (found := re.search(_NUMBER, node.text)))
+    # The count beside the bar follows the front matter, if there is one.
+    patterns = _COUNTERS if front_counts(root) else {**_COUNTERS, "progress": _COUNT}
+    for _, node in places(root):
+        found = re.search(patterns[node.key], node.text) if node.key in patterns else None
+        if found and not found[0].endswith("phases"):
+            yield node, found
+
+
+def _plan_counts(root: Node) -> dict[Hashable, int]:
+    return {(node.key, node.place): int(found[1]) for node, found in _plan_counters(root)}
 
 
 @lru_cache(maxsize=4)  # A merge asks again and again about its three versions and its result.

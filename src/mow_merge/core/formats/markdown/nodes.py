@@ -74,7 +74,7 @@ def text_node(text: str, policy: FilePolicy) -> Node:
 
 
 def block_node(text: str) -> Node:
-    if re.fullmatch(r"\s*([-*_])(?:\s*\1){2,}\s*", text):
+    if re.fullmatch(r"\s*(?:([-*_])(?:\s*\1){2,}|<hr ?/?>)\s*", text):
         return Node(DIVIDER, text, "---")
     if re.fullmatch(r"\s*</[\w-]+>\s*", text):
         return Node(DIVIDER, text, text.strip())

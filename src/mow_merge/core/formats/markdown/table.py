@@ -83,6 +83,8 @@ def cell_under(row: Node, names: Names) -> str:
 
 def _identified(row: Node, first: str, named: dict[str, str], policy: FilePolicy) -> Node:
     first_column = next(iter(named), "")
+    if named.get("id") and not (leading_id(first, policy.series) or _numbered(first, first_column)):
+        first, first_column = named["id"], "id"
     for claim in policy.claim_columns:
         claimed, *holder = (named.get(plain(column), "") for column in claim)
         if claimed and holder and all(holder):
