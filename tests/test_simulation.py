@@ -22,7 +22,7 @@ def test_a_simulation_merges_and_records_nothing(repo):
 def test_an_overridden_branch_does_not_pass_for_a_merged_one(repo, is_locked):
     if is_locked and not os.path.exists("/proc/self"):
         pytest.skip("needs /proc")
-    repo.diverge({STATE: position("11:00", "Verifying")}, {STATE: position("10:00", "Blocked")})
+    repo.diverge({STATE: position("11:00", "Verifying")}, {STATE: position("10:00", "Building")})
     if is_locked:
         repo.write(".git/index.lock", "")
     repo.git("-C", ".", "merge-tree", "--write-tree", "main", "feature", status=1)
@@ -30,10 +30,10 @@ def test_an_overridden_branch_does_not_pass_for_a_merged_one(repo, is_locked):
 
 
 def test_the_same_merge_goes_through_when_it_is_real(repo):
-    repo.diverge({STATE: position("11:00", "Verifying")}, {STATE: position("10:00", "Blocked")})
+    repo.diverge({STATE: position("11:00", "Verifying")}, {STATE: position("10:00", "Building")})
     repo.git("branch", "merge-tree", "feature")
     repo.git("merge", "merge-tree")
-    assert "Status: Blocked" in repo.mow("log").stdout
+    assert "Status: Building" in repo.mow("log").stdout
 
 
 @pytest.fixture
@@ -51,10 +51,10 @@ def bare_clone(repo, tmp_path):
 @needs(CURRENT_GIT)
 @pytest.mark.parametrize("is_bare", [False, True], ids=["worktree", "bare"])
 def test_a_replay_is_real_and_records_what_it_overrides(repo, bare_clone, is_bare):
-    repo.diverge({STATE: position("10:00", "Blocked")}, {STATE: position("11:00", "Verifying")})
+    repo.diverge({STATE: position("10:00", "Building")}, {STATE: position("11:00", "Verifying")})
     place = bare_clone() if is_bare else repo
     place.run(CURRENT_GIT, "replay", "--onto", "main", "main..feature")
-    assert "Status: Blocked" in place.mow("log").stdout
+    assert "Status: Building" in place.mow("log").stdout
 
 
 @pytest.mark.parametrize("how", ["inside", "from another repository", "with an unborn HEAD"])

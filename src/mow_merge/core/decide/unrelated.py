@@ -26,7 +26,7 @@ def why_unrelated(documents: Three[Node], policy: FilePolicy) -> str | None:
     if not titles.prevailing() and titles.ours and titles.theirs and _share(ours, theirs) < _LITTLE:
         return "the sides hold two unrelated documents"
     is_one_draft = min(_share(base, ours), _share(base, theirs)) >= _LITTLE or _share(ours, theirs) >= _MOST
-    if is_in_one_piece and not is_one_draft and not (policy.splice and _are_stages(*documents.sides, policy)):
+    if is_in_one_piece and not is_one_draft and not (policy.splice and _are_stages(documents, policy)):
         return "each side wrote its own version of this document"
     subjects = names.map(lambda title: leading_id(title, policy.series))
     replacer = subjects.only(lambda subject: subject and subjects.base and subject.id != subjects.base.id)
@@ -35,21 +35,22 @@ def why_unrelated(documents: Three[Node], policy: FilePolicy) -> str | None:
     return None
 
 
-def _are_stages(one: Node, other: Node, policy: FilePolicy) -> bool:
+def _are_stages(documents: Three[Node], policy: FilePolicy) -> bool:
     """Whether two texts without a base may be blended: one only adds to the other, or both add records.
 
     An entry with an id stands alone, and so does a row that is more than a label and its value.
-    Other lines get their meaning from their neighbours.
+    Other lines get their meaning from their neighbours, unless they are counts that are worked out anew.
     """
 
     def lines(root: Node) -> set[str]:
-        records = (
-            node for node in root.walk() if node.kind.is_entry and (node.id or (node.columns or ())[2:])
-        )
-        stubs = {node.value for node in root.walk() if node.is_placeholder}
-        return _contents(root, policy) - stubs - {line.value for node in records for line in node.walk()}
+        entries = (node for node in root.walk() if node.kind.is_entry)
+        records = (line for node in entries if node.id or (node.columns or ())[2:] for line in node.walk())
+        stubs = (node for node in root.walk() if node.is_placeholder)
+        counts = (figure.node for derivation in policy.recount for figure in derivation(root, documents))
+        return _contents(root, policy) - {node.value for node in (*records, *stubs, *counts)}
 
-    return lines(one) <= lines(other) or lines(other) <= lines(one)
+    ours, theirs = map(lines, documents.sides)
+    return ours <= theirs or theirs <= ours
 
 
 def _title(document: Node) -> str:

@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from mow_merge.core.decide.recency import Recency
 from mow_merge.core.model.choice import Ground, Verdict
 from mow_merge.core.model.ids import Number, parse_number
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Assessment, Figure
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.policy.file_policy import FilePolicy, Tie
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.likeness import are_alike
 from mow_merge.core.text.names import Names
@@ -134,7 +135,11 @@ class _Merge:
 
     def unrefuted(self) -> Verdict | None:
         """The side whose pointers stand, if the evidence refutes the other's."""
-        shared = self._positions.ours.said & self._positions.theirs.said
+        _, ours, theirs = self._positions
+        # In two phases, one "Executing" says two things.
+        shared = {
+            one for one in ours.said & theirs.said if one[0] is not Role.STATUS or ours.phase == theirs.phase
+        }
         refuted = self._positions.map(lambda position: self._refuted(position, self._evidence) - shared)
         side = refuted.only(lambda found: not found)
         if side is None or not self._has_moved(side):
@@ -197,8 +202,15 @@ class _Merge:
         versions = (self._positions.base, self._positions.of(side.other))
         seen = {one.value for version in versions for one in version.holds}
         holds = [one for one in self._positions.of(side).holds if one.value not in seen]
+        if holds and self._is_left_to_the_user():
+            return []
         # A pause only says that work was broken off, so it ends when the other side finishes that work.
         return [one for one in holds if not (one.is_pause and self._is_overtaken(side))]
+
+    def _is_left_to_the_user(self) -> bool:
+        """Whether the user changed `on-tie` to prefer ours, and nothing else decides."""
+        recency = Recency(self._documents, self._policy, Assessment())
+        return self._policy.on_tie is Tie.OURS and recency.owner(()) == recency.on_tie()
 
     def _has_lifted_a_hold(self, side: Side) -> bool:
         was_held = any(not one.is_pause for one in self._positions.base.holds)

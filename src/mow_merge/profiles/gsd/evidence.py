@@ -103,6 +103,7 @@ class Evidence:
         if len(found) < len(self.versions) or not are_alike(found[0].titles, found[-1].titles):
             return None
         named, listed = (_union(getattr(work, part) for work in found) for part in ("named", "listed"))
+        named |= self._reported_before(number, found[0]) if found[1:] else frozenset()
         undone = self._taken_back(number, named)
         # A side that called the phase complete did not mean a plan that it had not heard of.
         added = _union(listed - work.listed - named for work in found if work.listed and not work.open_plans)
@@ -118,6 +119,15 @@ class Evidence:
             any(work.is_verified for work in found),
         )
         return self._unless_reopened(number, work) if found[1:] else work
+
+    def _reported_before(self, number: Number, work: Work) -> Plans:
+        """A new "Completed 04-02" takes the place of the base's "Completed 04-01", but does not undo it."""
+        history = self.history()
+        if not (history and history.base.position.phase == number):
+            return frozenset()
+        plans = {one.plan for one in history.base.position.finished if one.plan and one.phase == number}
+        old = work_in(history.base, number) if plans - work.named else None
+        return old.named & plans if old and are_alike(old.titles, work.titles) else frozenset()
 
     def _taken_back(self, number: Number, named: Plans) -> Plans:
         """The plans that were finished in the base, and that a side has plainly opened again."""
