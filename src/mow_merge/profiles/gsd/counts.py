@@ -40,7 +40,8 @@ def count_findings(project: Project) -> Iterator[Finding]:
         if not (roadmap := planning.tree(planning.roadmap_path)):
             continue
         for number in planning.roadmap.phases:
-            if milestone is None or number in milestone.phases:
+            # The milestone's label may lag behind the work.
+            if milestone is None or number in milestone.phases or number in planning.position.places:
                 figures = phase_figures(planning, number, evidence)
                 yield from stale_findings(project, planning.roadmap_path, roadmap, figures)
         if milestone and planning.state:
@@ -90,16 +91,25 @@ def _state_figures(root: Node, proven: dict[str, Bounds], has_percent: bool) -> 
     kept = {**proven, "completed_phases": finished}
     certain = {name: bounds.least for name, bounds in kept.items() if bounds.least == bounds.most}
     yield from state.front_figures(root, certain, _SOURCE)
-    percents = set(map(state.lowest_share, _readings(kept)))
+    percents, counts = set(map(state.lowest_share, _readings(kept))), {**stored, **certain}
     if not has_percent or len(percents) > 1 or (percent := percents.pop()) is None:
+        yield from _percent_as_before(root, stored, counts)
         return
     # Earlier versions of GSD used other formulas, and what any of them gives is not stale.
-    counts = {**stored, **certain}
     accepted = {one for formula in state.FORMULAS if (one := formula(counts)) is not None}
     if stored.get("percent") not in accepted:
         yield from state.front_figures(root, {"percent": percent}, _SOURCE)
     if set(map(state.lowest_share, _readings(proven))) == {percent}:
         yield from _bar(root, counts, percent, accepted)
+
+
+def _percent_as_before(root: Node, old: state.Counts, new: state.Counts) -> Iterator[Figure]:
+    """GSD's own figure is in doubt, but a percentage that followed from the old counts follows the new."""
+    formula = state.explaining_formula([old])
+    percent = formula(new) if formula and new != old else None
+    if percent is not None:
+        yield from state.front_figures(root, {"percent": percent}, _SOURCE)
+        yield from _bar(root, new, percent, {percent})
 
 
 def _readings(counts: dict[str, Bounds]) -> Iterator[state.Counts]:

@@ -88,6 +88,10 @@ class Evidence:
     def has_files(self) -> bool:
         return all(version.project for version in self.versions)
 
+    @property
+    def is_of_two_sides(self) -> bool:
+        return len(self.versions) > 1
+
     def refutes(self, target: Mention) -> bool:
         """Whether the work that something points to is finished."""
         work = self.of(target.phase)
@@ -103,7 +107,7 @@ class Evidence:
         if len(found) < len(self.versions) or not are_alike(found[0].titles, found[-1].titles):
             return None
         named, listed = (_union(getattr(work, part) for work in found) for part in ("named", "listed"))
-        named |= self._reported_before(number, found[0]) if found[1:] else frozenset()
+        named |= self._reported_before(number, found[0]) if self.is_of_two_sides else frozenset()
         undone = self._taken_back(number, named)
         # A side that called the phase complete did not mean a plan that it had not heard of.
         added = _union(listed - work.listed - named for work in found if work.listed and not work.open_plans)
@@ -118,7 +122,7 @@ class Evidence:
             any(work.is_closed for work in found),
             any(work.is_verified for work in found),
         )
-        return self._unless_reopened(number, work) if found[1:] else work
+        return self._unless_reopened(number, work) if self.is_of_two_sides else work
 
     def _reported_before(self, number: Number, work: Work) -> Plans:
         """A new "Completed 04-02" takes the place of the base's "Completed 04-01", but does not undo it."""

@@ -14,7 +14,15 @@ from mow_merge.core.model.report import Rule
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.scope import Scope, with_scopes
 from mow_merge.core.text.names import Names, name_matches
-from mow_merge.profiles.gsd.prose import Mention, Stage, finished_in, is_hold, stage_of, targets_in
+from mow_merge.profiles.gsd.prose import (
+    Mention,
+    Stage,
+    finished_in,
+    is_hold,
+    progress_in,
+    stage_of,
+    targets_in,
+)
 from mow_merge.profiles.lines import field_value
 
 PHASE = Names(["phase", "current phase", "active phase"])
@@ -101,6 +109,16 @@ class Position(NamedTuple):
     @property
     def stage(self) -> Stage | None:
         return stage_of(self.first(Role.STATUS))
+
+    @property
+    def ends_milestone(self) -> bool:
+        return self.stage is Stage.NONE and "milestone" in self.first(Role.STATUS).lower()
+
+    @property
+    def places(self) -> list[Number]:
+        """The phases that the position, its stopping point and its last activity name."""
+        stops = filter(None, (progress_in(self.first(role)) for role in (Role.STOP, Role.ACTIVITY)))
+        return [one for one in (self.phase, *(phase for phase, _ in stops)) if one]
 
     @property
     def total(self) -> int:

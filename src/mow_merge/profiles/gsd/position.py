@@ -17,14 +17,12 @@ from mow_merge.profiles.gsd.evidence import Evidence, Work, work_in
 from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, phase_in
 from mow_merge.profiles.gsd.project import Planning
-from mow_merge.profiles.gsd.prose import Mention, Stage, plans_in, stage_of
+from mow_merge.profiles.gsd.prose import Mention, Stage, progress_in, stage_of
+from mow_merge.profiles.gsd.succession import current_phases, next_phase
 from mow_merge.profiles.lines import with_field_value
 
 SOURCE = "the finished work"
 
-_BEFORE_ANY_PLAN = re.compile(
-    r"(?i)context gathered|spec approved|\bplanned|ready to (?:plan|execute)|research"
-)
 _RUNNING = re.compile(r"(?i)[ ,|:–—-]+(?:executing|in progress)[^\w()]*$")
 _BARE_PHASE = re.compile(rf"{NUMBER}(?: of \d+)?(?: \(.*\))?")
 
@@ -124,7 +122,10 @@ class _Review:
     def _is_false(self, status: Pointer) -> bool:
         stage = stage_of(status.value)
         is_too_early = self._is_reopened and bool(stage and stage > Stage.EXECUTE)
-        is_refuted = not status.is_key and any(one.phase == self._number for one in self._refuted(status))
+        targets = [] if status.is_key else self._refuted(status)
+        # "Executing Phase 3" may have lagged behind phase 4 on its own side. That is for `check` to mend.
+        is_old = self._evidence.is_of_two_sides and all(self._was_known(status, one) for one in targets)
+        is_refuted = any(one.phase == self._number or (stage and not is_old) for one in targets)
         return self._is_past(stage) or is_too_early or is_refuted
 
     @cached_property
@@ -164,55 +165,31 @@ class _Review:
         if not (number and work and is_understood) or work.open_plans or self._position.holds:
             return None
         # Earlier versions of GSD tick a phase once its plans have run, so it may still await verification.
-        at_hand = [one for side in self._sides for one in _places(side.position) if one != number]
+        at_hand = [one for side in self._sides for one in side.position.places if one != number]
         is_left = stage is Stage.NONE or any(one > number for one in at_hand)
         # GSD's executors record their plan, but leave the position on an earlier phase.
         has_gone_on = work.stage is Stage.VERIFY and any(
             one > number and self._evidence.refutes(Mention(one, None, Stage.PLAN))
-            for one in _places(self._position)
+            for one in self._position.places
         )
         if not work.is_verified and (self._keeps_phase or not (has_gone_on or (work.is_closed and is_left))):
             return None
-        listed = sorted({one for version in self._evidence.versions for one in _current_phases(version)})
-        later, earlier = ([one for one in listed if (one > number) == is_later] for is_later in (True, False))
-        for candidates, is_wanted in (
-            (at_hand, lambda one: one.has_begun and one.open_plans),
-            (later, lambda one: True),
-            (earlier, lambda one: one.stage < Stage.VERIFY),
-        ):
-            for other in candidates:
-                is_passed_over = self._is_closed(other) or (other not in at_hand and self._is_shelved(other))
-                found = None if is_passed_over else self._evidence.of(other)
-                if found and not (found.is_closed or found.is_verified) and is_wanted(found):
-                    return other, found
-        return None
-
-    def _is_closed(self, number: Number) -> bool:
-        """The roadmap alone rules out most phases, so that their files need not be read."""
-        return number == self._number or any(
-            one.roadmap.of(number).is_closed for one in self._evidence.versions
-        )
-
-    def _is_shelved(self, number: Number) -> bool:
-        lists = (
-            one for version in self._evidence.versions for one in (version.roadmap, version.active_phases)
-        )
-        return any(one.of(number).is_shelved for one in lists)
+        return next_phase(number, at_hand, self._evidence, ends_milestone=self._position.ends_milestone)
 
     @cached_property
     def _last_phase(self) -> int | None:
         """The total in "3 of 5". In a later milestone it may count anything, so phase 1 must be current."""
-        numbers = {one[0][0] for version in self._evidence.versions for one in _current_phases(version)}
+        numbers = {one[0][0] for one in current_phases(self._evidence)}
         return max(numbers) if 1 in numbers else None
 
     def _stop(self, pointer: Pointer) -> str | None:
-        """Of two stopping points in one phase, the further one is where the work stands."""
+        """Of two stopping points, the further one stands if it is in the same phase, or in the position's."""
         stops = [side.position.first(Role.STOP) for side in self._sides if self._has_changed(side, Role.STOP)]
-        own = _progress(pointer.value)
+        own = progress_in(pointer.value)
         further = [
             stop
             for stop in stops
-            if own and (other := _progress(stop)) and other[0] == own[0] and other > own
+            if own and (other := progress_in(stop)) and other[0] in (own[0], self._number) and other > own
         ]
         return further[0] if further and not pointer.is_hold else self._prose(pointer)
 
@@ -268,22 +245,3 @@ class _Review:
     def _has_changed(self, side: Planning, role: Role) -> bool:
         history = self._evidence.history()
         return bool(history) and side.position.first(role) != (history and history.base.position.first(role))
-
-
-def _current_phases(planning: Planning) -> set[Number]:
-    return planning.milestone.phases if planning.milestone else set()
-
-
-def _places(position: Position) -> list[Number]:
-    """The phases that a position and its stopping point name."""
-    stop = _progress(position.first(Role.STOP))
-    return [one for one in (position.phase, stop and stop[0]) if one]
-
-
-def _progress(stop: str) -> tuple[Number, Number] | None:
-    """The phase and the plan of a stopping point. Planning comes before every plan."""
-    if plans := plans_in(stop, None):
-        return plans[0].phase, plans[0].plan or ()
-    found = re.search(rf"(?i)\bphase +({NUMBER})", stop)
-    phase = found and phase_in(found[1])
-    return (phase, ()) if phase and _BEFORE_ANY_PLAN.search(stop) else None

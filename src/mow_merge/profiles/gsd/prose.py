@@ -85,10 +85,13 @@ _HOLD = re.compile(
     | human\ needed | verification\ failed | gaps\ found
     ) \b"""
 )
+_BEFORE_ANY_PLAN = re.compile(
+    r"(?i)context gathered|spec approved|\bplanned|planning complete|ready to (?:plan|execute)|research"
+)
 _PHASE = rf"(?:phase +{NUMBER}\W+)?"
 _STAGES = (
     (Stage.VERIFY, r".*\b(?:ready (?:for verification|to verify)|awaiting verification)|verifying"),
-    (Stage.NONE, rf"(?:{_PHASE}|phase +)(?:complete|completed|done|verified)\W*$"),
+    (Stage.NONE, rf"(?:{_PHASE}|phase +|milestone +)(?:complete|completed|done|verified)\W*$"),
     (
         Stage.EXECUTE,
         rf"{_PHASE}(?:ready (?:to execute|for execution|to start plan)|executing|in progress|planned)"
@@ -116,6 +119,14 @@ def is_hold(text: str) -> bool:
 
 def plans_in(text: str, phase: Number | None) -> list[Mention]:
     return [one for match in _PLAN.finditer(text) for one in _members([match], phase)]
+
+
+def progress_in(stop: str) -> tuple[Number, Number] | None:
+    """The phase and the plan of a stopping point. Planning comes before every plan."""
+    if plans := plans_in(stop, None):
+        return plans[0].phase, plans[0].plan or ()
+    found = re.search(rf"(?i)\bphase +({NUMBER})(?![\w-])", stop)
+    return (parse_number(found[1]), ()) if found and _BEFORE_ANY_PLAN.search(stop) else None
 
 
 def finished_in(text: str, phase: Number | None) -> list[Mention]:

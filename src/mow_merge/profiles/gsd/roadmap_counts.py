@@ -82,7 +82,7 @@ def _recounted(count: Count, listing: Listing, folder: Phase, work: Work) -> Fig
     old = int(found[1] or 0), int(found[2])
     named = len(work.named & set(work.plans)) if work.plans else len(work.named)
     done = max(old[0], named, 0 if work.waiting else folder.summarised)
-    total = max(old[1], folder.plans, done)
+    total = max(old[1], folder.plans, done if done > old[0] else 0)
     if (done if found[1] else 0, total) == old:
         return None
     text = with_groups(found, {1: done, 2: total})
@@ -95,6 +95,7 @@ def _recounted(count: Count, listing: Listing, folder: Phase, work: Work) -> Fig
     )
     # A count that rises must not leave "2/4, Not started". Only GSD can call a phase complete.
     if is_row(node) and done:
-        cells = cells_of(text)
-        text = cells._replace(cells=[_UNSTARTED.sub(r"\1In Progress\2", cell) for cell in cells.cells]).text
+        cells, is_over = cells_of(text), work.is_verified or work.is_closed
+        status = "Executed" if is_over and not work.open_plans else "In Progress"
+        text = cells._replace(cells=[_UNSTARTED.sub(rf"\1{status}\2", cell) for cell in cells.cells]).text
     return Figure(node.key, node, text, SOURCE)

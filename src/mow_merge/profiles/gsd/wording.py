@@ -38,11 +38,14 @@ def counter(pointer: Pointer, work: Work, *, is_false: bool) -> str:
     if not work.plans:
         return old
     if not found:
-        is_behind = work.has_begun and _UNSTARTED.fullmatch(old)
+        is_behind = work.has_begun and not (work.is_closed and work.open_plans) and _UNSTARTED.fullmatch(old)
         return _new_counter(pointer, work) if is_false or is_behind else old
     number, plans = int(found[1]), work.plans
     if found[3]:
-        new = max(number, len(plans) - len(work.open_plans))
+        # "03 complete" may name a plan or count three. It is raised only if both readings are then true.
+        in_a_row = plans.index(work.open_plans[0]) if work.open_plans else len(plans)
+        is_count = found[2] and not found[1].startswith("0")
+        new = max(number, len(plans) - len(work.open_plans) if is_count else in_a_row)
     else:
         by_name = next((plan for plan in plans if plan == ((number, ""),)), None)
         plan = by_name or (plans[number - 1] if 0 < number <= len(plans) else None)
