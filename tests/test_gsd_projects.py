@@ -229,6 +229,7 @@ def test_the_next_agent_is_sent_to_the_phase_that_is_left(project, how):
         begin(project, 2, "Exports", 2)
         finish(project, "02-exports", 2)
 
+    project.write(".planning/STATE.md", project.read() + "\n## Session Continuity\n\nStopped at: Planned\n")
     gsd(project, "phase", "add", "Search")
     project.commit()
     part(project, lambda: finish(project, "01-accounts", 3), last)

@@ -207,9 +207,11 @@ def _groups(section: Node, parent: Node, node: Node) -> Iterator[_Group]:
         yield _Group(None, "boxes", "tasks", True)
     if node.columns and node.kind.is_entry:
         for column, cell in zip(node.columns, node.value.split("|"), strict=False):
-            yield from (
-                [_Group(where, (node.columns, column), value, False)] if (value := _value(cell)) else []
-            )
+            if value := _value(cell):
+                yield _Group(where, (node.columns, column), value, False)
+            # A count may leave out the rows with a remark, as in "open (non-blocking)".
+            if value and value.split() == words(cell):
+                yield _Group(where, (node.columns, column, "without a remark"), value, False)
     elif not node.kind.is_section:
         fields = ((name, _value(text)) for name, text in _FIELD.findall(node.text))
         yield from (_Group(None, name.casefold(), value, False) for name, value in fields if value)

@@ -17,6 +17,7 @@ from mow_merge.core.policy.file_policy import FilePolicy, Tie
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.likeness import are_alike
 from mow_merge.core.text.names import Names
+from mow_merge.profiles.gsd.active_rows import row_figures
 from mow_merge.profiles.gsd.evidence import Evidence, newly_finished
 from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, position_in
@@ -43,7 +44,7 @@ def assess_state(documents: Three[Node], path: str, policy: FilePolicy, setting:
     shipper = merge.shipper()
     position = merge.withdrawal() or merge.hold() or merge.at_home() or merge.unrefuted()
     return Assessment(
-        shipper, position, None if shipper else merge.milestone(), (merge.figures, merge.counts)
+        shipper, position, None if shipper else merge.milestone(), (merge.figures, merge.counts, merge.rows)
     )
 
 
@@ -75,6 +76,9 @@ class _Merge:
     def counts(self, root: Node, documents: Three[Node]) -> Iterator[Figure]:
         if self._evidence.has_files and len(set(self._labels)) == 1:
             yield from raised_by(root, documents, self._newly_finished)
+
+    def rows(self, root: Node, documents: Three[Node]) -> Iterator[Figure]:
+        return row_figures(root, self._versions, self._evidence)
 
     def shipper(self) -> Verdict | None:
         """However late the other side worked in a milestone, it does not open it again."""
@@ -248,7 +252,11 @@ class _Merge:
         if own.roadmap.of(phase).is_shelved:
             return not base.roadmap.of(phase).is_shelved
         if titles := base.roadmap.titles.get(phase):
-            is_kept = phase in own.titles or any(are_alike(titles, one) for one in own.titles.values())
+            is_named = any(are_alike(titles, one) for one in own.titles.values())
+            # `phase remove` gives the number to the next phase.
+            if not is_named and own.roadmap.titles.get(phase) in base.roadmap.titles.values():
+                return True
+            is_kept = phase in own.titles or is_named
             is_mentioned = re.search(
                 rf"(?i)\bphases? [^\n]*\b0*{spelled(phase)}\b", own.text(own.roadmap_path)
             )

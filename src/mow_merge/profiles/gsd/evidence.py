@@ -108,6 +108,7 @@ class Evidence:
             return None
         named, listed = (_union(getattr(work, part) for work in found) for part in ("named", "listed"))
         named |= self._reported_before(number, found[0]) if self.is_of_two_sides else frozenset()
+        listed -= self._dropped(number, found) - named
         undone = self._taken_back(number, named)
         # A side that called the phase complete did not mean a plan that it had not heard of.
         added = _union(listed - work.listed - named for work in found if work.listed and not work.open_plans)
@@ -117,12 +118,30 @@ class Evidence:
             listed,
             named - undone,
             (_union(work.waiting for work in found) - named) | undone | added,
-            max(work.done for work in found),
+            max(*(work.done for work in found), len(self._counted(number, found, named))),
             max(work.total for work in found),
             any(work.is_closed for work in found),
             any(work.is_verified for work in found),
         )
         return self._unless_reopened(number, work) if self.is_of_two_sides else work
+
+    def _in_base(self, number: Number) -> Work | None:
+        history = self.history()
+        return history and work_in(history.base, number)
+
+    def _dropped(self, number: Number, sides: list[Work]) -> Plans:
+        """The plans that a side took off its list. A side that lists none may only lack the files."""
+        differing = sides[0].listed ^ sides[-1].listed if all(one.listed for one in sides) else frozenset()
+        old = self._in_base(number) if differing else None
+        return differing & old.listed if old else frozenset()
+
+    def _counted(self, number: Number, sides: list[Work], named: Plans) -> Plans:
+        """One side may name its finished plan, while the other only raised the count for another."""
+        counters = [one for one in sides if self.is_of_two_sides and one.done > len(one.named)]
+        old = self._in_base(number) if counters else None
+        raisers = [one for one in counters if old and one.done > old.done]
+        counted = _union(frozenset(filter(one.has_finished, one.plans)) for one in raisers)
+        return counted and counted | named
 
     def _reported_before(self, number: Number, work: Work) -> Plans:
         """A new "Completed 04-02" takes the place of the base's "Completed 04-01", but does not undo it."""
@@ -160,8 +179,11 @@ class Evidence:
 
     def _unless_reopened(self, number: Number, work: Work) -> Work:
         history = self.history()
-        if history is None or not (work.is_closed or work.done):
+        if history is None or not (work.is_closed or work.is_verified or work.done):
             return work
+        failed = history.map(lambda one: (one.folder_of(number) or NO_FOLDER).has_failed_verification)
+        if any(failed.sides) and not failed.base:
+            work = work._replace(is_closed=False, is_verified=False)
         base, *sides = (version.roadmap.of(number) for version in history)
         if base.is_closed and any(side.entries and not side.is_closed for side in sides):
             work = work._replace(is_closed=False, is_verified=False)
@@ -195,7 +217,7 @@ def work_in(planning: Planning, number: Number) -> Work | None:
     return Work(
         listing.name or next(iter(sorted(titles)), ""),
         titles,
-        frozenset((folder.planned | listing.boxes.keys()) - folder.superseded),
+        frozenset((folder.planned | listing.boxes.keys()) - folder.superseded - listing.struck_out),
         frozenset(named - waiting),
         frozenset(waiting),
         max(listing.done, tracked.done),

@@ -100,11 +100,18 @@ class Phase:
         unanswered = {_plan_number(name) for name, status in self._plans if status is None}
         return set(map(_plan_number, self.summaries)) - unanswered - self.waiting
 
-    @cached_property
+    @property
     def is_verified(self) -> bool:
         """Whether a report says that it passed, though GSD may find the report out of date."""
-        reports = self._named(_VERIFICATION.fullmatch).values()
-        return any(status_in(self._texts[path]) in ("passed", "pass", "verified") for path in reports)
+        return not self._verdicts.isdisjoint(("passed", "pass", "verified"))
+
+    @property
+    def has_failed_verification(self) -> bool:
+        return not (self.is_verified or self._verdicts.isdisjoint(("gaps_found", "human_needed", "failed")))
+
+    @cached_property
+    def _verdicts(self) -> set[str]:
+        return {status_in(self._texts[path]) for path in self._named(_VERIFICATION.fullmatch).values()}
 
     @property
     def status_files(self) -> list[str]:
@@ -186,9 +193,9 @@ def _summary_names(plan: str) -> Iterator[str]:
 
 def _verdict_in(summary: str) -> str:
     """A summary's status, from the executor's own check, its front matter or else a field."""
-    if re.search(r"(?im)^\W*self-check\W+failed", summary):
-        return "failed"
-    field = re.search(r"(?im)^\**status\**:\**(.*)", summary)
+    if found := re.search(r"(?im)^\W*self-check\W+(failed)|^#+ *(checkpoint) reached *$", summary):
+        return (found[1] or found[2]).lower()
+    field = re.search(r"(?im)^(?:#+ *)?\**status\**:\**(.*)", summary)
     return status_in(summary) or (field[1].lower() if field else "")
 
 

@@ -49,6 +49,10 @@ def _position_findings(project: Project, planning: Planning, root: Node) -> Iter
     yield from (
         Finding(path, Severity.WARNING, "position", one.objection) for one in figures if one.objection
     )
+    is_at_work = position.stage in (Stage.PLAN, Stage.EXECUTE)
+    if position.phase and is_at_work and planning.roadmap.of(position.phase).is_shelved:
+        message = f"the position is on phase {spelled(position.phase)}, which the roadmap has set aside"
+        yield Finding(path, Severity.WARNING, "position", message)
     work = position.phase and evidence.of(position.phase)
     if (
         position.phase

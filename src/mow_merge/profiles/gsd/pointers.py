@@ -118,7 +118,7 @@ class Position(NamedTuple):
     def places(self) -> list[Number]:
         """The phases that the position, its stopping point and its last activity name."""
         stops = filter(None, (progress_in(self.first(role)) for role in (Role.STOP, Role.ACTIVITY)))
-        return [one for one in (self.phase, *(phase for phase, _ in stops)) if one]
+        return [one for one in (self.phase, *(stop[0] for stop in stops)) if one]
 
     @property
     def total(self) -> int:

@@ -18,7 +18,7 @@ from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, phase_in
 from mow_merge.profiles.gsd.project import Planning
 from mow_merge.profiles.gsd.prose import Mention, Stage, progress_in, stage_of
-from mow_merge.profiles.gsd.succession import current_phases, next_phase
+from mow_merge.profiles.gsd.succession import current_phases, next_phase, skipped_phase
 from mow_merge.profiles.lines import with_field_value
 
 SOURCE = "the finished work"
@@ -69,7 +69,7 @@ class _Review:
                 pointer.role is Role.STATUS and not pointer.is_key and self._is_past(self._position.stage)
             )
             return None if is_false and not self._was_known(pointer, self._own_step) else pointer.value
-        if successor := self._successor:
+        if successor := self._skipped or self._successor:
             return wording.on_another_phase(pointer, *successor, self._last_phase)
         return self._within_the_phase(pointer, self._number, self._work)
 
@@ -177,6 +177,17 @@ class _Review:
         return next_phase(number, at_hand, self._evidence, ends_milestone=self._position.ends_milestone)
 
     @cached_property
+    def _skipped(self) -> tuple[Number, Work] | None:
+        if (
+            not self._number
+            or self._keeps_phase
+            or self._position.holds
+            or (self._work and self._work.has_begun)
+        ):
+            return None
+        return skipped_phase(self._number, self._evidence)
+
+    @cached_property
     def _last_phase(self) -> int | None:
         """The total in "3 of 5". In a later milestone it may count anything, so phase 1 must be current."""
         numbers = {one[0][0] for one in current_phases(self._evidence)}
@@ -185,13 +196,15 @@ class _Review:
     def _stop(self, pointer: Pointer) -> str | None:
         """Of two stopping points, the further one stands if it is in the same phase, or in the position's."""
         stops = [side.position.first(Role.STOP) for side in self._sides if self._has_changed(side, Role.STOP)]
-        own = progress_in(pointer.value)
-        further = [
-            stop
-            for stop in stops
-            if own and (other := progress_in(stop)) and other[0] in (own[0], self._number) and other > own
-        ]
-        return further[0] if further and not pointer.is_hold else self._prose(pointer)
+        own, moved = progress_in(pointer.value), self._work and (self._skipped or self._successor)
+        phases = (own and own[0], moved[0] if moved else self._number)
+        for stop in () if pointer.is_hold else stops:
+            if own and (other := progress_in(stop)) and other[0] in phases and other > own:
+                pointer = pointer._replace(value=stop)
+        value = self._prose(pointer)
+        if value is None and self._evidence.has_files:
+            return wording.without_next_step(pointer.value)
+        return value
 
     def _prose(self, pointer: Pointer) -> str | None:
         """A line that was false on its own side is not the merge's doing, so it stays."""

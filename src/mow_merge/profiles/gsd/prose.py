@@ -58,18 +58,21 @@ _REPORT = re.compile(
     [`*]* (?: \ *$ | \ *[^\w\s].* | \ and\ .* )"""
 )
 _HEDGE = re.compile(
-    r"(?i)\b(?:not|never|partial\w*|partly|almost|nearly|half|once|when|until|if|except|but|draft|revert\w*"
-    r"|tasks? +\d|(\d+)(?: of |/)(?!\1\b)\d+ tasks)\b"
+    r"(?i)\b(?:not|never|partial\w*|partly|almost|nearly|half|once|when|until|if|except|but|only|draft|revert\w*"
+    r"|(?:tasks?|steps?) +\d|(\d+)(?: of |/)(?!\1\b)\d+ (?:tasks|steps)|ready to execute(?=\W*$))\b"
 )
 _LISTED = re.compile(r"(?i)[`*]*(?:, *|,? +and +| *[+&] *|( (?:through|thru|to) |\.\.\.?))(?:plan +)?[`*]*")
 _ONWARD = re.compile(
-    r"(?i)\b(?:next|ready (?:to|for)|continu\w+|proceed\w*|resum\w+|remaining|executing|go on)\b"
+    r"(?i)\b(?:next|ready (?:to|for)|continu\w+|proceed\w*|resum\w+|remaining|executing|go on"
+    r"|working on|in progress)\b"
 )
 _BACKWARD = re.compile(
     r"(?i)\b(?:after|see|since|read|(?:depends|builds?) on|re-?(?:do|run|execute))\W*(?:plan\W*)?$"
 )
 _CLAUSE_END = re.compile(r"[;,.](?: |$)| - ")
 _HELD = r"blocked|paused|halted|suspended|frozen|parked"
+# To wait for the next step of the work itself is no hold.
+_OWN_STEP = r"verif|next|plan|execut|wave|phase|milestone|todos|none"
 _HOLD = re.compile(
     rf"""(?ix) (?<!no\ longer\ ) (?<!not\ ) (?<!was\ ) \b (?:
       # "Blocked users" is a subject of the work, and "blocked on users" a hold.
@@ -78,11 +81,12 @@ _HOLD = re.compile(
     | (?-i:{_HELD.upper()}|HOLD|STOPPED) | on\ hold | ^(?:hold|stopped|blocker)(?=\ *(?:$|[^\w\s]))
     | do(?:\ not|n't)\ (?:execute|run|start|continue|proceed)
     | (?:at|awaiting|awaits|pending|waiting\ for)\ (?:an?\ |the\ )? (?:\S+\ )? checkpoint
-    | checkpoint\ (?:pending|reached)
+    | checkpoint\ (?:pending|reached) | ^checkpoint(?=\ *[:—–-]) | can(?:not|'t)\ (?:proceed|continue)
     | (?:awaiting|needs|waiting\ (?:for|on))\ (?:an?\ |the\ )? (?:\w+\ )?
       (?:human|user|approval|decision|sign-off)
-    | ^waiting\ (?:for|on)(?!\ (?:the\ )?(?:verif|next|plan|execut|wave))
-    | human\ needed | verification\ failed | gaps\ found
+    | (?:^|(?<=[—–,;-]\ )) (?:waiting\ (?:for|on)|awaiting) (?!.*(?:{_OWN_STEP}))
+    | ^(?:blocked|pending)(?=\ (?!.*(?:{_OWN_STEP})))
+    | human\ needed | gaps\ found | found\ gaps | (?:^|(?:verification|uat|execution|\d+-\d\d)\ )failed
     ) \b"""
 )
 _BEFORE_ANY_PLAN = re.compile(
@@ -95,6 +99,7 @@ _STAGES = (
     (
         Stage.EXECUTE,
         rf"{_PHASE}(?:ready (?:to execute|for execution|to start plan)|executing|in progress|planned)"
+        rf"|{_PHASE}(?:ready for (?:the )?next plan|execution started|working on (?:plan )?\d)"
         rf"|{_PHASE}planning complete"
         rf"|{_PHASE}plan +\d[\d-]* +{_DONE}"
         # Any other thing that is in progress is a part of the plans, unless it is one of these.
@@ -121,12 +126,12 @@ def plans_in(text: str, phase: Number | None) -> list[Mention]:
     return [one for match in _PLAN.finditer(text) for one in _members([match], phase)]
 
 
-def progress_in(stop: str) -> tuple[Number, Number] | None:
-    """The phase and the plan of a stopping point. Planning comes before every plan."""
+def progress_in(stop: str) -> tuple[Number, Number, bool] | None:
+    """A stopping point's phase and plan, and whether that is finished. Planning comes before every plan."""
     if plans := plans_in(stop, None):
-        return plans[0].phase, plans[0].plan or ()
+        return plans[0].phase, plans[0].plan or (), plans[0] in finished_in(stop, None)
     found = re.search(rf"(?i)\bphase +({NUMBER})(?![\w-])", stop)
-    return (parse_number(found[1]), ()) if found and _BEFORE_ANY_PLAN.search(stop) else None
+    return (parse_number(found[1]), (), False) if found and _BEFORE_ANY_PLAN.search(stop) else None
 
 
 def finished_in(text: str, phase: Number | None) -> list[Mention]:
@@ -142,6 +147,8 @@ def targets_in(text: str, phase: Number | None, *, is_instruction: bool) -> list
     found += [
         (match, Mention(parse_number(match[1]), None, Stage.PLAN)) for match in _DOCUMENT.finditer(text)
     ]
+    for match in re.finditer(r"(?i)(?<=executing )plan (\d\d?) of \d", text) if phase else ():
+        found.append((match, Mention(phase or (), parse_number(match[1]))))
     for match in _STEP.finditer(text):
         stage = _VERBS.get((match["verb"] or "").lower())
         if stage and not _DONE_AFTER.match(text, match.end()):

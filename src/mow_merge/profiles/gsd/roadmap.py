@@ -21,7 +21,7 @@ from mow_merge.profiles.lines import STATUS, is_row, says_complete, status_of
 COUNT_CELL = rf"\|\s*{FRACTION}(?: plans?)?\s*\|"
 
 _PHASE_COLUMN = Names(["phase"])
-_SHELVED = r"(?:deferred|cancell?ed|skipped|dropped|withdrawn|abandoned|superseded|blocked)"
+_SHELVED = r"(?:deferred|cancell?ed|skipped|dropped|withdrawn|abandoned|superseded|blocked|descoped|moved to)"
 _SHELVED_STATUS = re.compile(rf"(?i)\W*{_SHELVED}")
 # This finds "~~Phase 2: Exports~~" and "Phase 2: Exports (cancelled)", but not "Phase 2: Dropped packets".
 _SHELVED_TITLE = re.compile(rf"(?i)~~\W*Phase |(?:[(\[]| [-–—] )\W*{_SHELVED}(?:\W*$|[)\]:,]| to )")
@@ -55,6 +55,10 @@ class Listing(NamedTuple):
     @property
     def ticked(self) -> set[Number]:
         return {plan for plan, box in self.boxes.items() if box.tick}
+
+    @property
+    def struck_out(self) -> set[Number]:
+        return {plan for plan, box in self.boxes.items() if re.search(r"\] *~~", box.text) and not box.tick}
 
     @property
     def done(self) -> int:

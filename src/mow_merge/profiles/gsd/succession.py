@@ -29,6 +29,22 @@ def next_phase(
     return None
 
 
+def skipped_phase(reached: Number, evidence: Evidence) -> tuple[Number, Work] | None:
+    """One side moved on to a phase, while the other put new work before it: a phase or a plan."""
+    history = evidence.history()
+    start = history and history.base.position.phase
+    mover = history and history.only(lambda side: side.position.phase == reached)
+    if not (history and start and mover and start < reached):
+        return None
+    for number in sorted(one for one in history.of(mover.other).titles if start <= one < reached):
+        work, known = evidence.of(number), Evidence.alone(history.of(mover)).of(number)
+        if work and known and not _is_shelved(number, evidence):
+            is_inserted = not (number in history.base.titles or known.titles) and work.stage < Stage.VERIFY
+            if is_inserted or (work.open_plans and known.plans and not known.open_plans):
+                return number, work
+    return None
+
+
 def current_phases(evidence: Evidence) -> set[Number]:
     return {
         number for version in evidence.versions if version.milestone for number in version.milestone.phases
@@ -41,4 +57,10 @@ def _is_closed(number: Number, evidence: Evidence) -> bool:
 
 def _is_shelved(number: Number, evidence: Evidence) -> bool:
     lists = (one for version in evidence.versions for one in (version.roadmap, version.active_phases))
-    return any(one.of(number).is_shelved for one in lists)
+    return any(one.of(number).is_shelved for one in lists) or _is_removed(number, evidence)
+
+
+def _is_removed(number: Number, evidence: Evidence) -> bool:
+    is_listed = [number in version.roadmap.titles for version in evidence.versions]
+    history = evidence.history() if any(is_listed) and not all(is_listed) else None
+    return bool(history and number in history.base.roadmap.titles)

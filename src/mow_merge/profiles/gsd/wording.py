@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from mow_merge.core.model.ids import NUMBER, Number
+from mow_merge.core.model.ids import NUMBER, Number, parse_number
 from mow_merge.profiles.gsd.evidence import Work
 from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Role
@@ -24,6 +24,8 @@ _PLACE = r"(?: in (?:current phase|phase [\w.]+))?"
 _DONE = r" (?:plans )?(?:completed?|done|executed)"
 # Its groups are the plan, the total, and a word that makes the first number a count of finished plans.
 _COUNTER = re.compile(rf"(?i)(\d{{1,3}})(?:(?: of | ?/ ?)(\d{{1,3}}|\?|TBD))?{_PLACE}({_DONE})?")
+# This finds the plan of "2 of 3 (Sessions)" or "04-02", unless the rest speaks of finished work.
+_AT_WORK = re.compile(rf"(?i)(?!.*(?:complet|done|executed|finished|✓|✅))(?:{NUMBER}-)?(\d\d?)(?![\w.-])")
 _UNSTARTED = re.compile(r"(?i)not (?:yet )?(?:started|planned)|none|n/a|tbd|[-–—]+")
 _PLAN_NAME = rf"`?{NUMBER}-\d\d[a-z]?(?:-PLAN(?:\.md)?)?`?"
 
@@ -39,7 +41,9 @@ def counter(pointer: Pointer, work: Work, *, is_false: bool) -> str:
         return old
     if not found:
         is_behind = work.has_begun and not (work.is_closed and work.open_plans) and _UNSTARTED.fullmatch(old)
-        return _new_counter(pointer, work) if is_false or is_behind else old
+        named = _AT_WORK.match(old)
+        is_finished = named and work.has_finished(parse_number(named[1]))
+        return _new_counter(pointer, work) if is_false or is_behind or is_finished else old
     number, plans = int(found[1]), work.plans
     if found[3]:
         # "03 complete" may name a plan or count three. It is raised only if both readings are then true.
@@ -49,7 +53,7 @@ def counter(pointer: Pointer, work: Work, *, is_false: bool) -> str:
     else:
         by_name = next((plan for plan in plans if plan == ((number, ""),)), None)
         plan = by_name or (plans[number - 1] if 0 < number <= len(plans) else None)
-        is_finished = work.has_finished(plan) if plan else work.has_begun and not number
+        is_finished = work.has_finished(plan) if plan else work.has_begun and not (number and work.open_plans)
         new = _next_plan(work) if is_finished or is_false else number
         # Where no plan is listed, an earlier one that shows no sign of being finished may not exist.
         new = new if work.listed or is_false else max(new, number)
@@ -91,6 +95,12 @@ def remaining(pointer: Pointer, phase: Number | None, is_finished: Callable[[Men
     names = re.findall(_PLAN_NAME, pointer.value)
     left = [name for name in names if not any(map(is_finished, plans_in(name, phase)))]
     return ", ".join(left) or ("None" if "remaining" in pointer.node.name.lower() else None)
+
+
+def without_next_step(stop: str) -> str | None:
+    """GSD ends a phase with "Phase 1 complete, ready to plan Phase 2". The first half stays true."""
+    found = re.fullmatch(rf"(?i)(phase {NUMBER} complete)\W+ready to plan phase {NUMBER}", stop)
+    return found and found[1]
 
 
 def _phase(old: str, number: Number, name: str, last_phase: int | None) -> str:
