@@ -178,12 +178,11 @@ class _Review:
 
     @cached_property
     def _skipped(self) -> tuple[Number, Work] | None:
-        if (
-            not self._number
-            or self._keeps_phase
-            or self._position.holds
-            or (self._work and self._work.has_begun)
-        ):
+        """Where the work goes back to, if this phase has not begun."""
+        is_ahead = (
+            self._work and not self._work.has_begun and self._position.stage in (Stage.PLAN, Stage.EXECUTE)
+        )
+        if not (self._number and is_ahead) or self._keeps_phase or self._position.holds:
             return None
         return skipped_phase(self._number, self._evidence)
 

@@ -6,7 +6,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from mow_merge.core.formats.markdown.table import cells_of
 from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Assessment, Figure
@@ -18,7 +17,8 @@ from mow_merge.profiles.gsd.evidence import Evidence, Work
 from mow_merge.profiles.gsd.phases import NO_FOLDER, Phase
 from mow_merge.profiles.gsd.position import SOURCE
 from mow_merge.profiles.gsd.project import Planning
-from mow_merge.profiles.gsd.roadmap import Count, Listing, roadmap_in
+from mow_merge.profiles.gsd.roadmap import Count, roadmap_in
+from mow_merge.profiles.gsd.roadmap_rules import started
 from mow_merge.profiles.lines import is_row, with_groups
 
 # GSD keeps these two counts. One in other words, such as "2/2 built" or "0/TBD", is left alone.
@@ -26,7 +26,6 @@ _FIELD = re.compile(
     r"(?i)(?:[-*] +)?(?:\*\*Plans\*\*:|\*\*Plans:\*\*|Plans:) *(?:\d+ */ *)?\d+ +plans?\b(?: +(complete)\b)?"
 )
 _COUNT_COLUMN = Names(["plans complete"])
-_UNSTARTED = re.compile(r"(?i)^(\s*)(?:not started|planned|planning)(\s*)$")
 
 
 def assess_roadmap(documents: Three[Node], path: str, policy: FilePolicy, setting: Setting) -> Assessment:
@@ -62,7 +61,9 @@ def phase_figures(planning: Planning, number: Number, evidence: Evidence) -> lis
     # GSD's commands disagree about a blocked plan, and a closed phase may have dropped some on purpose.
     if work is None or folder.waiting or (listing.is_closed and not work.named.issuperset(work.plans)):
         return []
-    counts = [figure for count in listing.counts if (figure := _recounted(count, listing, folder, work))]
+    is_left = work.is_verified or work.is_closed or number < (planning.position.phase or ())
+    is_over = is_left and not work.open_plans
+    counts = [figure for count in listing.counts if (figure := _recounted(count, folder, work, is_over))]
     if listing.is_closed and not any(figure.is_stale for figure in counts):
         return []
     return [*counts, *(_box(box, is_finished=plan in work.named) for plan, box in listing.boxes.items())]
@@ -73,7 +74,7 @@ def _box(box: Node, *, is_finished: bool) -> Figure:
     return Figure(box.key, box, text, SOURCE, is_proven=True)
 
 
-def _recounted(count: Count, listing: Listing, folder: Phase, work: Work) -> Figure | None:
+def _recounted(count: Count, folder: Phase, work: Work, is_over: bool) -> Figure | None:
     node, found = count
     field = _FIELD.match(node.text)
     is_kept_by_gsd = any(column in _COUNT_COLUMN for column in node.columns or ()) if is_row(node) else field
@@ -93,9 +94,6 @@ def _recounted(count: Count, listing: Listing, folder: Phase, work: Work) -> Fig
         if field and total > 1 and " plans" not in field[0]
         else text
     )
-    # A count that rises must not leave "2/4, Not started". Only GSD can call a phase complete.
-    if is_row(node) and done:
-        cells, is_over = cells_of(text), work.is_verified or work.is_closed
-        status = "Executed" if is_over and not work.open_plans else "In Progress"
-        text = cells._replace(cells=[_UNSTARTED.sub(rf"\1{status}\2", cell) for cell in cells.cells]).text
+    # Only GSD can call a phase complete.
+    text = started(text, "Executed" if is_over else "In Progress") if is_row(node) else text
     return Figure(node.key, node, text, SOURCE)

@@ -24,6 +24,8 @@ from mow_merge.profiles.lines import (
     with_groups,
 )
 
+_UNSTARTED = re.compile(r"(?i)^(\s*)(?:not started|pending|planned|planning(?: complete)?)(\s*)$")
+
 
 def ticked_plans(root: Node, documents: Three[Node]) -> Iterator[Figure]:
     """Each `N/M` and `M plans` of a phase follows its checkboxes."""
@@ -51,15 +53,20 @@ def _was_counted_without_boxes(number: Number, merged: Listing, documents: Three
 
 
 def phase_status(root: Node, documents: Three[Node]) -> Iterator[Figure]:
-    """A phase that one side completed is open again if the other side gave it more plans."""
+    """A phase is in progress if one side began it, or gave it more plans than the other side completed."""
     for row in rows(root):
         if phase_of(row) and status_of(row) and re.search(COUNT_CELL, row.text):
-            text = (
-                _reopened(row, documents)
-                if says_complete(status_of(row)) and _has_plans_left(row)
-                else row.text
-            )
+            is_early = says_complete(status_of(row)) and _has_plans_left(row)
+            text = _reopened(row, documents) if is_early else started(row.text, "In Progress")
             yield Figure(row.id, row, text, "the phase's count")
+
+
+def started(row: str, status: str) -> str:
+    """The row with this status, if it says "2/4, Not started"."""
+    count, old = re.search(COUNT_CELL, row), cells_of(row)
+    if not (count and int(count[1])):
+        return row
+    return old._replace(cells=[_UNSTARTED.sub(rf"\1{status}\2", cell) for cell in old.cells]).text
 
 
 def finished_too_early(root: Node) -> Iterator[Contradiction]:

@@ -12,7 +12,9 @@ def next_phase(
 ) -> tuple[Number, Work] | None:
     """`at_hand` has the phases that the sides are in. After a whole milestone, only those can follow."""
     for number in at_hand:
-        work = evidence.of(number)
+        # An old branch may still point to a phase that is long closed, or archived.
+        is_old = number < finished and (_is_closed(number, evidence) or not _is_listed(number, evidence))
+        work = None if is_old else evidence.of(number)
         if work and work.has_begun and work.open_plans and not work.is_verified:
             return number, work
     listed = set() if ends_milestone else current_phases(evidence)
@@ -36,7 +38,9 @@ def skipped_phase(reached: Number, evidence: Evidence) -> tuple[Number, Work] | 
     mover = history and history.only(lambda side: side.position.phase == reached)
     if not (history and start and mover and start < reached):
         return None
-    for number in sorted(one for one in history.of(mover.other).titles if start <= one < reached):
+    own, other = (history.of(side).roadmap.titles for side in (mover, mover.other))
+    # A side whose roadmap has lost the phase that it came from is in another milestone.
+    for number in sorted(one for one in other if start in own and start <= one < reached):
         work, known = evidence.of(number), Evidence.alone(history.of(mover)).of(number)
         if work and known and not _is_shelved(number, evidence):
             is_inserted = not (number in history.base.titles or known.titles) and work.stage < Stage.VERIFY
@@ -53,6 +57,10 @@ def current_phases(evidence: Evidence) -> set[Number]:
 
 def _is_closed(number: Number, evidence: Evidence) -> bool:
     return any(version.roadmap.of(number).is_closed for version in evidence.versions)
+
+
+def _is_listed(number: Number, evidence: Evidence) -> bool:
+    return all(number in version.roadmap.titles for version in evidence.versions)
 
 
 def _is_shelved(number: Number, evidence: Evidence) -> bool:

@@ -25,7 +25,10 @@ _DONE = r" (?:plans )?(?:completed?|done|executed)"
 # Its groups are the plan, the total, and a word that makes the first number a count of finished plans.
 _COUNTER = re.compile(rf"(?i)(\d{{1,3}})(?:(?: of | ?/ ?)(\d{{1,3}}|\?|TBD))?{_PLACE}({_DONE})?")
 # This finds the plan of "2 of 3 (Sessions)" or "04-02", unless the rest speaks of finished work.
-_AT_WORK = re.compile(rf"(?i)(?!.*(?:complet|done|executed|finished|✓|✅))(?:{NUMBER}-)?(\d\d?)(?![\w.-])")
+_AT_WORK = re.compile(
+    rf"(?i)(?!.*(?:complet|done|executed|finished|valid|verif|✓|✅))"
+    rf"(?:{NUMBER}-)?(\d\d?)(?![\w.-])"
+)
 _UNSTARTED = re.compile(r"(?i)not (?:yet )?(?:started|planned)|none|n/a|tbd|[-–—]+")
 _PLAN_NAME = rf"`?{NUMBER}-\d\d[a-z]?(?:-PLAN(?:\.md)?)?`?"
 
