@@ -61,13 +61,16 @@ def only_edits(entry: Entry, winner: Side, context: Context) -> list[Entry]:
     groups: dict[Hashable, list[Entry]] = defaultdict(list)
     for one in members:
         node = sample(one.versions)
-        groups[(node if context.policy.is_field(node.name) else node.lead or node).key].append(one)
+        key = (node if context.policy.is_field(node.name) else node.lead or node).key
+        # A second "Stopped at" is left over from an earlier session, so a side may delete it.
+        is_left_over = node.content and node.key == key and key in groups and all(groups[key][0].versions)
+        groups[(key, node) if is_left_over else key].append(one)
 
     def is_only_edit(group: list[Entry]) -> bool:
         said = Three(*([digests(one.versions)[index] for one in group] for index in range(3)))
-        is_dropped_field = context.policy.is_field(sample(group[0].versions).name) and not all(
-            map(any, said.sides)
-        )
+        node = sample(group[0].versions)
+        is_field = context.policy.is_field(node.name) and (node.key, node) not in groups
+        is_dropped_field = is_field and not all(map(any, said.sides))
         return (
             any(said.base) and said.of(winner) == said.base != said.of(winner.other) and not is_dropped_field
         )

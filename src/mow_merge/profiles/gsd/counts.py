@@ -97,9 +97,13 @@ def _state_figures(root: Node, proven: dict[str, Bounds], has_percent: bool) -> 
         return
     # Earlier versions of GSD used other formulas, and what any of them gives is not stale.
     accepted = {one for formula in state.FORMULAS if (one := formula(counts)) is not None}
-    if stored.get("percent") not in accepted:
+    is_stale = stored.get("percent") not in accepted
+    if is_stale:
         yield from state.front_figures(root, {"percent": percent}, _SOURCE)
-    if set(map(state.lowest_share, _readings(proven))) == {percent}:
+    is_repeated = any(
+        f" {stored.get('percent')}%" in one.node.text for one in _bar(root, counts, percent, set())
+    )
+    if (is_stale and is_repeated) or set(map(state.lowest_share, _readings(proven))) == {percent}:
         yield from _bar(root, counts, percent, accepted)
 
 

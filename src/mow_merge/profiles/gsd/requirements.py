@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
+from mow_merge.core.formats.markdown.table import cell_under
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Contradiction, Figure
 from mow_merge.core.model.three import Three
@@ -12,6 +13,7 @@ from mow_merge.core.text.names import Names, plain
 from mow_merge.profiles.lines import is_task, places, rows, says_complete, status_of, with_groups
 
 _TOTAL = Names(["*requirements", "total"])
+_PHASE = Names(["phase"])
 _MAPPED = Names(["mapped*"])
 _COMPLETE = Names(["complete", "completed", "satisfied"])
 _PENDING = Names(["pending", "remaining"])
@@ -36,11 +38,27 @@ def coverage(root: Node, documents: Three[Node]) -> Iterator[Figure]:
 
 def boxes_against_rows(root: Node) -> Iterator[Contradiction]:
     boxes = _boxes(root)
+    yield from _rows_against_rows(root)
     for row in rows(root):
         box, status = boxes.get(row.id), status_of(row)
         if box and (plain(status) in ("pending", "not started") if box.tick else says_complete(status)):
             state = "ticked" if box.tick else "not ticked"
             yield Contradiction(row.id, (box, row), f'{row.name} is {state}, but its row says "{status}"')
+
+
+def _rows_against_rows(root: Node) -> Iterator[Contradiction]:
+    """Each side gave a requirement a row, in a table of its own."""
+    finished = {_subject(row): row for row in rows(root) if row.id and says_complete(status_of(row))}
+    for row in rows(root):
+        if (twin := finished.get(_subject(row))) and re.match(
+            r"(?i)\W*(?:pending|not started)", status_of(row)
+        ):
+            yield Contradiction((row.id, "rows"), (twin, row), f"{row.name} is both complete and pending")
+
+
+def _subject(row: Node) -> Hashable:
+    """A requirement may be complete in one phase, and pending in the next."""
+    return row.id, plain(cell_under(row, _PHASE))
 
 
 def _boxes(root: Node) -> dict[object, Node]:

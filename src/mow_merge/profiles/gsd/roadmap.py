@@ -24,7 +24,9 @@ _PHASE_COLUMN = Names(["phase"])
 _SHELVED = r"(?:deferred|cancell?ed|skipped|dropped|withdrawn|abandoned|superseded|blocked|descoped|moved to)"
 _SHELVED_STATUS = re.compile(rf"(?i)\W*{_SHELVED}")
 # This finds "~~Phase 2: Exports~~" and "Phase 2: Exports (cancelled)", but not "Phase 2: Dropped packets".
-_SHELVED_TITLE = re.compile(rf"(?i)~~\W*Phase |(?:[(\[]| [-–—] )\W*{_SHELVED}(?:\W*$|[)\]:,]| to )")
+_SHELVED_TITLE = re.compile(
+    rf"(?i)\W*(?:~~\W*Phase |Phase [^(\[—–]*?(?:[(\[]| [-–—] )\W*{_SHELVED}(?:\W*$|[)\]:,]| to ))"
+)
 
 
 class Count(NamedTuple):
@@ -84,7 +86,7 @@ class Listing(NamedTuple):
     def is_shelved(self) -> bool:
         statuses = [*self._row_statuses, *(one.content for one in self.statuses)]
         titles = (one.text.partition("\n")[0] for one in (*self.headings, *self.entries) if not is_row(one))
-        return any(map(_SHELVED_STATUS.match, statuses)) or any(map(_SHELVED_TITLE.search, titles))
+        return any(map(_SHELVED_STATUS.match, statuses)) or any(map(_SHELVED_TITLE.match, titles))
 
     @property
     def _row_statuses(self) -> list[str]:

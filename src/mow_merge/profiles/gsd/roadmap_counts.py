@@ -63,6 +63,8 @@ def phase_figures(planning: Planning, number: Number, evidence: Evidence) -> lis
         return []
     is_left = work.is_verified or work.is_closed or number < (planning.position.phase or ())
     is_over = is_left and not work.open_plans
+    if not work.listed and any(plan[0][0] > listing.total for plan in work.named):
+        return []  # Summaries alone do not show how many plans there are.
     counts = [figure for count in listing.counts if (figure := _recounted(count, folder, work, is_over))]
     if listing.is_closed and not any(figure.is_stale for figure in counts):
         return []

@@ -6,6 +6,8 @@ from mow_merge.core.model.ids import Number
 from mow_merge.profiles.gsd.evidence import Evidence, Work
 from mow_merge.profiles.gsd.prose import Stage
 
+_BACKLOG = (999, "")  # GSD parks ideas in the phases 999.1, 999.2 and so on.
+
 
 def next_phase(
     finished: Number, at_hand: list[Number], evidence: Evidence, *, ends_milestone: bool
@@ -17,7 +19,7 @@ def next_phase(
         work = None if is_old else evidence.of(number)
         if work and work.has_begun and work.open_plans and not work.is_verified:
             return number, work
-    listed = set() if ends_milestone else current_phases(evidence)
+    listed = set() if ends_milestone else current_phases(evidence) or _described_phases(evidence)
     candidates = {*listed, *(number for number in at_hand if number > finished)} - {finished}
     for number in sorted(candidates, key=lambda one: (one < finished, one)):
         # The roadmap alone rules out most phases, so that their files need not be read.
@@ -52,6 +54,14 @@ def skipped_phase(reached: Number, evidence: Evidence) -> tuple[Number, Work] | 
 def current_phases(evidence: Evidence) -> set[Number]:
     return {
         number for version in evidence.versions if version.milestone for number in version.milestone.phases
+    }
+
+
+def _described_phases(evidence: Evidence) -> set[Number]:
+    """Where the milestone is in doubt, these are the phases with a heading outside any fold or backlog."""
+    listings = (pair for version in evidence.versions for pair in version.roadmap.phases.items())
+    return {
+        number for number, one in listings if one.headings and not one.is_folded and number[0] != _BACKLOG
     }
 
 
