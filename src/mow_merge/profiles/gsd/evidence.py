@@ -25,7 +25,8 @@ class Work(NamedTuple):
     titles: set[str]
     listed: Plans  # These have a file or a checkbox.
     named: Plans  # A summary, a tick or a statement says that these are finished.
-    waiting: Plans  # These have a summary, but it awaits a person.
+    halted: Plans  # These have a summary, but it awaits a person.
+    waiting: Plans  # These are open whatever a count says: halted, taken back, or added late.
     done: int  # The roadmap says that so many are finished.
     total: int  # So many are said to exist, in case none is listed.
     is_closed: bool  # The roadmap calls the phase complete.
@@ -117,6 +118,7 @@ class Evidence:
             set().union(*(work.titles for work in found)),
             listed,
             named - undone,
+            _union(work.halted for work in found) - named,
             (_union(work.waiting for work in found) - named) | undone | added,
             max(*(work.done for work in found), len(self._counted(number, found, named))),
             max(work.total for work in found),
@@ -219,6 +221,7 @@ def work_in(planning: Planning, number: Number) -> Work | None:
         titles,
         frozenset((folder.planned | listing.boxes.keys()) - folder.superseded - listing.struck_out),
         frozenset(named - waiting),
+        frozenset(folder.waiting),
         frozenset(waiting),
         max(listing.done, tracked.done),
         max(listing.total, tracked.total, position.total if is_current else 0),

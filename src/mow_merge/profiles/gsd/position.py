@@ -117,7 +117,7 @@ class _Review:
     def _status(self, pointer: Pointer, work: Work) -> str | None:
         if self._position.holds or not (self._is_false(pointer) or (pointer.is_key and self._is_rewritten)):
             return pointer.value if self._position.holds else self._prose(pointer)
-        return wording.status(pointer, work.stage)
+        return wording.status(pointer, work)
 
     def _is_false(self, status: Pointer) -> bool:
         stage = stage_of(status.value)
@@ -174,7 +174,7 @@ class _Review:
         )
         if not work.is_verified and (self._keeps_phase or not (has_gone_on or (work.is_closed and is_left))):
             return None
-        return next_phase(number, at_hand, self._evidence, ends_milestone=self._position.ends_milestone)
+        return next_phase(self._position, at_hand, self._evidence)
 
     @cached_property
     def _skipped(self) -> tuple[Number, Work] | None:

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from mow_merge.core.model.ids import Number
 from mow_merge.profiles.gsd.evidence import Evidence, Work
+from mow_merge.profiles.gsd.pointers import Position
 from mow_merge.profiles.gsd.prose import Stage
 
 _BACKLOG = (999, "")  # GSD parks ideas in the phases 999.1, 999.2 and so on.
 
 
-def next_phase(
-    finished: Number, at_hand: list[Number], evidence: Evidence, *, ends_milestone: bool
-) -> tuple[Number, Work] | None:
+def next_phase(position: Position, at_hand: list[Number], evidence: Evidence) -> tuple[Number, Work] | None:
     """`at_hand` has the phases that the sides are in. After a whole milestone, only those can follow."""
+    finished = position.phase or ()
     for number in at_hand:
         # An old branch may still point to a phase that is long closed, or archived.
         is_old = number < finished and (_is_closed(number, evidence) or not _is_listed(number, evidence))
         work = None if is_old else evidence.of(number)
         if work and work.has_begun and work.open_plans and not work.is_verified:
             return number, work
-    listed = set() if ends_milestone else current_phases(evidence) or _described_phases(evidence)
+    listed = set() if position.ends_milestone else current_phases(evidence)
+    # "Phase complete" is true as it stands, so it is not traded for a phase of a doubtful milestone.
+    listed = listed or (set() if position.stage is Stage.NONE else _described_phases(evidence))
     candidates = {*listed, *(number for number in at_hand if number > finished)} - {finished}
     for number in sorted(candidates, key=lambda one: (one < finished, one)):
         # The roadmap alone rules out most phases, so that their files need not be read.

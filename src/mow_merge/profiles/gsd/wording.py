@@ -33,8 +33,11 @@ _UNSTARTED = re.compile(r"(?i)not (?:yet )?(?:started|planned)|none|n/a|tbd|[-�
 _PLAN_NAME = rf"`?{NUMBER}-\d\d[a-z]?(?:-PLAN(?:\.md)?)?`?"
 
 
-def status(pointer: Pointer, stage: Stage) -> str:
-    return _STATUSES[stage][pointer.is_key]
+def status(pointer: Pointer, work: Work) -> str:
+    # "Ready to execute" would have an agent start such a plan anew.
+    if work.open_plans and work.open_plans[0] in work.halted and not pointer.is_key:
+        return "Unfinished: the summary of this plan says what is left"
+    return _STATUSES[work.stage][pointer.is_key]
 
 
 def counter(pointer: Pointer, work: Work, *, is_false: bool) -> str:
@@ -85,7 +88,7 @@ def on_another_phase(pointer: Pointer, number: Number, work: Work, last_phase: i
     if pointer.role is Role.PLAN:
         return _new_counter(pointer, work) if work.plans else _NOT_STARTED
     if pointer.role is Role.STATUS:
-        return status(pointer, work.stage)
+        return status(pointer, work)
     if pointer.role is Role.FOCUS:
         return f"Phase {spelled(number)} — {work.name}".removesuffix(" — ")
     return str(len(work.plans)) if pointer.role is Role.TOTAL else work.name
