@@ -37,6 +37,7 @@ def _all_in(root: Node, documents: Three[Node], format: Format) -> Iterator[Cont
     yield from _doubles(root, policy)
     yield from _doubled_numbers(root, policy)
     yield from _repeated_lists(root)
+    yield from _repeated_blocks(root, documents.base)
     yield from _done_and_open(root)
     yield from format.contradictions(root)
     for rule in policy.consistency:
@@ -87,6 +88,17 @@ def _repeated_lists(root: Node) -> Iterator[Contradiction]:
         shared[tuple((section, node.place) for section, node in found)] += (node for _, node in found)
     for nodes in (nodes for nodes in shared.values() if len(nodes) > 2):
         yield from (Contradiction(node.value, tuple(nodes), "one list would stand twice") for node in nodes)
+
+
+def _repeated_blocks(root: Node, base: Node) -> Iterator[Contradiction]:
+    """Each side wrote a section above a closing comment, which so became a part of both."""
+    copies: dict[str, list[Node]] = defaultdict(list)
+    for node in root.walk():
+        if node.kind.is_attachment and node.value.startswith("<!--"):
+            copies[node.value].append(node)
+    for value, nodes in copies.items():
+        if nodes[1:] and any(node.value == value for node in base.walk()):
+            yield Contradiction(value, tuple(nodes), f'"{shortened(value)}" would stand twice')
 
 
 def _done_and_open(root: Node) -> Iterator[Contradiction]:

@@ -31,6 +31,7 @@ class Work(NamedTuple):
     total: int  # So many are said to exist, in case none is listed.
     is_closed: bool  # The roadmap calls the phase complete.
     is_verified: bool
+    has_failed_verification: bool
 
     @property
     def plans(self) -> list[Number]:
@@ -124,6 +125,7 @@ class Evidence:
             max(work.total for work in found),
             any(work.is_closed for work in found),
             any(work.is_verified for work in found),
+            any(work.has_failed_verification for work in found),
         )
         return self._unless_reopened(number, work) if self.is_of_two_sides else work
 
@@ -227,6 +229,7 @@ def work_in(planning: Planning, number: Number) -> Work | None:
         max(listing.total, tracked.total, position.total if is_current else 0),
         listing.is_closed or tracked.is_closed,
         folder.is_verified,
+        folder.has_failed_verification,
     )
 
 

@@ -14,10 +14,11 @@ from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.names import Names
 from mow_merge.profiles.gsd.evidence import Evidence, Work
+from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.phases import NO_FOLDER, Phase
 from mow_merge.profiles.gsd.position import SOURCE
 from mow_merge.profiles.gsd.project import Planning
-from mow_merge.profiles.gsd.roadmap import Count, roadmap_in
+from mow_merge.profiles.gsd.roadmap import Count, Roadmap, roadmap_in
 from mow_merge.profiles.gsd.roadmap_rules import started
 from mow_merge.profiles.lines import is_row, with_groups
 
@@ -29,14 +30,15 @@ _COUNT_COLUMN = Names(["plans complete"])
 
 
 def assess_roadmap(documents: Three[Node], path: str, policy: FilePolicy, setting: Setting) -> Assessment:
-    """One side listed a plan that the other carried out without listing it, so nobody could tick it."""
+    """One side may list a plan that the other finished, or that the other lacked when it closed the phase."""
     folder, listed = posixpath.dirname(path), documents.map(roadmap_in)
     unshared = {
         number: plans
         for number in {*listed.ours.phases, *listed.theirs.phases}
         if (plans := listed.ours.of(number).boxes.keys() ^ listed.theirs.of(number).boxes.keys())
     }
-    if not unshared or not (projects := setting.projects()):
+    closed = [number for number in listed.ours.phases if _is_closed_short(number, listed)]
+    if not (unshared or closed) or not (projects := setting.projects()):
         return Assessment()
     versions = projects.map(lambda project: Planning(project, folder))
     evidence = Evidence.in_merge(versions)
@@ -52,7 +54,23 @@ def assess_roadmap(documents: Three[Node], path: str, policy: FilePolicy, settin
                 if plan in plans:
                     yield _box(box, is_finished=not box.tick and is_news(number, plan))
 
-    return Assessment(derivations=(ticks,))
+    def objections(root: Node, documents: Three[Node]) -> Iterator[Figure]:
+        for number in closed:
+            work, listing = evidence.of(number), roadmap_in(root).of(number)
+            problem = f"phase {spelled(number)} would be complete, but one side has more plans for it"
+            for entry in listing.entries if work and work.open_plans and listing.is_closed else ():
+                yield Figure((number, entry.kind), entry, None, SOURCE, objection=problem)
+
+    return Assessment(derivations=(ticks, objections))
+
+
+def _is_closed_short(number: Number, roadmaps: Three[Roadmap]) -> bool:
+    """GSD calls a phase complete in a worktree that lacks some of its plans."""
+    listings = roadmaps.map(lambda roadmap: roadmap.of(number))
+    side = listings.only(lambda listing: listing.is_closed)
+    return bool(
+        side and not listings.base.is_closed and listings.of(side).total < listings.of(side.other).total
+    )
 
 
 def phase_figures(planning: Planning, number: Number, evidence: Evidence) -> list[Figure]:

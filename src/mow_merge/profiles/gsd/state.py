@@ -53,9 +53,11 @@ def raised_by(
         key = (node.key, node.place)
         if not all(key in version for version in counts):
             continue
-        rises = {side: rise for side in Side if (rise := counts.of(side)[key] - counts.base[key])}
-        if rises and all(rise == len(finished(side)) for side, rise in rises.items()):
-            count = counts.base[key] + len(finished(Side.OURS) | finished(Side.THEIRS))
+        writers = [side for side in Side if counts.of(side)[key] != counts.base[key]]
+        # Two sides that both counted anew, as in a new milestone, need only agree on where they started.
+        starts = {counts.of(side)[key] - len(finished(side)) for side in writers}
+        if len(starts) == 1 and min(starts) >= 0 and (writers[1:] or counts.base[key] in starts):
+            count = min(starts) + len(finished(Side.OURS) | finished(Side.THEIRS))
             count = max(_within_total(count, node, root), int(found[1]))
             if node.key != "progress":
                 yield Figure(key, node, with_groups(found, {1: count}), source, is_proven=True)

@@ -37,6 +37,8 @@ def status(pointer: Pointer, work: Work) -> str:
     # "Ready to execute" would have an agent start such a plan anew.
     if work.open_plans and work.open_plans[0] in work.halted and not pointer.is_key:
         return "Unfinished: the summary of this plan says what is left"
+    if work.stage is Stage.VERIFY and work.has_failed_verification and not pointer.is_key:
+        return "Unfinished: the verification report says what is left"
     return _STATUSES[work.stage][pointer.is_key]
 
 
