@@ -58,7 +58,10 @@ def assess_roadmap(documents: Three[Node], path: str, policy: FilePolicy, settin
         for number in closed:
             work, listing = evidence.of(number), roadmap_in(root).of(number)
             problem = f"phase {spelled(number)} would be complete, but one side has more plans for it"
-            for entry in listing.entries if work and work.open_plans and listing.is_closed else ():
+            # A plan that only the roadmap foresaw may never have been written.
+            folders = (version.folder_of(number) or NO_FOLDER for version in versions.sides)
+            is_short = work and any(folder.planned & set(work.open_plans) for folder in folders)
+            for entry in listing.entries if is_short and listing.is_closed else ():
                 yield Figure((number, entry.kind), entry, None, SOURCE, objection=problem)
 
     return Assessment(derivations=(ticks, objections))
