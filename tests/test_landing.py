@@ -36,7 +36,7 @@ def test_eight_gsd_agents_land_through_wt(empty, tmp_path, flags):
 
 @needs(WT)
 def test_wt_keeps_a_branch_whose_only_change_would_be_overridden(repo, tmp_path):
-    repo.diverge({STATE: position("11:00", "Verifying")}, {STATE: position("10:00", "Blocked")})
+    repo.diverge({STATE: position("11:00", "Verifying")}, {STATE: position("10:00", "Building")})
     repo.add_worktree(tmp_path / "feature", "feature")
     repo.run(WT, "step", "prune", "--yes", "--min-age=0s")
     repo.run(WT, "remove", "--yes", "--foreground", "feature")
@@ -57,7 +57,7 @@ def test_wt_runs_the_hook_beside_the_projects_own(plain, tmp_path, config):
     plain.write(".config/wt.toml", config)
     plain.mow("install", "--worktrunk")
     plain.commit()
-    plain.diverge({STATE: position("10:00", "Blocked")}, {STATE: position("11:00", "Verifying")})
+    plain.diverge({STATE: position("10:00", "Building")}, {STATE: position("11:00", "Verifying")})
     done = plain.add_worktree(tmp_path / "feature", "feature").run(WT, "merge", "--yes")
     assert (tmp_path / "theirs-ran").exists()
     assert "Current Position: theirs won" in done.stdout + done.stderr

@@ -38,7 +38,7 @@ def status(pointer: Pointer, work: Work) -> str:
     if work.open_plans and work.open_plans[0] in work.halted and not pointer.is_key:
         return "Unfinished: the summary of this plan says what is left"
     if work.stage is Stage.VERIFY and work.has_failed_verification and not pointer.is_key:
-        return "Unfinished: the verification report says what is left"
+        return "All plans have run; the last verification did not pass, so close its gaps or verify again"
     return _STATUSES[work.stage][pointer.is_key]
 
 
