@@ -199,11 +199,11 @@ def _pointers(root: Node, policy: FilePolicy) -> Iterator[tuple[Pointer, bool]]:
         (one for one in has_phase if not one.kind.has_keys and _may_hold_position(one, file)), None
     )
     for section in root.children:
-        scope = file.around(section)
+        scope, children = file.around(section), set(section.children)
         is_snapshot = section is home or scope.rule is Rule.LAST_WRITE_WINS
         instructions = {section} if is_snapshot and section.name in _NEXT else set()
         for node, inner in with_scopes(section, scope):
-            is_field = node in section.children and bool(node.content)
+            is_field = node in children and bool(node.content)
             role = _role(node, section is home or section.kind.has_keys) if is_field else None
             # A second "Stopped at" belongs to an earlier session.
             if role in _ANYWHERE and (role, node.key) in seen:
