@@ -3,7 +3,10 @@ description: Merge the target into each branch whose only conflicts are in agent
 
 inputs:
   branches:
-    description: The branches to refresh, separated by spaces or lines. By default, every branch.
+    description: The branches to refresh, as names or patterns separated by spaces or lines. By default, those with an open pull request.
+    default: ""
+  exclude:
+    description: The branches to leave alone, written in the same way.
     default: ""
   onto:
     description: The branch that they will land on. By default, the remote's default branch.
@@ -14,6 +17,9 @@ inputs:
   push:
     description: Whether to push the merge commits (true), or only to report (false).
     default: "true"
+  token:
+    description: The token with which the open pull requests are listed.
+    default: ${{ github.token }}
 
 outputs:
   settled:
@@ -34,6 +40,8 @@ runs:
       shell: bash
       env:
         BRANCHES: ${{ inputs.branches }}
+        EXCLUDE: ${{ inputs.exclude }}
+        GH_TOKEN: ${{ inputs.token }}
         ONTO: ${{ inputs.onto }}
         REMOTE: ${{ inputs.remote }}
         PUSH: ${{ inputs.push }}
@@ -45,6 +53,22 @@ runs:
           false) ;;
           *) echo "mow-merge: the input 'push' must be true or false" >&2; exit 2 ;;
         esac
+        IFS=$' \t\r\n' read -r -d '' -a excluded <<<"$EXCLUDE" || true
+        for pattern in "${excluded[@]}"; do options+=("--exclude=$pattern"); done
+        if [ -z "${BRANCHES//[[:space:]]/}" ]; then
+          base=${ONTO:-$(git ls-remote --symref -- "$REMOTE" HEAD | sed -n 's|^ref: refs/heads/\(.*\)\tHEAD$|\1|p')}
+          # A fork's branch may have the name of one here, which has no pull request.
+          BRANCHES=$(gh pr list "--base=${base#refs/heads/}" --limit=1000 --json=headRefName,isCrossRepository \
+            --jq='.[] | select(.isCrossRepository | not) | .headRefName') || {
+            echo "mow-merge: give the job 'pull-requests: read', or name the branches in the input 'branches'" >&2
+            exit 2
+          }
+          if [ -z "$BRANCHES" ]; then
+            echo "No pull request is open."
+            echo "settled=true" >>"$GITHUB_OUTPUT"
+            exit 0
+          fi
+        fi
         IFS=$' \t\r\n' read -r -d '' -a branches <<<"$BRANCHES" || true
 
         # The report quotes the branches' files, which the runner must not read as commands.

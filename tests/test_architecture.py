@@ -1,21 +1,67 @@
 """What docs/architecture.md says of the imports."""
 
+import ast
 import re
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
 from support.edits import OURS, THEIRS
 from support.repo import PROJECT, STATE
 
-SOURCE = PROJECT / "src/mow_merge"
-LAYERS = ["core", "profiles", "git", "setup", "commands"]
+SOURCE = PROJECT / "src"
+# A part may import from the rows above its own, and from itself. Every module must be in a row.
+LAYERS = [
+    ["errors"],
+    ["core"],
+    ["profiles"],
+    ["config"],
+    ["api", "files"],
+    ["git.ask"],
+    ["git.store"],
+    ["git.merge"],
+    ["git.resolve", "git.check", "git.audit"],
+    ["git.land", "git.refresh"],
+    ["setup", "git", ""],
+    ["commands"],
+    ["__main__"],
+]
+ROWS = {f"mow_merge.{part}".rstrip("."): row for row, parts in enumerate(LAYERS) for part in parts}
+MODULES = {
+    ".".join(file.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): ast.parse(file.read_text())
+    for file in SOURCE.rglob("*.py")
+}
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_point_one_way(layer):
-    text = "".join(file.read_text() for file in (SOURCE / layer).rglob("*.py"))
-    assert set(re.findall(r"from mow_merge\.(\w+)", text)).isdisjoint(LAYERS[LAYERS.index(layer) + 1 :])
+def part_of(module):
+    parts = (part for part in ROWS if module.startswith(f"{part}.") and part not in ("mow_merge", "mow_merge.git"))
+    return module if module in ROWS else next(parts)
+
+
+def imported_by(nodes):
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (name.name for name in node.names if name.name in MODULES)
+        elif isinstance(node, ast.ImportFrom) and (node.level or node.module.startswith("mow_merge")):
+            assert not node.level
+            names = (f"{node.module}.{name.name}" for name in node.names)
+            yield from (name if name in MODULES else node.module for name in names)
+
+
+def test_imports_point_one_way():
+    backwards = [
+        (module, other)
+        for module, tree in MODULES.items()
+        for other in imported_by(ast.walk(tree))
+        if part_of(other) != part_of(module) and ROWS[part_of(other)] >= ROWS[part_of(module)]
+    ]
+    assert backwards == []
+
+
+def test_no_modules_import_each_other():
+    graph = {module: set(imported_by(tree.body)) for module, tree in MODULES.items()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
 
 
 @pytest.mark.parametrize("path", [STATE, ".jit/issues/1.json"])
@@ -31,5 +77,5 @@ def test_the_driver_loads_no_slow_library(plain, path):
         sys.executable, "-X", "importtime", "-m", "mow_merge", "driver", "base", "ours", "theirs", "7", path
     )
     loaded = set(re.findall(r"\| +(\w+)", done.stderr))
-    assert loaded.isdisjoint({"click", "rich", "pygit2", "mdformat", "tomlkit"})
+    assert loaded.isdisjoint({"click", "rich", "mdformat", "tomlkit"})
     assert ("markdown_it" in loaded) == (path == STATE)

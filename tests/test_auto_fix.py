@@ -2,7 +2,7 @@
 
 import pytest
 
-from mow_merge.git.repair import COMMIT_MESSAGE
+from mow_merge.git.check.repair import COMMIT_MESSAGE
 from support.fleet import Fleet
 from support.repo import STATE, Repo
 from support.tools import CURRENT_GIT, WT, needs

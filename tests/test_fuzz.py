@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mow_merge import ConfigError, Policy, merge
-from mow_merge.config import find_all, policy_for
 from mow_merge.core.formats import format_for
-from mow_merge.core.project.files import Project
+from mow_merge.core.policy.project_policy import policy_for
+from mow_merge.core.project.files import Project, find_all
 from mow_merge.core.text.markers import unmarked
 from mow_merge.core.text.saved_form import opened
 from mow_merge.core.text.stamps import parse_stamp

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from mow_merge.config import Policy, find_all
-from mow_merge.core.project.files import Project, Severity
+from mow_merge.config import Policy
+from mow_merge.core.project.files import Project, Severity, find_all
 from mow_merge.profiles.gsd.phases import phase_number, phases_in
 from support.fleet import ROADMAP
 from support.gsd import assert_gsd_reads, gsd

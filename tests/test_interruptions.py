@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from mow_merge.git.lock import held
+from mow_merge.git.ask.lock import held
 from support.kills import was_killed
 from support.repo import PROGRAM, STATE, Repo
 
@@ -50,7 +50,7 @@ def test_a_run_waits_for_its_turn_and_says_so(plain, command, folder):
 
 
 def test_killing_the_holder_frees_the_lock(tmp_path):
-    code = "from mow_merge.git.lock import held\nwith held('lock'):\n    print(flush=True)\n    input()"
+    code = "from mow_merge.git.ask.lock import held\nwith held('lock'):\n    print(flush=True)\n    input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as one:
         one.stdout.readline()
         with held(tmp_path / "lock", on_wait=one.kill):

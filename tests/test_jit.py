@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from mow_merge.config import Policy, find_all
-from mow_merge.core.project.files import Project
+from mow_merge.config import Policy
+from mow_merge.core.project.files import Project, find_all
 
 CONFIG, INDEX = ".jit/config.toml", ".jit/index.json"
 

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mow_merge.git import merge_log
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.store import merge_log
 from support.edits import OURS, THEIRS, decision
 from support.repo import STATE
 

@@ -1,6 +1,7 @@
 """Mowism's profile lies over GSD's. Its merges are among the fixtures."""
 
-from mow_merge.config import Policy, policy_for
+from mow_merge.config import Policy
+from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.profiles import profiles_with
 from support.repo import STATE
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mow_merge import Policy, Side, merge
-from mow_merge.config import policy_for
 from mow_merge.core.merge import merge_texts
 from mow_merge.core.model.three import Three
+from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.text.markers import Style
 from support.documents import histories, records, tags
 from support.outline_edits import (

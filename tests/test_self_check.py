@@ -6,12 +6,12 @@ from typing import NamedTuple
 import pytest
 
 from mow_merge import Policy
-from mow_merge.config import policy_for
 from mow_merge.core import merge as pipeline
 from mow_merge.core.formats.yaml_document import Yaml
 from mow_merge.core.model.choice import Correction, Ruling, Take, Verdict, Write
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.errors import Unmergeable
 
 FAILED = "the self-check failed: .*"

@@ -3,8 +3,7 @@
 import pytest
 
 from mow_merge import Policy, merge
-from mow_merge.config import find_all
-from mow_merge.core.project.files import Project
+from mow_merge.core.project.files import Project, find_all
 
 
 @pytest.mark.parametrize(

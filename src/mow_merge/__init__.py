@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mow_merge.api import Result, merge
+    from mow_merge.api import merge
     from mow_merge.config import Policy
-    from mow_merge.core.model.report import Action, Conflict, Decision, Rule
+    from mow_merge.core.model.report import Action, Conflict, Decision, Result, Rule
     from mow_merge.core.model.three import Side
     from mow_merge.errors import ConfigError, MowMergeError
 
@@ -26,9 +26,9 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api": ("Result", "merge"),
+    "api": ("merge",),
     "config": ("Policy",),
-    "core.model.report": ("Action", "Conflict", "Decision", "Rule"),
+    "core.model.report": ("Action", "Conflict", "Decision", "Result", "Rule"),
     "core.model.three": ("Side",),
     "errors": ("ConfigError", "MowMergeError"),
 }

@@ -10,8 +10,9 @@ from rich.progress import track
 
 from mow_merge.commands.messages import counted
 from mow_merge.commands.terminal import json_option, show, show_json
-from mow_merge.git.config_file import read_policy
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.audit.replay import Audit
 
 
 @click.command(short_help="List what past merges dropped.")
@@ -27,15 +28,13 @@ def audit(all_branches: bool, wants_json: bool) -> int:
       mow-merge audit
       mow-merge audit --all
     """
-    from mow_merge.git.audit import Audit  # Importing pygit2 would slow down --help.
-
     repository = Repository.around()
-    run = Audit(repository.root, read_policy(repository.root), all_branches=all_branches)
+    run = Audit(repository, read_policy(repository.root), all_branches=all_branches)
     errors = Console(stderr=True)
-    for commit, tip in track(
+    for merge in track(
         run.merges, "Replaying merges", console=errors, transient=True, disable=not errors.is_terminal
     ):
-        run.replay(commit, tip)
+        run.replay(merge)
     if wants_json:
         show_json(
             commits=run.commits,

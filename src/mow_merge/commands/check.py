@@ -12,13 +12,13 @@ from mow_merge.commands.terminal import json_option, show, show_json
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.project.files import Severity
 from mow_merge.errors import MowMergeError
-from mow_merge.git.branches import before_last_work, default_branch
-from mow_merge.git.config_file import read_policy
-from mow_merge.git.inspection import staged_findings
-from mow_merge.git.merge_log import LogEntry, MergeLog
-from mow_merge.git.repair import Report, examine, repair
-from mow_merge.git.repository import Repository
-from mow_merge.git.target_edits import blocking_edits
+from mow_merge.git.ask.branches import before_last_work, default_branch
+from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.check.inspection import staged_findings
+from mow_merge.git.check.repair import Report, examine, repair
+from mow_merge.git.land.local_target import blocking_edits
+from mow_merge.git.store.merge_log import LogEntry, MergeLog
 
 _HOOK_LINES = 5
 _TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)?)?|\d\d:\d\d(?::\d\d)?")
@@ -67,7 +67,7 @@ def check(
         show_overrides(merges)
         show_reports(reports, commit_id, is_hook)
         target = default_branch(repository) if after_merge and commit else None
-        for path in blocking_edits(repository, target, policy) if target else ():
+        for path in blocking_edits(repository, target) if target else ():
             show((path, "bold"), f" has uncommitted changes on {target}; `mow-merge land` merges them.")
     return int(any(not one.fixed and (one.severity is Severity.DAMAGE or not is_hook) for one in reports))
 

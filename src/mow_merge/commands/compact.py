@@ -8,8 +8,8 @@ import click
 
 from mow_merge.commands.messages import counted
 from mow_merge.commands.terminal import json_option, show, show_json
-from mow_merge.git.compaction import compact_state
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.check.compaction import compact_state
 from mow_merge.profiles.gsd.compaction import Compaction
 
 

@@ -12,9 +12,9 @@ from mow_merge.commands.log import show_entries
 from mow_merge.commands.terminal import show
 from mow_merge.core.text.markers import MARKER
 from mow_merge.errors import MowMergeError
-from mow_merge.git.merge_log import MergeLog
-from mow_merge.git.scratch import STATE, Scratch
+from mow_merge.git.store.merge_log import MergeLog
 from mow_merge.setup.driver_config import own_program
+from mow_merge.setup.scratch import STATE, Scratch
 
 
 @click.command(short_help="See it work, in a scratch repository.")

@@ -6,20 +6,20 @@ import os
 from typing import TYPE_CHECKING
 
 from mow_merge.commands.messages import counted, say
-from mow_merge.config import policy_for
 from mow_merge.core.merge import merge_texts, refuse_oversized
 from mow_merge.core.model.report import Action, Decision
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
+from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable, explained
 from mow_merge.files import read_text, write_atomically
-from mow_merge.git.caller import calling_git
-from mow_merge.git.config_file import current_root, read_policy
+from mow_merge.git.ask.caller import calling_git, is_simulation
+from mow_merge.git.ask.config_file import current_root, read_policy
 
 if TYPE_CHECKING:
-    from mow_merge.git.operation import Operation
-    from mow_merge.git.repository import Repository
+    from mow_merge.git.ask.operation import Operation
+    from mow_merge.git.ask.repository import Repository
 
 _MOST_LINES = 10
 
@@ -31,7 +31,7 @@ def drive(base: str, ours: str, theirs: str, marker_size: int, path: str) -> int
             return _merge(files, marker_size, path)
         except Exception as error:  # whatever went wrong, ours must not be left alone and unmarked
             cause = explained(error)
-        from mow_merge.git.line_merge import leave_conflict
+        from mow_merge.git.ask.line_merge import leave_conflict
 
         leave_conflict(files, marker_size)
     except OSError as error:
@@ -64,8 +64,8 @@ def _running() -> tuple[Repository, Operation] | None:
     is_merge = any(name.startswith("GITHEAD_") for name in os.environ)
     if not (is_rebase or is_merge or calling_git().subcommand == "merge-tree"):
         return None
-    from mow_merge.git.operation import running
-    from mow_merge.git.repository import Repository
+    from mow_merge.git.ask.operation import running
+    from mow_merge.git.ask.repository import Repository
 
     repository = Repository.around()
     operation = running(repository)
@@ -78,7 +78,7 @@ def _outcome(texts: Three[str], path: str) -> tuple[Three[str], Outcome]:
     rules = policy_for(policy, path)
     if running is None:
         return texts, merge_texts(texts, path, rules)
-    from mow_merge.git.circumstances import in_context, shared_copy
+    from mow_merge.git.merge.circumstances import in_context, shared_copy
 
     texts, setting = in_context(*running, path, texts, policy)
     outcome = merge_texts(texts, path, rules, setting)
@@ -88,21 +88,20 @@ def _outcome(texts: Three[str], path: str) -> tuple[Three[str], Outcome]:
 
 
 def _style(marker_size: int) -> Style:
-    from mow_merge.git.run import conflict_style
+    from mow_merge.git.ask.run import conflict_style
 
     return Style(marker_size, conflict_style())
 
 
 def _record(outcome: Outcome, texts: Three[str], text: str, path: str) -> str | None:
-    from mow_merge.git.merge_log import MergeLog
-    from mow_merge.git.repository import Repository
-    from mow_merge.git.run import REPLAY
-    from mow_merge.git.simulation import is_simulation
+    from mow_merge.git.ask.repository import Repository
+    from mow_merge.git.ask.run import REPLAY
+    from mow_merge.git.store.merge_log import MergeLog
 
     repository, head = Repository.find_with_head()
     if repository is None or REPLAY in os.environ:
         return None
-    if is_simulation(repository):
+    if is_simulation(repository.index_file):
         # Worktrunk deletes a branch whose simulated merge changes nothing.
         if text == texts.ours and any(map(_overrides_theirs, outcome.decisions)):
             raise Unmergeable("this simulated merge would pass for a no-op, though it overrides theirs")

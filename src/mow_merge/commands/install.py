@@ -11,8 +11,8 @@ import click
 from mow_merge.commands.messages import say
 from mow_merge.commands.terminal import json_option, show, show_json
 from mow_merge.errors import MowMergeError
-from mow_merge.git.config_file import read_policy
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.repository import Repository
 from mow_merge.setup import installation, user_config
 from mow_merge.setup.driver_config import is_auto_fixing, own_program
 from mow_merge.setup.edit import Edit

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import shlex
-import shutil
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
@@ -13,10 +11,13 @@ from mow_merge.commands.check import show_overrides, show_reports
 from mow_merge.commands.messages import say
 from mow_merge.commands.terminal import json_option, show, show_json
 from mow_merge.errors import MowMergeError
-from mow_merge.git.landing import Landing, Means, Obstacle, Stopped, known_target
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.places import USUAL_REMOTE
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.land.landing import Landing, Means
+from mow_merge.git.land.local_target import LocalTarget
+from mow_merge.git.land.remote_target import RemoteTarget
+from mow_merge.git.land.stops import Obstacle, Stopped
 from mow_merge.setup.driver_config import DRIVER, own_program, settings
-from mow_merge.setup.worktrunk import WT_CONFIG
 
 _ADVICE = {
     Obstacle.CONFLICT: "The rebase is open. Run `mow-merge resolve --interactive`, or edit these files and "
@@ -31,25 +32,32 @@ _ADVICE = {
 
 @click.command(short_help="Queue, rebase, settle the state, and land this branch.")
 @click.argument("words", metavar="[TARGET] [-- WT_OPTION...]", nargs=-1)
+@click.option("--push", is_flag=True, help="Land on the remote's target: fetch it, and push without force.")
+@click.option("--remote", metavar="NAME", help="The remote for --push, if not origin.")
 @json_option
-def land(words: Sequence[str], wants_json: bool) -> int:
+def land(words: Sequence[str], push: bool, remote: str | None, wants_json: bool) -> int:
     """Land the current branch on TARGET, or on the default branch.
 
     It waits for other landings, rebases, settles the state, repairs derived values, and fast-forwards
-    the target. Where Worktrunk is set up, `wt merge` does the last step. After a stop, run it again.
+    the target. Where Worktrunk is set up, its hooks, squash and clean-up run too. After a stop, run it again.
 
     \b
     Examples:
       mow-merge land
+      mow-merge land --push
       mow-merge land develop -- --yes --no-squash
     """
     repository = Repository.worktree()
     target, options = (None, words) if not words or words[0].startswith("-") else (words[0], words[1:])
     if options and not options[0].startswith("-"):
         raise MowMergeError("name one target; options for `wt merge` go after `--`")
-    onto = known_target(repository, target)
-    means = Means(_driver_options(repository), options if _has_worktrunk(repository, onto) else None, say)
-    landing = Landing(repository, onto, means)
+    if remote is not None and not push:
+        raise MowMergeError("--remote goes with --push")
+    remote = USUAL_REMOTE if push and remote is None else remote
+    onto = (
+        LocalTarget(repository, target, say) if remote is None else RemoteTarget(repository, target, remote)
+    )
+    landing = Landing(repository, onto, Means(_driver_options(repository), options, say))
     commit, stop = None, None
     try:
         commit = landing.carry_out()
@@ -58,25 +66,26 @@ def land(words: Sequence[str], wants_json: bool) -> int:
     if wants_json:
         show_json(
             branch=landing.branch,
-            target=landing.target,
+            target=landing.target.name,
+            remote=remote,
             commit=commit,
             obstacle=stop and stop.obstacle,
             files=[{"path": path, "reason": reason} for path, reason in (stop.files if stop else {}).items()],
             findings=landing.reports,
         )
     elif stop:
-        again = shlex.join(["mow-merge", "land", *filter(None, [target]), *["--"] * bool(options), *options])
+        own = [
+            *filter(None, [target]),
+            *["--push"] * push,
+            *[f"--remote={remote}"] * (remote not in (None, USUAL_REMOTE)),
+        ]
+        again = shlex.join(["mow-merge", "land", *own, *["--"] * bool(options), *options])
         _show_stop(landing, stop, again)
     else:
         show_overrides(landing.merges)
         show_reports(landing.reports, None, is_hook=True)
-        show(("Landed", "green"), f" {landing.branch} on {landing.target}, as {str(commit)[:10]}.")
+        show(("Landed", "green"), f" {landing.branch} on {landing.target.shown}, as {str(commit)[:10]}.")
     return int(stop is not None)
-
-
-def _has_worktrunk(repository: Repository, target: str) -> bool:
-    is_on_target = repository.ask("cat-file", "-e", f"refs/heads/{target}:{WT_CONFIG}") is not None
-    return (is_on_target or Path(repository.root, WT_CONFIG).is_file()) and bool(shutil.which("wt"))
 
 
 def _driver_options(repository: Repository) -> list[str]:
@@ -86,7 +95,7 @@ def _driver_options(repository: Repository) -> list[str]:
 
 
 def _show_stop(landing: Landing, stop: Stopped, again: str) -> None:
-    show(("Stopped", "red"), f" while landing {landing.branch} on {landing.target}.")
+    show(("Stopped", "red"), f" while landing {landing.branch} on {landing.target.shown}.")
     for path, reason in stop.files.items():
         show((path, "bold"), f": {reason}", indent=2, hang=2)
-    show(_ADVICE[stop.obstacle].format(again=again, target=shlex.quote(landing.target)))
+    show(_ADVICE[stop.obstacle].format(again=again, target=shlex.quote(landing.target.shown)))

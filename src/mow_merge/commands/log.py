@@ -13,8 +13,8 @@ from mow_merge.commands.terminal import json_option, show, show_decisions, show_
 from mow_merge.core.model.three import Three
 from mow_merge.errors import MowMergeError
 from mow_merge.files import write_atomically
-from mow_merge.git.merge_log import LogEntry, MergeLog
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.store.merge_log import LogEntry, MergeLog
 
 
 def _complete_id(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:

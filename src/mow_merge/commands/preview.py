@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import click
 
 from mow_merge.commands.messages import counted, say
 from mow_merge.commands.terminal import json_option, show, show_decisions, show_json
-from mow_merge.config import Policy, is_state
-from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Conflict, Decision
-from mow_merge.core.project.merge import absence
+from mow_merge.core.project.merge import whole
 from mow_merge.errors import MowMergeError
-from mow_merge.git.branches import current_branch
-from mow_merge.git.config_file import read_policy
-from mow_merge.git.line_merge import merges_by_line
-from mow_merge.git.operation import Operation
-from mow_merge.git.project import merge_commits
-from mow_merge.git.repository import Repository
-from mow_merge.git.run import ask_git
-from mow_merge.git.versions import changed_on_both_sides
+from mow_merge.git.ask.branches import current_branch
+from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.merge_tree import trial_merge
+from mow_merge.git.ask.operation import Operation
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import ask_git
+from mow_merge.git.merge.plan import Plan
 
 
 class Forecast(NamedTuple):
@@ -46,9 +44,9 @@ def preview(branch: str, wants_json: bool) -> int:
       mow-merge preview feature/exports
     """
     repository = Repository.worktree()
-    policy = read_policy(repository.root)
     operation = _operation(repository, branch)
-    forecasts = [*_of_state(repository, operation, policy), *_of_other_files(repository, operation, policy)]
+    trial = partial(trial_merge, repository, *operation.commits.sides)
+    forecasts = list(_forecasts(Plan(repository, operation, read_policy(repository.root), trial)))
     conflicted = sum(bool(one.conflicts) for one in forecasts)
     if wants_json:
         show_json(files=forecasts)
@@ -78,14 +76,10 @@ def _operation(repository: Repository, branch: str) -> Operation:
     return Operation.merge(repository, ours, theirs, current_branch(repository))
 
 
-def _of_state(repository: Repository, operation: Operation, policy: Policy) -> Iterator[Forecast]:
-    for path, file in merge_commits(repository, operation, policy).files.items():
-        if file.decisions or file.conflicts or not file.versions.prevailing():
+def _forecasts(plan: Plan) -> Iterator[Forecast]:
+    for path, file in plan.project.files.items():
+        if path in plan.files and (file.decisions or file.conflicts or not file.versions.prevailing()):
             yield Forecast(path, file.decisions, file.conflicts)
-
-
-def _of_other_files(repository: Repository, operation: Operation, policy: Policy) -> Iterator[Forecast]:
-    clash = Conflict(WHOLE_FILE, "it is no state file, and its lines clash", "", "", "")
-    for path, blobs in changed_on_both_sides(repository, operation.commits).items():
-        if not is_state(policy, path) and (absence(blobs) or not merges_by_line(blobs.map(repository.blob))):
-            yield Forecast(path, [], [absence(blobs) or clash])
+        elif path not in plan.obstacles and not file.versions.prevailing():
+            yield Forecast(path, [], [])  # Git merges this one without the driver.
+    yield from (Forecast(path, [], [whole(reason)]) for path, reason in plan.obstacles.items())

@@ -14,9 +14,9 @@ from mow_merge.core.model.three import Side
 from mow_merge.core.text.markers import Style, marked
 from mow_merge.core.text.saved_form import opened
 from mow_merge.core.text.sequence import align
-from mow_merge.git.repository import Repository
-from mow_merge.git.resolution import Clash
-from mow_merge.git.stop import side_names
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.resolve.resolution import Clash
+from mow_merge.git.resolve.stop import side_names
 
 _ANSWERS = {
     "ours": "keep our version",

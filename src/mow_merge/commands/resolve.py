@@ -14,11 +14,11 @@ from mow_merge.commands.terminal import json_option, show, show_decisions, show_
 from mow_merge.core import answers
 from mow_merge.core.model.three import Side
 from mow_merge.errors import MowMergeError
-from mow_merge.git import journal
-from mow_merge.git.repository import Repository
-from mow_merge.git.resolution import Clash, Resolution, Resolver
-from mow_merge.git.stop import continuation
-from mow_merge.git.versions import unmerged
+from mow_merge.git.ask.index import unmerged
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.resolve.resolution import Clash, Resolution, Resolver
+from mow_merge.git.resolve.stop import continuation
+from mow_merge.git.store import journal
 
 
 @click.command(short_help="Merge conflicted state files, and stage them.")

@@ -9,15 +9,16 @@ from rich.text import Text
 
 from mow_merge.commands.messages import printable
 from mow_merge.commands.terminal import json_option, show, show_json
-from mow_merge.config import CONFIG_NAME, policy_for
+from mow_merge.config import CONFIG_NAME
 from mow_merge.core.formats import format_for
 from mow_merge.core.policy.file_policy import BUILT_IN
 from mow_merge.core.policy.outline import OutlineRow, outline, unmatched
+from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.text.saved_form import opened
 from mow_merge.errors import MowMergeError, Unmergeable
 from mow_merge.files import read_text
-from mow_merge.git.config_file import read_policy
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.repository import Repository
 
 _NAME_WIDTH = 32
 

@@ -14,7 +14,7 @@ from rich.text import Text
 from mow_merge.commands.messages import counted, printable
 from mow_merge.core.model.choice import Ground
 from mow_merge.core.model.report import Action, Conflict, Decision
-from mow_merge.git.merge_log import as_json
+from mow_merge.git.store.merge_log import as_json
 
 Part = str | tuple[str, str]  # A part is a text, or a text and its style.
 

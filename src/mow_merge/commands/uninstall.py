@@ -6,7 +6,7 @@ import click
 
 from mow_merge.commands.install import say_waiting, show_changed
 from mow_merge.commands.terminal import json_option, show, show_json
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.repository import Repository
 from mow_merge.setup import installation, user_config
 
 

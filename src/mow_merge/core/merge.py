@@ -16,20 +16,36 @@ from mow_merge.core.match import match
 from mow_merge.core.model.address import WHOLE_FILE, shown
 from mow_merge.core.model.choice import Choice, Take
 from mow_merge.core.model.node import Node
-from mow_merge.core.model.report import Action, Decision
+from mow_merge.core.model.report import Action, Decision, Result
 from mow_merge.core.model.statements import Assessment
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.outcome import Outcome
+from mow_merge.core.outcome import Outcome, refused
 from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.report import conflicts_of, decision_of, decisions_of
-from mow_merge.core.text.markers import whole_lines
+from mow_merge.core.text.markers import Style, whole_lines
 from mow_merge.core.text.saved_form import BOM, SavedForm, opened
 from mow_merge.core.verify import verify
 from mow_merge.core.verify.contradictions import new_contradictions
 from mow_merge.errors import Unmergeable
 
 MAX_SIZE = 32 * 2**20
+
+
+def merge_file(
+    texts: Three[str],
+    path: str,
+    policy: ProjectPolicy,
+    setting: Setting | None = None,
+    style: Style | None = None,
+) -> Result:
+    """Versions that cannot be merged by structure come back as one conflict that names the cause."""
+    try:
+        outcome = merge_texts(texts, path, policy_for(policy, path), setting)
+    except Unmergeable as error:
+        outcome = refused(texts, str(error))
+    return Result(outcome.marked(style or Style()), outcome.decisions, outcome.conflicts)
 
 
 def merge_texts(texts: Three[str], path: str, policy: FilePolicy, setting: Setting | None = None) -> Outcome:

@@ -4,21 +4,15 @@ import os
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
-from mow_merge.core.policy.config import Functions, Layer, layers, load
+from mow_merge.core.policy.config import Layer, layers, load
 from mow_merge.core.policy.file_policy import BUILT_IN
+from mow_merge.core.policy.project_policy import Profiles
 
 # A later profile refines the earlier ones. Mowism began as a fork of GSD, and shares its files.
 _ALWAYS_ON = ("common.toml", "gsd/profile.toml", "mowism/profile.toml", "jit/profile.toml")
 OPTIONAL = ("backlog", "beads", "bmad", "changelog", "spec-kit", "task-master")
-
-
-class Profiles(NamedTuple):
-    patterns: list[str]  # These files go to the driver.
-    folders: list[str]  # These patterns match all else that belongs to the state, and moves with it.
-    layers: list[Layer]
-    functions: Functions
 
 
 @cache

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Contradiction, Figure
-from mow_merge.core.policy.file_policy import Collision
-from mow_merge.core.project.draft import Draft, Renumbering, Texts
+from mow_merge.core.model.three import Three
+from mow_merge.core.policy.project_policy import ProjectPolicy
+from mow_merge.core.project.files import Project
+from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.series import Moves, Series, is_number
+from mow_merge.core.project.tree import Texts
 
 
 def member(record: Node | None, name: str) -> Node | None:
@@ -25,10 +30,6 @@ def content(record: Node, name: str) -> str:
 def elements(record: Node, name: str) -> Sequence[Node]:
     node = member(record, name)
     return node.children if node and node.kind.is_sequence else ()
-
-
-def is_number(text: str) -> bool:
-    return text.isascii() and text.isdigit() and len(text) < 19
 
 
 def count_figure(record: Node | None, name: str, owner: str, count: int, source: str) -> Iterator[Figure]:
@@ -50,20 +51,22 @@ def dependency_cycle(edges: Mapping[tuple[str, str], Node], owner: str = "") -> 
         yield Contradiction((owner, frozenset(cycle)), nodes, problem)
 
 
-def contested_paths(draft: Draft, *patterns: str) -> Iterator[str]:
-    """The files that both sides changed, and in which the config allows a renumbering."""
-    project = draft.projects().ours
-    for path in (path for pattern in patterns for path in project.matching(pattern)):
-        is_contested = draft.trees.map(lambda tree: tree.get(path)).prevailing() is None  # noqa: B023
-        if is_contested and project.policy(path).on_collision is Collision.RENUMBER:
-            yield path
+class RecordSeries(Series):
+    """Records that one file holds and numbers."""
 
+    def __init__(self, path: str, policy: ProjectPolicy) -> None:
+        self.path = path
+        self.policy = policy
 
-def renumbering_in(path: str, rewrite: Callable[[str], str]) -> Renumbering:
-    return _OfEveryLine(lambda same: same, lambda at, text: rewrite(text) if at == path else text)
+    @abstractmethod
+    def rewritten(self, moves: Moves, text: str) -> str: ...
 
+    def renumbering(self, moves: Moves, trees: Sequence[Texts]) -> Renumbering:
+        return Renumbering(
+            str,
+            lambda path, text: self.rewritten(moves, text) if path == self.path else text,
+            is_by_line=False,
+        )
 
-class _OfEveryLine(Renumbering):
-    def of(self, texts: Texts, base: Texts | None = None) -> dict[str, str]:
-        """A line such as `"id": 3,` is not old just because the base has it in some other record."""
-        return {path: self.text(path, text) for path, text in texts.items()}
+    def is_contested(self, projects: Three[Project]) -> bool:
+        return projects.map(lambda project: project.texts.get(self.path)).prevailing() is None

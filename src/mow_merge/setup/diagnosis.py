@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 from mow_merge.config import CONFIG_NAME, Policy
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
-from mow_merge.git.config_file import read_policy
-from mow_merge.git.repository import Repository
-from mow_merge.git.scratch import STATE, Scratch
-from mow_merge.git.worktree import attribute
+from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.worktree import attribute
+from mow_merge.git.land.worktrunk import WT_CONFIG
 from mow_merge.setup.driver_config import (
     DRIVER,
     PROGRAM,
@@ -32,13 +32,15 @@ from mow_merge.setup.hooks import (
     hook_edit,
     hook_file,
     is_hooked,
+    is_husky_missing,
     is_stranded,
 )
 from mow_merge.setup.receipt import Receipt
+from mow_merge.setup.scratch import STATE, Scratch
 from mow_merge.setup.storage import examine_log, examine_receipt, examine_state_folders
 from mow_merge.setup.target import examine_target
 from mow_merge.setup.verdict import Diagnosis, Status
-from mow_merge.setup.worktrunk import RACE_FREE_VERSION, WT_CONFIG, has_hook, installed_version
+from mow_merge.setup.worktrunk import RACE_FREE_VERSION, has_hook, installed_version
 
 _INSTALL = "mow-merge install"
 _UNUSED_SECTION = "mow-merge.overridden"
@@ -152,7 +154,12 @@ def _hooks(repository: Repository, if_missing: Status) -> Iterator[Diagnosis]:
             missing.append(hook.stem)
     if missing:
         yield Diagnosis("hooks", if_missing, f"missing: {', '.join(missing)}", _INSTALL)
-    if not faulty:
+    if any(is_husky_missing(hook) for hook in hooks):
+        message = "husky is not set up in this worktree, so git runs no hook here"
+        yield Diagnosis(
+            "hooks", if_missing, message, f"(cd {shlex.quote(str(hooks[0].parents[1]))} && npx husky)"
+        )
+    elif not faulty:
         yield Diagnosis("hooks", Status.OK, "they are in place" + ", and commit repairs" * auto_fix)
 
 

@@ -8,8 +8,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from mow_merge.git.repository import Repository
-from mow_merge.git.run import ask_git, git
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import ask_git, git
 
 SECTION = "merge.mow"
 DRIVER = f"{SECTION}.driver"

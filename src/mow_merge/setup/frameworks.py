@@ -6,7 +6,7 @@ import json
 
 from mow_merge.config import CONFIG_NAME, Policy
 from mow_merge.core.text.names import path_matches
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.repository import Repository
 from mow_merge.profiles import OPTIONAL, signs_of
 
 

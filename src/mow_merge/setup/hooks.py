@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from mow_merge.files import read_if_present, read_text
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.repository import Repository
 from mow_merge.setup.edit import END, Edit, aside, block_of, ended, without_block
 
 HOOKS = ("pre-commit", "post-merge", "post-rewrite")
@@ -45,6 +45,11 @@ def is_hooked(hook: Path) -> bool:
     return (
         hook.is_file() and bool(block_of(read_text(hook))) and (_is_husky(hook) or os.access(hook, os.X_OK))
     )
+
+
+def is_husky_missing(hook: Path) -> bool:
+    """Git runs a file in husky's own folder, which is ignored, so a new worktree lacks it."""
+    return _is_husky(hook) and not (hook.parent / "_" / hook.name).exists()
 
 
 def is_stranded(hook: Path) -> bool:

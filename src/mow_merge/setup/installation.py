@@ -8,14 +8,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mow_merge.files import read_if_present, write_atomically
-from mow_merge.git.lock import held
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.lock import held
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.land.worktrunk import WT_CONFIG
 from mow_merge.setup.driver_config import AUTO_FIX, SECTION, read_section, settings, write_section
 from mow_merge.setup.edit import Edit, aside, without_block
 from mow_merge.setup.hooks import ALL_HOOKS, SHEBANG, hook_file, hooks_folder, is_stranded
 from mow_merge.setup.patterns import pattern_files
 from mow_merge.setup.receipt import Receipt, receipt_file
-from mow_merge.setup.worktrunk import WT_CONFIG, without_hook
+from mow_merge.setup.worktrunk import without_hook
 
 
 @contextmanager

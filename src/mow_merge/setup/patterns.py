@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mow_merge.config import Policy
 from mow_merge.errors import MowMergeError
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.repository import Repository
 from mow_merge.setup.edit import BEGIN, END, Edit, ended, without_block
 
 # Git hands a driver these files in the worktree, even in a simulated merge, where another command's

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.repository import Repository
 
 VERSION = 1
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryFile
 
 from mow_merge.config import Policy
 from mow_merge.errors import MowMergeError
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.repository import Repository
 from mow_merge.setup.receipt import Receipt, receipt_file
 from mow_merge.setup.verdict import Diagnosis, Status
 

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mow_merge.config import CONFIG_NAME, Policy
-from mow_merge.errors import ConfigError
-from mow_merge.git.branches import default_branch
-from mow_merge.git.config_file import read_policy
-from mow_merge.git.repository import Repository
-from mow_merge.git.stop import continuation
-from mow_merge.git.worktree import changed_paths
+from mow_merge.errors import ConfigError, MowMergeError
+from mow_merge.git.ask.branches import default_branch
+from mow_merge.git.ask.checkouts import worktree_at
+from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.worktree import changed_paths
+from mow_merge.git.resolve.stop import continuation
 from mow_merge.setup.verdict import Diagnosis, Status
 
 _STASH = "git stash push --include-untracked --message 'Set aside for a merge'"
@@ -23,7 +24,11 @@ _INTENT_TO_ADD = " A"
 
 def examine_target(repository: Repository, policy: Policy) -> Iterator[Diagnosis]:
     """No repair commits the changes there. A failed landing may have left them, and they would undo work."""
-    folder, *others = _worktrees_from_target(repository)
+    try:
+        folder, *others = _worktrees_from_target(repository)
+    except MowMergeError as error:
+        yield Diagnosis("target", Status.FAULT, str(error))
+        return
     target = repository._replace(root=folder)
     changes = changed_paths(target)
     if folder != repository.root and CONFIG_NAME not in changes:
@@ -74,7 +79,8 @@ def _worktrees_from_target(repository: Repository) -> list[str]:
     blocks = [block.split("\n") for block in repository.git("worktree", "list", "--porcelain").split("\n\n")]
     blocks = sorted(blocks[:-1], key=lambda lines: branch not in lines)
     folders = (lines[0].removeprefix("worktree ") for lines in blocks if "bare" not in lines)
-    return [folder for folder in folders if Path(folder).is_dir()]
+    found = (worktree_at(repository, folder) for folder in folders if Path(folder).is_dir())
+    return [worktree.root for worktree in found if worktree]
 
 
 def _pathspecs(paths: list[str]) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mow_merge.errors import MowMergeError
-from mow_merge.git.lock import held
-from mow_merge.git.run import git
+from mow_merge.git.ask.lock import held
+from mow_merge.git.ask.run import git
 from mow_merge.setup.driver_config import DRIVER, PROGRAM, SECTION, read_section, settings, write_section
 
 

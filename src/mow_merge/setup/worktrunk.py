@@ -13,11 +13,11 @@ from tomlkit.items import AoT, Array, InlineTable, String, Table
 
 from mow_merge.core.text.saved_form import SavedForm, opened
 from mow_merge.errors import MowMergeError
-from mow_merge.git.repository import Repository
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.land.worktrunk import WT_CONFIG
 from mow_merge.setup.driver_config import PROGRAM
 from mow_merge.setup.edit import Edit, ended
 
-WT_CONFIG = ".config/wt.toml"
 RACE_FREE_VERSION = (0, 72)
 # This text is the same in every clone, since Worktrunk asks for approval again after each change.
 COMMAND = (

@@ -6,7 +6,7 @@ from mow_merge.core.model.node import Node
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
-from mow_merge.core.policy.series import leading_id
+from mow_merge.core.policy.id_patterns import leading_id
 from mow_merge.core.text.names import plain
 
 _LITTLE = 0.4

@@ -61,3 +61,15 @@ class Conflict(NamedTuple):
     base: str
     ours: str
     theirs: str
+
+
+class Result(NamedTuple):
+    """Read the fields by name: later releases may add more."""
+
+    text: str
+    decisions: list[Decision]
+    conflicts: list[Conflict]
+
+    @property
+    def is_clean(self) -> bool:
+        return not self.conflicts

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from mow_merge.core.model.report import Rule
 from mow_merge.core.policy.file_policy import BUILT_IN, Assignment, Collision, FilePolicy, Groups, Tie
-from mow_merge.core.policy.series import Series, compiled
+from mow_merge.core.policy.id_patterns import IdPattern, compiled
 from mow_merge.core.text.names import Names, path_matches
 from mow_merge.core.text.saved_form import BOM
 from mow_merge.errors import ConfigError
@@ -173,7 +173,7 @@ def _assignments(value: Any, key: _Key, prefix: str = "") -> Iterator[Assignment
             yield Assignment(prefix + name, _choice(Rule, rule, at), key.source)
 
 
-def _series(value: Any, key: _Key) -> Iterator[Series]:
+def _series(value: Any, key: _Key) -> Iterator[IdPattern]:
     for name, patterns in _table(value, key).items():
         at = key._replace(name=f"{key.name}.{name}")
         for pattern in _strings(patterns if isinstance(patterns, list) else [patterns], at):
@@ -185,7 +185,7 @@ def _series(value: Any, key: _Key) -> Iterator[Series]:
                     compiled(pattern)
             except re.error as error:
                 raise at.error(f"{pattern!r} is no regular expression: {error.msg}") from None
-            yield Series(name, pattern)
+            yield IdPattern(name, pattern)
 
 
 def _generated(value: Any, key: _Key) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.statements import Assessment, ConsistencyRule, Derivation
-from mow_merge.core.policy.series import Series
+from mow_merge.core.policy.id_patterns import IdPattern
 from mow_merge.core.text.names import Names, name_matches
 
 BUILT_IN = "built-in"
@@ -67,7 +67,7 @@ class FilePolicy(NamedTuple):
     title_keys: Names = Names()
     era_fields: Names = Names()
     era_keys: Names = Names()
-    series: tuple[Series, ...] = ()
+    series: tuple[IdPattern, ...] = ()
     generated: tuple[tuple[str, str], ...] = ()
     id_keys: tuple[str, ...] = ()
     reference_keys: tuple[str, ...] = ()

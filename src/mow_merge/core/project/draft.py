@@ -2,76 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from mow_merge.config import Policy
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.project_policy import ProjectPolicy
 from mow_merge.core.project.files import Project
-from mow_merge.core.text.markers import split_lines
-
-Texts = Mapping[str, str]
-NO_TEXTS: Texts = {}
+from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.tree import Texts, Tree
 
 
-class Renumbering(NamedTuple):
-    """How to give something another number, in a path and in the text of the file at a path."""
+class History(NamedTuple):
+    """What the three trees cannot show."""
 
-    path: Callable[[str], str]
-    text: Callable[[str, str], str]  # It must keep the number of lines.
-
-    def of(self, texts: Texts, base: Texts | None = None) -> dict[str, str]:
-        """The files renumbered. What they share with a base is older than the number, and stays."""
-        base = base or {}
-        return {
-            path if path in base else self.path(path): self._new_lines(path, text, base.get(path))
-            for path, text in texts.items()
-        }
-
-    def _new_lines(self, path: str, text: str, old: str | None) -> str:
-        if text == old or "\0" in text:
-            return text
-        old_lines = {line.strip() for line in split_lines(old or "")}
-        lines = zip(split_lines(text), split_lines(self.text(path, text)), strict=True)
-        return "".join(line if line.strip() in old_lines else renumbered for line, renumbered in lines)
+    # A file's latest version that both sides have held since the merge base. None is its absence.
+    later_bases: Mapping[str, str | None] = {}
+    home: Side | None = None  # This side is a worktree that takes in the target.
+    # This gives the texts that a side has had at a path since the merge base, the latest first.
+    held: Callable[[Side, str], Sequence[str]] = lambda *_: ()
+    # For one commit of a rebase, these are where the whole branch forked, the upstream, and the branch's tip.
+    span: Three[Tree] | None = None
 
 
 class Draft(NamedTuple):
-    trees: Three[Texts]
-    policy: Policy
-    incoming: Side  # This side gives way when both took one number.
-    ahead: Texts = NO_TEXTS  # This is where the incoming side will end, if a rebase has more to replay.
+    versions: Three[Tree]
+    policy: ProjectPolicy
+    history: History
+    parsed: dict[int, Project]  # The steps share these, so that none parses what another has.
     notes: tuple[tuple[str, Decision], ...] = ()
     renumberings: tuple[Renumbering, ...] = ()  # These were made on the incoming side.
     disputes: tuple[tuple[str, str], ...] = ()  # A person must decide on each path, for this reason.
 
+    @property
+    def incoming(self) -> Side:
+        """The side that gives way when both took one number. The target's numbers are published."""
+        return self.history.home or Side.THEIRS
+
+    @property
+    def trees(self) -> Three[Texts]:
+        return self.versions.map(lambda tree: tree.texts)
+
+    def project(self, tree: Tree) -> Project:
+        return self.parsed.setdefault(id(tree.texts), Project(tree.texts, self.policy))
+
     def projects(self) -> Three[Project]:
-        return self.trees.map(lambda texts: Project(texts, self.policy))
+        return self.versions.map(self.project)
+
+    def with_version(self, version: Side | None, change: Callable[[Tree], Tree]) -> Draft:
+        """The draft with one side changed or, for None, the base."""
+        old = self.versions.of(version) if version else self.versions.base
+        return self._replace(versions=self.versions._replace(**{version or "base": change(old)}))
 
     def with_tree(self, version: Side | None, changes: Mapping[str, str | None]) -> Draft:
-        """The draft with files changed or removed in one side or, for None, in the base."""
-        old = self.trees.of(version) if version else self.trees.base
-        new = {path: text for path, text in {**old, **changes}.items() if text is not None}
-        return self._replace(trees=self.trees._replace(**{version or "base": new}))
+        return self.with_version(version, lambda tree: tree.changed(changes))
+
+    def with_moves(self, version: Side | None, moves: Mapping[str, str]) -> Draft:
+        return self.with_version(version, lambda tree: tree.moved(moves))
 
     def noting(self, path: str, action: Action, reason: str, kept: str = "", lost: str = "") -> Draft:
-        decision = Decision(WHOLE_FILE, Rule.THREE_WAY, action, reason, None, kept, lost, action)
+        ground = "" if action is Action.WARNED else action
+        decision = Decision(WHOLE_FILE, Rule.THREE_WAY, action, reason, None, kept, lost, ground)
         return self._replace(notes=(*self.notes, (path, decision)))
 
-    def renumbered(self, renumbering: Renumbering, path: str, reason: str) -> Draft:
-        """The draft with the incoming side's own files and lines renumbered, and a note at `path`."""
-        old = self.trees.of(self.incoming)
-        new = renumbering.of(old, self.trees.base)
-        draft = self._replace(
-            trees=self.trees._replace(**{self.incoming: new}), renumberings=(*self.renumberings, renumbering)
-        )
-        moved = ("\n".join(sorted(one.keys() - other.keys())) for one, other in ((new, old), (old, new)))
-        return draft.noting(path, Action.RENUMBERED, reason, *moved)
-
-
-Step = Callable[[Draft], Draft]
+    def disputing(self, path: str, reason: str) -> Draft:
+        return self._replace(disputes=(*self.disputes, (path, reason)))
 
 
 def versions_at(trees: Three[Texts], path: str) -> Three[str | None]:

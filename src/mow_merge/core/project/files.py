@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
-from mow_merge.config import Policy, policy_for
 from mow_merge.core.formats import format_for
 from mow_merge.core.formats.base import Format
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.policy.project_policy import ProjectPolicy, functions_for, policy_for
 from mow_merge.core.text.markers import first_marker, split_lines
 from mow_merge.core.text.names import path_matches
 from mow_merge.core.text.saved_form import SavedForm, opened
@@ -38,7 +38,7 @@ class Project:
     def __init__(
         self,
         texts: Mapping[str, str],
-        policy: Policy,
+        policy: ProjectPolicy,
         is_elsewhere: Callable[[str], bool] = lambda _: False,
         merged_from: Callable[[], Three[Project] | None] = lambda: None,
     ) -> None:
@@ -84,6 +84,12 @@ class Project:
 
 
 Finder = Callable[[dict[str, str]], list[Finding]]
+
+
+def find_all(project: Project) -> Iterator[Finding]:
+    """What a file-by-file merge cannot see, by the checks of every profile that is on."""
+    for check in functions_for(project.config, "checks"):
+        yield from check(project)
 
 
 def repaired(texts: dict[str, str], find: Finder) -> tuple[dict[str, str], list[Finding]]:

@@ -2,35 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from mow_merge.config import Policy, policy_for
-from mow_merge.core.merge import merge_texts
+from mow_merge.core.merge import merge_file
 from mow_merge.core.model.address import WHOLE_FILE
-from mow_merge.core.model.report import Conflict, Decision
+from mow_merge.core.model.report import ACROSS_FILES, Action, Conflict, Decision
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.outcome import refused
+from mow_merge.core.policy.project_policy import ProjectPolicy, functions_for
+from mow_merge.core.project.collisions import renumber_collisions
 from mow_merge.core.project.doubles import dispute_doubled_names
-from mow_merge.core.project.draft import NO_TEXTS, Draft, Renumbering, Step, Texts, versions_at
+from mow_merge.core.project.draft import Draft, History, versions_at
 from mow_merge.core.project.moves import follow_moves, moves_in
+from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.setting import Setting
+from mow_merge.core.project.tree import LINK, PLAIN, Texts, Tree
 from mow_merge.core.text.markers import Style
-from mow_merge.errors import Unmergeable
 
 # These are a file's three texts. None means that a version has no such file.
 FileVersions = Three[str | None]
-
-
-class History(NamedTuple):
-    """What the three trees cannot show."""
-
-    # A file's latest version that both sides have held since the merge base. None is its absence.
-    later_bases: Mapping[str, str | None]
-    home: Side | None = None  # This side is a worktree that takes in the target.
-    incoming: Side = Side.THEIRS
-    ahead: Texts = NO_TEXTS  # This is where the incoming side will end, if a rebase has more to replay.
 
 
 class MergedFile(NamedTuple):
@@ -39,55 +29,71 @@ class MergedFile(NamedTuple):
     decisions: list[Decision]
     conflicts: list[Conflict]
     is_rearranged: bool  # Merging the three files at its path would have given something else.
+    mode: str = PLAIN
 
 
 class MergedProject(NamedTuple):
     files: dict[str, MergedFile]  # A file that is the same in all versions is left out.
     renumberings: tuple[Renumbering, ...]
+    incoming: Side  # The renumberings were made on this side.
 
 
-def merge_project(
-    trees: Three[Texts], history: History, policy: Policy, steps: Iterable[Step], style: Style
-) -> MergedProject:
-    draft = Draft(trees, policy, history.incoming, history.ahead).with_tree(None, history.later_bases)
-    # The profiles go first, since they know an archive or a renumbering from a mere move.
-    for step in (*steps, follow_moves, dispute_doubled_names):
-        draft = step(draft)
-    setting = Setting(history.home, cache(draft.projects))
+def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, style: Style) -> MergedProject:
+    draft = _lined_up(trees, history, policy)
+    setting, texts = Setting(history.home, draft.projects), trees.map(lambda tree: tree.texts)
     marked = {path for path, _ in (*draft.notes, *draft.disputes)}
-    disputes = {path: [_whole(reason)] for path, reason in (*draft.disputes, *_moved_apart(draft.trees))}
+    disputes = {path: [whole(reason)] for path, reason in (*draft.disputes, *_moved_apart(draft.trees))}
     files = {}
-    for path in sorted({path for tree in (*trees, *draft.trees) for path in tree}):
-        found, versions = versions_at(trees, path), versions_at(draft.trees, path)
+    for path in sorted(marked.union(*texts, *draft.trees)):
+        found, versions = versions_at(texts, path), versions_at(draft.trees, path)
         notes = [decision for noted, decision in draft.notes if noted == path]
         if notes or len({*found, *versions}) > 1:
-            text, decisions, conflicts = _merged(versions, path, policy, setting, style)
+            mode = _mode(draft.versions, path)
+            text, decisions, conflicts = _merged(versions, mode, path, policy, setting, style)
             is_rearranged = path in marked or _differ(found, versions)
             files[path] = MergedFile(
-                versions, text, notes + decisions, disputes.get(path, conflicts), is_rearranged
+                versions, text, notes + decisions, disputes.get(path, conflicts), is_rearranged, mode or PLAIN
             )
-    return MergedProject(files, draft.renumberings)
+    return MergedProject(files, draft.renumberings, draft.incoming)
+
+
+def _lined_up(trees: Three[Tree], history: History, policy: ProjectPolicy) -> Draft:
+    """The three versions with each thing at one path and under one number, ready to be merged by file."""
+    draft = Draft(trees, policy, history, {}).with_tree(None, history.later_bases)
+    # The profiles go first, since they know an archive or a renumbering from a mere move.
+    moves, joins = (functions_for(policy, use) for use in ("moves", "joins"))
+    for step in (*moves, renumber_collisions, *joins, follow_moves, dispute_doubled_names):
+        draft = step(draft)
+    return draft
+
+
+def is_across_files(decision: Decision) -> bool:
+    """Whether it is a step of the project's merge, or a warning about one."""
+    return decision.action in ACROSS_FILES or (decision.action, decision.where) == (Action.WARNED, WHOLE_FILE)
 
 
 def absence(versions: FileVersions) -> Conflict | None:
     """Git calls no driver for a file that one side lacks."""
     side = next((side for side in Side if versions.of(side) is None), None)
-    return _whole(f"the file is deleted or moved in {side}") if side else None
+    return whole(f"the file is deleted or moved in {side}") if side else None
+
+
+def _mode(trees: Three[Tree], path: str) -> str | None:
+    """None if a symlink meets an edit, since the path that it points to is no text to merge."""
+    modes = trees.map(lambda tree: tree.mode(path) if path in tree.texts else None)
+    if LINK in modes.sides and not trees.map(lambda tree: tree.texts.get(path)).prevailing():
+        return None
+    return modes.merged() or modes.ours or modes.theirs or PLAIN
 
 
 def _merged(
-    versions: FileVersions, path: str, policy: Policy, setting: Setting, style: Style
+    versions: FileVersions, mode: str | None, path: str, policy: ProjectPolicy, setting: Setting, style: Style
 ) -> tuple[str | None, list[Decision], list[Conflict]]:
     if side := versions.prevailing():
         return versions.of(side), [], []
-    if conflict := absence(versions):
+    if conflict := absence(versions) or (mode is None and whole("both sides changed a symlink")):
         return versions.theirs if versions.ours is None else versions.ours, [], [conflict]
-    texts = versions.map(lambda text: text or "")
-    try:
-        outcome = merge_texts(texts, path, policy_for(policy, path), setting)
-    except Unmergeable as error:
-        outcome = refused(texts, str(error))
-    return outcome.marked(style), outcome.decisions, outcome.conflicts
+    return merge_file(versions.map(lambda text: text or ""), path, policy, setting, style)
 
 
 def _differ(found: FileVersions, lined_up: FileVersions) -> bool:
@@ -106,5 +112,5 @@ def _moved_apart(trees: Three[Texts]) -> Iterator[tuple[str, str]]:
             yield from ((path, reason) for path in (ours[old], theirs[old]))
 
 
-def _whole(reason: str) -> Conflict:
+def whole(reason: str) -> Conflict:
     return Conflict(WHOLE_FILE, reason, "", "", "")

@@ -9,7 +9,8 @@ from collections.abc import Callable, Hashable, Iterable
 
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side
-from mow_merge.core.project.draft import Draft, Texts
+from mow_merge.core.project.draft import Draft
+from mow_merge.core.project.tree import Texts
 from mow_merge.core.text.likeness import ALIKE, text_likeness
 
 
@@ -22,9 +23,9 @@ def follow_moves(draft: Draft) -> Draft:
             # A moved copy outlives a deletion, and a file that the other side left alone needs no help.
             follows = old in other and other[old] != base.get(old) and new not in other
             if old in base and (is_shared or follows):
-                draft = draft.with_tree(None, {old: None, new: base[old]})
+                draft = draft.with_moves(None, {old: new})
             if follows:
-                draft = draft.with_tree(mover.other, {old: None, new: other[old]})
+                draft = draft.with_moves(mover.other, {old: new})
                 reason = f"{mover} moved it or its folder, so the work of {mover.other} follows"
                 draft = draft.noting(new, Action.MOVED, reason, new, old)
     return draft

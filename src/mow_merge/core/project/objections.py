@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from mow_merge.config import Policy
 from mow_merge.core.answers import Answer, answered
 from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.project_policy import ProjectPolicy
 from mow_merge.core.project.files import Project, Severity
 from mow_merge.core.project.syntax import syntax_findings
 from mow_merge.core.text.markers import MARKER, Piece, settled
@@ -14,7 +14,9 @@ from mow_merge.core.verify.contradictions import new_contradictions
 from mow_merge.errors import Unmergeable
 
 
-def objection(pieces: Sequence[Piece], index: int, answer: Answer, path: str, policy: Policy) -> str | None:
+def objection(
+    pieces: Sequence[Piece], index: int, answer: Answer, path: str, policy: ProjectPolicy
+) -> str | None:
     """What a written answer would break that neither side's text does. Open hunks count as ours."""
     piece = pieces[index]
     if isinstance(answer, Side) or isinstance(piece, str):
@@ -31,7 +33,7 @@ def objection(pieces: Sequence[Piece], index: int, answer: Answer, path: str, po
     return next((problem for key, problem in found.items() if key not in known), None)
 
 
-def _faults(text: str, path: str, policy: Policy) -> dict[Hashable, str]:
+def _faults(text: str, path: str, policy: ProjectPolicy) -> dict[Hashable, str]:
     project = Project({path: text}, policy)
     if damage := [one.message for one in syntax_findings(project) if one.severity is Severity.DAMAGE]:
         return {"syntax": damage[0]}

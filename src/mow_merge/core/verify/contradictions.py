@@ -14,7 +14,7 @@ from mow_merge.core.model.report import Rule
 from mow_merge.core.model.statements import Contradiction
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import Collision, FilePolicy
-from mow_merge.core.policy.series import subject_of
+from mow_merge.core.policy.id_patterns import subject_of
 from mow_merge.core.text.likeness import are_alike
 
 

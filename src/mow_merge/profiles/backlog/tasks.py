@@ -1,120 +1,80 @@
-"""Two tasks with one id. Their files have different names, so git sees no conflict."""
+"""Backlog.md's tasks, as a numbered series. Their files have different names, so git sees no conflict."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
-from mow_merge.config import policy_for
-from mow_merge.core.policy.file_policy import Collision
-from mow_merge.core.project.draft import Draft, Renumbering, Texts
-from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.project.files import Project, Severity
+from mow_merge.core.project.mentions import Territory
+from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.series import Item, Label, Moves, Series
+from mow_merge.core.project.tree import Texts
 
+_FOLDERS = ("tasks", "completed", "drafts")
 _FILE = re.compile(
-    r"(?P<board>(?:.*/)?\.?backlog/)(?P<archive>archive/)?(?:tasks|completed|drafts)/"
+    rf"(?P<board>(?:.*/)?\.?backlog/)(?P<archive>archive/)?(?:{'|'.join(_FOLDERS)})/"
     r"(?P<prefix>[A-Za-z]+)-(?P<number>\d{1,9}(?:\.\d{1,9})*) - (?P<title>[^/]*)\.md"
 )
+# A branch such as task-7-export keeps its name.
+_MENTION = re.compile(r"(?<![\w-])([A-Za-z]+)-(\d{1,9}(?:\.\d{1,9})*+)(?!-?\w)")
 
 
-class _Id(NamedTuple):
-    board: str
-    prefix: str
-    number: tuple[int, ...]  # The subtask 7.01 is (7, 1).
-
-    def __str__(self) -> str:
-        return f"{self.prefix}-{'.'.join(map(str, self.number))}"
+def task_series(project: Project) -> Iterator[Series]:
+    return map(_Tasks, sorted({found["board"] for found in map(_FILE.fullmatch, project.texts) if found}))
 
 
-def doubled_ids(project: Project) -> Iterator[Finding]:
-    for id_, paths in _tasks(project.texts).items():
-        for path in paths[1:]:
-            yield Finding(path, Severity.WARNING, "doubled", f"{id_} is also the id of {paths[0]}")
+class _Tasks(Series):
+    doubled = Severity.WARNING
+
+    def __init__(self, board: str) -> None:
+        self._board = board
+
+    def items(self, project: Project) -> Iterator[Item]:
+        for found in self._files(project, archived=False):
+            origin = re.findall(r"(?m)^(?:title|created_date):.*\S", project.texts[found[0]])
+            yield Item(_label(found["prefix"], found["number"]), found[0], (found["title"], *origin))
+
+    def retired(self, project: Project) -> Iterator[Label]:
+        """Backlog.md itself gives an archived task's id out again, so that is no collision."""
+        return (_label(found["prefix"], found["number"]) for found in self._files(project, archived=True))
+
+    def name(self, label: Label) -> str:
+        return f"{label.scope[0]}-{'.'.join(label.parts[1:])}"
+
+    def may_be_one(self, own: Sequence[Item], rival: Sequence[Item], others: Iterable[Item]) -> bool:
+        return own[0].path == rival[0].path
+
+    def renumbering(self, moves: Moves, trees: Sequence[Texts]) -> Renumbering:
+        renamed = partial(_MENTION.sub, partial(_moved, moves))
+        territory = Territory(tuple(self._board + folder for folder in _FOLDERS), r"backlog task .*")
+
+        def in_path(path: str) -> str:
+            found = _FILE.fullmatch(path)
+            if not found or found["board"] != self._board:
+                return path
+            return path[: found.start("prefix")] + renamed(path[found.start("prefix") :], 1)
+
+        def in_text(path: str, text: str) -> str:
+            return territory.rewritten(path, text, renamed) if path.startswith(self._board) else text
+
+        return Renumbering(in_path, in_text)
+
+    def _files(self, project: Project, *, archived: bool) -> Iterator[re.Match[str]]:
+        files = filter(None, map(_FILE.fullmatch, sorted(project.texts)))
+        return (one for one in files if one["board"] == self._board and bool(one["archive"]) == archived)
 
 
-def renumber_colliding_tasks(draft: Draft) -> Draft:
-    own_texts, target_texts = draft.trees.of(draft.incoming), draft.trees.of(draft.incoming.other)
-    base, own, target = map(_tasks, (draft.trees.base, own_texts, target_texts))
-    taken = {id_ for texts in (*draft.trees, draft.ahead) for id_ in _tasks(texts, with_archive=True)}
-    landed = {_origin(paths[0], target_texts): id_ for id_, paths in target.items() if id_ not in base}
-    moves: dict[_Id, _Id] = {}
-    for old in sorted((own.keys() & target.keys()) - base.keys()):
-        path, rival = own[old][0], target[old][0]
-        # A subtask goes along with its parent. Two files at one path are left to the merge of that file.
-        landed_as = landed.get(_origin(path, own_texts))
-        if landed_as == old or path == rival or _moved_ancestor(old, moves):
-            continue
-        if policy_for(draft.policy, path).on_collision is Collision.CONFLICT:
-            draft = draft._replace(disputes=(*draft.disputes, (path, f"{old} is also the id of {rival}")))
-            continue
-        is_landed = (
-            landed_as
-            and landed_as not in own
-            and (landed_as.board, landed_as.prefix) == (old.board, old.prefix)
-        )
-        moves[old] = landed_as if landed_as and is_landed else _successor(old, taken)
-        taken.add(moves[old])
-    if not moves:
-        return draft
-    renumbering = _renumbering(moves)
-    said = ", ".join(f"{old} became {new}" for old, new in moves.items())
-    reason = f"both sides took one id, so in {draft.incoming} {said}"
-    return draft.renumbered(renumbering, renumbering.path(own[min(moves)][0]), reason)
+def _label(prefix: str, number: str) -> Label:
+    return Label.of(*number.split("."), within=prefix.lower())
 
 
-def _tasks(texts: Texts, *, with_archive: bool = False) -> dict[_Id, list[str]]:
-    """Backlog.md gives an archived task's id out again, so that is no collision."""
-    tasks = defaultdict(list)
-    for found in filter(None, map(_FILE.fullmatch, sorted(texts))):
-        if with_archive or not found["archive"]:
-            number = tuple(map(int, found["number"].split(".")))
-            tasks[_Id(found["board"], found["prefix"].lower(), number)].append(found[0])
-    return dict(tasks)
-
-
-def _origin(path: str, texts: Texts) -> tuple[str, ...]:
-    """What shows two files to be one task, whatever their numbers."""
-    lines = re.findall(r"(?m)^(?:title|created_date|parent_task_id):.*\S", texts[path])
-    return path.rpartition("/")[2].partition(" - ")[2], *lines
-
-
-def _moved_ancestor(id_: _Id, moves: dict[_Id, _Id]) -> _Id | None:
-    lineage = (id_._replace(number=id_.number[:level]) for level in range(1, len(id_.number) + 1))
-    return next((one for one in lineage if one in moves), None)
-
-
-def _successor(old: _Id, taken: set[_Id]) -> _Id:
-    level = len(old.number) - 1
-    peers = (
-        one
-        for one in taken
-        if one._replace(number=one.number[:level]) == old._replace(number=old.number[:level])
+def _moved(moves: Moves, found: re.Match[str]) -> str:
+    """A mention keeps its letter case and its zeros. A subtask follows its parent."""
+    label, levels = _label(found[1], found[2]), found[2].split(".")
+    new = next(
+        (moves[one] for depth in range(len(levels)) if (one := label.up_to(depth + 1)) in moves), label
     )
-    highest = max(one.number[level] for one in peers if len(one.number) > level)
-    return old._replace(number=(*old.number[:level], highest + 1))
-
-
-def _renumbering(moves: dict[_Id, _Id]) -> Renumbering:
-    def in_text(path: str, text: str) -> str:
-        board = max((old.board for old in moves if path.startswith(old.board)), key=len, default="")
-
-        def replacement(found: re.Match[str]) -> str:
-            levels = found[2].split(".")
-            old = _moved_ancestor(_Id(board, found[1].lower(), tuple(map(int, levels))), moves)
-            if old is None:
-                return found[0]
-            new = (
-                str(digits).zfill(len(was)) for digits, was in zip(moves[old].number, levels, strict=False)
-            )
-            return f"{found[1]}-{'.'.join((*new, *levels[len(old.number) :]))}"
-
-        # A branch such as task-7-export keeps its name.
-        return re.sub(r"(?<![\w-])([A-Za-z]+)-(\d{1,9}(?:\.\d{1,9})*+)(?!-?\w)", replacement, text)
-
-    def in_path(path: str) -> str:
-        folder, _, name = path.rpartition("/")
-        id_, dash, title = name.partition(" - ")
-        return f"{folder}/{in_text(path, id_)}{dash}{title}" if _FILE.fullmatch(path) else path
-
-    return Renumbering(in_path, in_text)
+    padded = (digits.zfill(len(was)) for digits, was in zip(new.parts[1:], levels, strict=False))
+    return f"{found[1]}-{'.'.join((*padded, *levels[len(new.number) :]))}"

@@ -3,109 +3,88 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from mow_merge.core.derive import corrected
 from mow_merge.core.formats.json_document import Json, parse
-from mow_merge.core.model.three import Three
-from mow_merge.core.project.draft import Draft, Texts
-from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.policy.project_policy import policy_for
+from mow_merge.core.project.files import Project, Severity
+from mow_merge.core.project.series import Item, Label, Moves, Series
+from mow_merge.core.text.markers import first_marker
 from mow_merge.core.text.saved_form import BOM
 from mow_merge.errors import Unmergeable
-from mow_merge.profiles.json_records import contested_paths, elements, is_number, member, renumbering_in
+from mow_merge.profiles.json_records import RecordSeries, elements, member
 
 _FILES = ("**/.beads/issues.jsonl", "**/.beads/beads.jsonl")
 
 Record = dict[str, Any]
 
 
-def renumber_colliding_ids(draft: Draft) -> Draft:
-    for path in contested_paths(draft, *_FILES):
-        while moves := _child_moves(draft, path):
-            renumbering = renumbering_in(path, partial(_with_issue_ids, moves))
-            draft = draft.renumbered(renumbering, path, _reason("issue", moves))
-        if moves := _comment_moves(draft, path):
-            rewrite = partial(_with_comment_ids, moves, Json(draft.projects().ours.policy(path)))
-            draft = draft.renumbered(renumbering_in(path, rewrite), path, _reason("comment", moves))
-    return draft
+def id_series(project: Project) -> Iterator[Series]:
+    for path in (path for pattern in _FILES for path in project.matching(pattern)):
+        if not first_marker(project.texts[path]):
+            yield from (_Issues(path, project.config), _Comments(path, project.config))
 
 
-def doubled_id_findings(project: Project) -> Iterator[Finding]:
-    for path in (path for pattern in _FILES for path in project.matching(pattern) if project.tree(path)):
-        # Beads numbers comments anew when it imports them, but of two issues with one id it keeps only one.
-        for noun, records, severity in (
-            ("issue", _issues(project.texts, path), Severity.DAMAGE),
-            ("comment", _comments(project.texts, path), Severity.WARNING),
-        ):
-            for id_, count in Counter(str(record["id"]) for record in records).items():
-                if count > 1:
-                    yield Finding(path, severity, "doubled", f"the {noun} id {id_} stands {count} times")
+class _Issues(RecordSeries):
+    doubled = Severity.DAMAGE  # Of two issues with one id, beads keeps only one.
+
+    def items(self, project: Project) -> Iterator[Item]:
+        for issue in _issues(project.texts.get(self.path, "")):
+            root, *levels = str(issue["id"]).split(".")
+            yield Item(Label.of(*levels, within=root), self.path, _mark(issue, "title", "created_at"))
+
+    def name(self, label: Label) -> str:
+        return f"the issue id {'.'.join(label.parts)}"
+
+    def rewritten(self, moves: Moves, text: str) -> str:
+        """An id is distinct enough to be found in prose too, where it may follow an escaped line break."""
+        ids = {".".join(old.parts): ".".join(new.parts) for old, new in moves.items()}
+        mention = rf"(?:(?<![\w./-])|(?<=\\[nt]))(?:{'|'.join(map(re.escape, ids))})(?!\w)"
+        return re.sub(mention, lambda found: ids[found[0]], text)
 
 
-def _child_moves(draft: Draft, path: str) -> dict[str, str]:
-    """Only the uppermost children move at first, since they take their own children along."""
-    issues = draft.trees.map(lambda texts: _issues(texts, path))
-    colliding = [id_ for id_ in _colliding(issues, "title", "created_at") if "." in id_]
-    taken = {str(issue["id"]) for version in (*issues, _issues(draft.ahead, path)) for issue in version}
-    moves = {}
-    for id_ in colliding:
-        parent, _, number = id_.rpartition(".")
-        if is_number(number) and not any(id_.startswith(f"{other}.") for other in colliding):
-            siblings = (one.removeprefix(f"{parent}.") for one in taken if one.startswith(f"{parent}."))
-            moves[id_] = f"{parent}.{max(map(int, filter(is_number, siblings))) + 1}"
-            taken.add(moves[id_])
-    return moves
-
-
-def _comment_moves(draft: Draft, path: str) -> dict[str, str]:
+class _Comments(RecordSeries):
     """One counter numbers the comments of all issues."""
-    comments = draft.trees.map(lambda texts: _comments(texts, path))
-    ids = (str(one["id"]) for version in (*comments, _comments(draft.ahead, path)) for one in version)
-    highest = max(map(int, filter(is_number, ids)), default=0)
-    colliding = filter(is_number, _colliding(comments, "issue_id", "author", "text", "created_at"))
-    return {old: str(new) for new, old in enumerate(colliding, highest + 1)}
+
+    doubled = Severity.WARNING  # Beads numbers comments anew when it imports them.
+
+    def items(self, project: Project) -> Iterator[Item]:
+        for issue in _issues(project.texts.get(self.path, "")):
+            for comment in _comments_of(issue):
+                mark = _mark(comment, "issue_id", "author", "text", "created_at")
+                yield Item(Label.of(str(comment["id"])), self.path, mark)
+
+    def name(self, label: Label) -> str:
+        return f"the comment id {label.parts[0]}"
+
+    def rewritten(self, moves: Moves, text: str) -> str:
+        ids = {old.parts[0]: new.parts[0] for old, new in moves.items()}
+        format = Json(policy_for(self.policy, self.path))
+
+        def in_line(line: str) -> str:
+            if not any(str(comment["id"]) in ids for comment in _comments_of(_issue(line))):
+                return line
+            root = format.read(line)
+            nodes = (member(comment, "id") for comment in elements(root.children[0], "comments"))
+            replaced = {
+                node: format.with_text(node, node.text.replace(node.content, ids[node.content]))
+                for node in nodes
+                if node and node.content in ids
+            }
+            return format.text_of(corrected(root, replaced))
+
+        return BOM * text.startswith(BOM) + "\n".join(map(in_line, text.removeprefix(BOM).split("\n")))
 
 
-def _colliding(records: Three[list[Record]], *traits: str) -> list[str]:
-    base, ours, theirs = records.map(
-        lambda version: {str(record["id"]): [record.get(name) for name in traits] for record in version}
-    )
-    return [id_ for id_ in ours if id_ not in base and theirs.get(id_, ours[id_]) != ours[id_]]
+def _mark(record: Record, *traits: str) -> str:
+    return repr([record.get(name) for name in traits])
 
 
-def _reason(noun: str, moves: Mapping[str, str]) -> str:
-    said = ", ".join(f"{old} became {new}" for old, new in moves.items())
-    return f"both sides gave out the same {noun} id, so {said}"
-
-
-def _with_issue_ids(moves: Mapping[str, str], text: str) -> str:
-    """An id is distinct enough to be found in prose too, where it may follow an escaped line break."""
-    ids = "|".join(map(re.escape, moves))
-    return re.sub(rf"(?:(?<![\w.-])|(?<=\\[nt]))(?:{ids})(?!\w)", lambda found: moves[found[0]], text)
-
-
-def _with_comment_ids(moves: Mapping[str, str], format: Json, text: str) -> str:
-    def rewritten(line: str) -> str:
-        if not any(str(comment["id"]) in moves for comment in _comments_of(_issue(line))):
-            return line
-        root = format.read(line)
-        ids = (member(comment, "id") for comment in elements(root.children[0], "comments"))
-        replaced = {
-            node: format.with_text(node, node.text.replace(node.content, moves[node.content]))
-            for node in ids
-            if node and node.content in moves
-        }
-        return format.text_of(corrected(root, replaced))
-
-    return BOM * text.startswith(BOM) + "\n".join(map(rewritten, text.removeprefix(BOM).split("\n")))
-
-
-def _issues(texts: Texts, path: str) -> list[Record]:
-    return list(filter(None, map(_issue, texts.get(path, "").removeprefix(BOM).split("\n"))))
+def _issues(text: str) -> list[Record]:
+    return list(filter(None, map(_issue, text.removeprefix(BOM).split("\n"))))
 
 
 def _issue(line: str) -> Record:
@@ -114,10 +93,6 @@ def _issue(line: str) -> Record:
         if isinstance(record := parse(line), dict) and "id" in record:
             return record
     return {}
-
-
-def _comments(texts: Texts, path: str) -> list[Record]:
-    return [comment for issue in _issues(texts, path) for comment in _comments_of(issue)]
 
 
 def _comments_of(issue: Record) -> list[Record]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Hashable
 
-from mow_merge.api import merge
+from mow_merge.core.merge import merge_file
 from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node, listed, mapped
 from mow_merge.core.model.report import Action
-from mow_merge.core.model.three import Side
+from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.draft import Draft
 from mow_merge.core.project.files import Project
-from mow_merge.profiles.gsd.renumbering import folders_of
+from mow_merge.profiles.gsd.project import folders_of
 
 _ARCHIVED = ("ROADMAP.md", "REQUIREMENTS.md")
 _IN_ARCHIVE = re.compile(r"(.*)/milestones/[^/]+-phases/([^/]+)/")
@@ -38,8 +38,8 @@ def follow_archived_phases(draft: Draft) -> Draft:
         for live, archive in sorted(folders.items()):
             if not any(path.startswith(live) for path in (*base, *own)):
                 moved = {path: archive + path.removeprefix(live) for path in other if path.startswith(live)}
-                texts = {new: other[old] for old, new in moved.items() if new not in other}
-                draft = draft.with_tree(side.other, {**dict.fromkeys(moved), **texts})
+                copies = dict.fromkeys(old for old, new in moved.items() if new in other)
+                draft = draft.with_tree(side.other, copies).with_moves(side.other, moved)
                 reason = f"{side} archived this phase, so the copy of {side.other} follows"
                 draft = draft.noting(min(moved.values()), Action.MOVED, reason, archive, live)
     return draft
@@ -82,8 +82,10 @@ def _with_late_work(draft: Draft, path: str, archive: str, shipper: Side) -> Dra
     # A phase that the other side added is no part of the shipped milestone.
     added = {_phase(node) for node in late.walk()} - {_phase(node) for node in base.walk()} if live else set()
     archived = mapped(late, lambda node: [] if _phase(node) in added else None)
-    followed = merge(
-        projects.base.texts[path], own.texts[archive], other.written(path, archived), path, draft.policy
+    followed = merge_file(
+        Three(projects.base.texts[path], own.texts[archive], other.written(path, archived)),
+        path,
+        draft.policy,
     )
     if not followed.is_clean:
         return draft

@@ -1,24 +1,24 @@
-"""Numbered entries that both sides added under one number: quick tasks, decisions and ledger entries."""
+"""The numbered entries of GSD's documents: quick tasks, decisions, backlog items and ledger entries."""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from mow_merge.core.model.node import Node
-from mow_merge.core.model.three import Side, Three
-from mow_merge.core.policy.file_policy import Collision
-from mow_merge.core.policy.series import subject_of
-from mow_merge.core.project.draft import Draft, Renumbering, Texts
+from mow_merge.core.policy.id_patterns import subject_of
 from mow_merge.core.project.files import Project
+from mow_merge.core.project.mentions import Territory
+from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.series import Item, Label, Moves, Series
+from mow_merge.core.project.tree import Texts
 from mow_merge.core.text.likeness import are_alike, words
 from mow_merge.core.text.names import plain
-from mow_merge.profiles.gsd.ledger import LEDGER
-from mow_merge.profiles.gsd.numbers import DOCUMENT_NAME, is_own, with_cells
-from mow_merge.profiles.gsd.renumbering import folders_of
+from mow_merge.profiles.gsd.numbers import DOCUMENT_NAME, LEDGER, is_own, with_cells
+from mow_merge.profiles.gsd.project import planning_in
 from mow_merge.profiles.lines import is_row
 
 _DOCUMENTS = ("STATE.md", "PROJECT.md", "DECISIONS.md", "BACKLOG.md", LEDGER)
@@ -27,7 +27,7 @@ _QUICK = "quick task"
 _HIGHEST = 9999
 
 
-class _Series(NamedTuple):
+class _Kind(NamedTuple):
     path: str  # This is the document that lists it.
     noun: str
     prefix: str = ""  # This is the "D" of "D-02".
@@ -38,7 +38,7 @@ class _Series(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    series: _Series
+    kind: _Kind
     digits: str
     title: str
     node: Node | None = None  # A folder has none.
@@ -48,44 +48,56 @@ class _Entry(NamedTuple):
         return int(self.digits)
 
 
-def renumber_colliding_entries(draft: Draft) -> Draft:
-    for folder in folders_of(draft):
-        draft = _renumbered(draft, folder)
-    return draft
+def entry_series(project: Project) -> Iterator[Series]:
+    for folder in (planning.folder for planning in planning_in(project)):
+        for kind in sorted({entry.kind for entry in _entries(project, folder)}):
+            yield _Entries(folder, kind)
 
 
-def _renumbered(draft: Draft, folder: str) -> Draft:
-    projects = draft.projects()
-    found = projects.map(lambda project: _by_series(project, folder))
-    ahead = _by_series(Project(draft.ahead, draft.policy), folder)
-    for series in sorted(found.ours.keys() & found.theirs.keys()):
-        entries = Three(*(version[series] for version in found))
-        colliding = _colliding(series, entries)
-        if not colliding or projects.base.policy(series.path).on_collision is not Collision.RENUMBER:
-            continue
-        highest = max(one.number for version in (*entries, ahead[series]) for one in version)
-        moves = {old: new for new, old in enumerate(colliding, highest + 1)}
-        own = [one for one in (*entries.of(draft.incoming), *ahead[series]) if one.number in moves]
-        mover = _EntryMover(folder, own, moves, {**draft.ahead, **draft.trees.of(draft.incoming)})
-        name = f"{series.noun} {series.prefix}".strip()
-        said = ", ".join(f"{old} became {new}" for old, new in moves.items())
-        reason = f"both sides took one number, so in {draft.incoming} {name} {said}"
-        draft = draft.renumbered(Renumbering(mover.path, mover.text), series.path, reason)
-    return draft
+class _Entries(Series):
+    def __init__(self, folder: str, kind: _Kind) -> None:
+        self._folder = folder
+        self._kind = kind
+        self._headers: list[
+            list[str]
+        ] = []  # These are the headers of the tables in which entries were found.
 
+    def items(self, project: Project) -> Iterator[Item]:
+        entries = [one for one in _entries(project, self._folder) if one.kind == self._kind]
+        self._headers += (_columns(one.node) for one in entries if one.node and is_row(one.node))
+        with_folder = {one.number for one in entries if one.node is None}
+        for one in entries:
+            # A quick task that has a folder is known by that alone.
+            mark = (
+                ("folder", one.title)
+                if one.node is None
+                else None
+                if one.number in with_folder
+                else one.title
+            )
+            if one.number <= _HIGHEST:
+                yield Item(Label.of(one.digits), self._kind.path, mark or None, one.title)
 
-def _by_series(project: Project, folder: str) -> dict[_Series, list[_Entry]]:
-    found = defaultdict(list)
-    for entry in _entries(project, folder):
-        if entry.number <= _HIGHEST:
-            found[entry.series].append(entry)
-    return found
+    def name(self, label: Label) -> str:
+        return f"{self._kind.noun} {self._kind.prefix}{'-' * bool(self._kind.prefix)}{label.parts[0]}"
+
+    def renumbering(self, moves: Moves, trees: Sequence[Texts]) -> Renumbering:
+        numbers = {old.number[0][0]: new.number[0][0] for old, new in moves.items()}
+        texts = {path: text for tree in trees[::-1] for path, text in tree.items()}
+        mover = _EntryMover(self._folder, self._kind, self._headers, numbers, texts)
+        return Renumbering(mover.path, mover.text, mover.scope)
+
+    def may_be_one(self, own: Sequence[Item], rival: Sequence[Item], others: Iterable[Item]) -> bool:
+        have_folders = all(any(isinstance(one.mark, tuple) for one in side) for side in (own, rival))
+        if have_folders or self._kind.is_ledger:
+            return False
+        return are_alike([one.title for one in own], [one.title for one in rival])
 
 
 def _entries(project: Project, folder: str) -> Iterator[_Entry]:
     for path in project.texts:
         if task := _quick_folder(folder, path):
-            yield _Entry(_Series(f"{folder}/STATE.md", _QUICK), task[1], task[2])
+            yield _Entry(_Kind(f"{folder}/STATE.md", _QUICK), task[1], task[2])
     for path in (f"{folder}/{name}" for name in _DOCUMENTS):
         root = project.tree(path)
         references = project.policy(path).reference_keys
@@ -93,8 +105,8 @@ def _entries(project: Project, folder: str) -> Iterator[_Entry]:
             for node in (section, *section.children):
                 label, noun = _label(node), _noun(path, section, node)
                 if label and noun and label[0] not in references:
-                    series = _Series(path, noun, label[0].upper())
-                    yield _Entry(series, label[1], _title(series, node), node)
+                    kind = _Kind(path, noun, label[0].upper())
+                    yield _Entry(kind, label[1], _title(kind, node), node)
 
 
 def _quick_folder(folder: str, path: str) -> re.Match[str] | None:
@@ -127,48 +139,33 @@ def _columns(row: Node) -> list[str]:
     return list(map(plain, row.columns or ("",)))
 
 
-def _title(series: _Series, node: Node) -> str:
-    if not series.is_ledger:
+def _title(kind: _Kind, node: Node) -> str:
+    if not kind.is_ledger:
         return subject_of(node)
     # An entry stays the same when it is fixed or waived.
     named = dict(zip(_columns(node), node.value.split("|"), strict=False))
     return f"{named.get('file')}|{named.get('description')}"
 
 
-def _colliding(series: _Series, entries: Three[list[_Entry]]) -> list[int]:
-    old = {one.number for one in entries.base}
-
-    def titles(side: Side, number: int) -> set[str]:
-        return {one.title for one in entries.of(side) if one.number == number}
-
-    def is_one_entry(number: int) -> bool:
-        ours, theirs = (titles(side, number) for side in Side)
-        folders = [
-            {one.title for one in side if one.number == number and not one.node} for side in entries.sides
-        ]
-        if all(folders):
-            return bool(folders[0] & folders[1])
-        return ours == theirs if series.is_ledger else are_alike(ours, theirs)
-
-    our_numbers, their_numbers = ({one.number for one in side} - old for side in entries.sides)
-    return sorted(number for number in our_numbers & their_numbers if not is_one_entry(number))
-
-
 class _EntryMover:
     """Gives new numbers to some entries of one series."""
 
-    def __init__(self, folder: str, entries: list[_Entry], moves: Mapping[int, int], texts: Texts) -> None:
+    def __init__(
+        self, folder: str, kind: _Kind, headers: list[list[str]], moves: Mapping[int, int], texts: Texts
+    ) -> None:
         self._folder = folder
-        self._series = entries[0].series
+        self._kind = kind
         self._moves = moves
-        self._folders = {(one.digits, one.title) for one in entries if one.node is None}
-        self._headers = [_columns(one.node) for one in entries if one.node and is_row(one.node)]
+        self._headers = headers
+        tasks = filter(None, (_quick_folder(folder, path) for path in texts if kind.noun == _QUICK))
+        self._folders = {(task[1], task[2]) for task in tasks if int(task[1]) in moves}
+        self._territory = Territory((f"{folder}/quick",) * (kind.noun == _QUICK))
         self._reference = re.compile(self._reference_pattern())
         # A phase may number its own decisions in the same way, and then its folder speaks of those.
         self._closed = tuple(
             f"{posixpath.dirname(path)}/"
             for path, text in texts.items()
-            if self._series.prefix and path.endswith("-CONTEXT.md") and self._reference.search(text)
+            if self._kind.prefix and path.endswith("-CONTEXT.md") and self._reference.search(text)
         )
 
     def path(self, old: str) -> str:
@@ -178,9 +175,17 @@ class _EntryMover:
         return self._folder + re.sub(rf"(?<=/){task[1]}(?=-)", self._moved, old.removeprefix(self._folder))
 
     def text(self, path: str, old: str) -> str:
-        if path == self._series.path:
+        if self._kind.is_ledger:
+            return self._mentions(path, old)
+        return self._territory.rewritten(path, old, partial(self._mentions, path))
+
+    def scope(self, old: str) -> str:
+        return self._reference.sub(self._moved, old) if self._kind.noun == _QUICK else old
+
+    def _mentions(self, path: str, old: str) -> str:
+        if path == self._kind.path:
             return with_cells(self._reference.sub(self._moved, old), self._number_column, self._cell)
-        if self._series.is_ledger or not is_own(self._folder, path) or path.startswith(self._closed):
+        if self._kind.is_ledger or not is_own(self._folder, path) or path.startswith(self._closed):
             return old
         new = self._reference.sub(self._moved, old)
         if self.path(path) != path and (task := _quick_folder(self._folder, path)):
@@ -190,18 +195,20 @@ class _EntryMover:
 
     def _reference_pattern(self) -> str:
         """It matches the digits alone."""
-        if self._series.is_ledger:
+        if self._kind.is_ledger:
             return r'(?<="id": )\d+'
-        if self._series.noun == _QUICK:
+        if self._kind.noun == _QUICK:
             # "quick-2", "quick task 2" and "Quick 002" are references, but "a quick 2 minute job" is none.
-            patterns = [r"(?i:(?<=quick-)|(?<=quick[ -]task[ -])|(?<=quick task #)|(?<=quick )(?=0))\d+\b"]
+            patterns = [
+                r"(?i:(?<=quick-)|(?<=quick[ -]task[ -])|(?<=quick task #)|(?<=quick )(?=0))\d+\b(?!-[a-z])"
+            ]
             for digits, name in sorted(self._folders):
                 patterns.append(rf"(?<![\w.-]){digits}(?=-{re.escape(name)}(?![a-z\d]))")
                 patterns.append(rf"(?<=-{re.escape(name)}/){digits}(?=-)")
             return "|".join(patterns)
-        if not self._series.prefix.isalpha():
+        if not self._kind.prefix.isalpha():
             return "(?!)"
-        prefix = self._series.prefix
+        prefix = self._kind.prefix
         return rf"(?i:(?<=\b{prefix}[ -])|(?<=\b{prefix}))\d+\b"
 
     def _number_column(self, names: Sequence[str]) -> int | None:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 
-from mow_merge.api import merge
+from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.draft import Draft
-from mow_merge.profiles.gsd.renumbering import folders_of
-
-LEDGER = "WINDOWS.md"
+from mow_merge.profiles.gsd.numbers import LEDGER
+from mow_merge.profiles.gsd.project import folders_of
 
 _BLOCK = re.compile(r"(?ms)^`{3,}json\r?\n(.*?)^`{3,}")
 
@@ -26,7 +25,7 @@ def _with_one_block(draft: Draft, path: str) -> Draft:
     blocks = texts.map(_BLOCK.search)
     if texts.prevailing() or not all(blocks.sides):
         return draft
-    merged = merge(*blocks.map(lambda block: block[1] if block else ""), "ledger.json", draft.policy)
+    merged = merge_file(blocks.map(lambda block: block[1] if block else ""), "ledger.json", draft.policy)
     for side in Side:
         if merged.is_clean and (block := blocks.of(side)):
             text = block.string[: block.start(1)] + merged.text + block.string[block.end(1) :]

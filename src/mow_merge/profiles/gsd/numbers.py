@@ -8,19 +8,23 @@ from functools import partial
 
 from mow_merge.core.formats.markdown.table import cells_of
 from mow_merge.core.model.ids import NUMBER, Number, parse_number
-from mow_merge.core.project.draft import Renumbering, Texts
+from mow_merge.core.project.mentions import Territory
+from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.tree import Texts
 from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.names import plain
 
 # This is what follows the number in a file name such as "03-CONTEXT.md".
 DOCUMENT_NAME = r"[A-Z]{3,}[\w-]*\.md"
+LEDGER = "WINDOWS.md"
 # A project's code may stand before the number in a folder's name, as in "INV-03-mail".
 CODE = r"(?:[A-Z]+-)?"
 
 _ALONE = re.compile(rf"(?<![\w.]){NUMBER}(?!\w|\.\d)")
 _LABEL = re.compile(
     r"""(?ix)
-    (?<![a-z]) phase (?: - | [*_"':\#=\ \t]{1,6} ) \Z  # "Phase 3", "**Phase:** 3", "current_phase: 03"
+    # "Phase 3", "**Phase:** 3", "current_phase: 03" and phase="03"
+    (?<![a-z]) phase (?: - | =["']? | [*_"':\#\ \t]{1,6} ) \Z
     # "Phases 3, 4 and 5"
     | \b phases \ + (?: \d[\w.]* (?: ,?\ (?:and|to|through)\  | ,\ ? | \ ?[-–&]\ ? ) )* \Z
     """
@@ -39,6 +43,38 @@ _BEFORE_NAME = re.compile(rf"(?<![\w.-]){CODE}\Z")
 _REST_OF_NAME = re.compile(
     rf"-(?:(?P<document>{DOCUMENT_NAME})|(?P<plan>\d\d[a-z]?)(?![a-z\d]|-\d{{4}})|[a-z][\w-]*)"
 )
+# GSD may write these for any phase, so their names are meant even before the files exist.
+_KINDS = re.compile(
+    r"(?:(?:UI-|AI-)?(?:SPEC|REVIEWS?)|CONTEXT|RESEARCH|DISCUSSION-LOG|PATTERNS|VALIDATION|VERIFICATION|UAT"
+    r"|SECURITY|USER-SETUP|REVIEW-FIX|LEARNINGS|STATUS|PLAN|SUMMARY)\.md"
+)
+# "phase-3-mail" and "phase-3.sql" are the names of other things, as is whatever follows the word "branch".
+_GOES_ON = re.compile(r"-[a-z]|\.[a-z]|_")
+_BRANCH = re.compile(r"(?i)\b(?:branch|worktree|checkout(?: -b)?|switch(?: -c)?)[*_`'\": ]{1,8}[\w-]*\Z")
+# "03-01" is a date in "due 03-01" and "met on 03-01", but a plan in "depends on 03-01".
+_BEFORE_DATE = re.compile(
+    r"""(?imx) (?:
+        \b (?: due | deadline | dated? | eta | updated | scheduled\ for | [a-z]{3,6}day )
+        (?: \ (?: is | on | by ) )?
+        | \b (?! depend | buil[dt] | base | rel[iy] | block | wait | work | focus | start | current )
+        [a-z]+ \ on
+        | (?: ^ | [-.,(]\ ? ) on
+        | \b (?: ship | deliver | finish | launch | release | ready | done ) \ (?: \w+\ )? by
+    ) [*_:\ ]{1,6} \Z"""
+)
+_DATE = re.compile(
+    r"""(?ix) (?:
+        \b (?: due | deadline | dated? | eta | updated | scheduled\ for | [a-z]{3,6}day ) (?: \ (?:is|on|by) )?
+        | \b (?! depend | buil[dt] | base | rel[iy] | block | wait | work | focus | start | current | still | now )
+          [a-z]+ \ on
+        | \b (?: ship | deliver | finish | launch | release | ready | done ) \ (?: \w+\ )? by
+    ) [*_:\ ]{1,6} \Z"""
+)
+_DATE = re.compile(r"(?<![\w.-])[0-3]\d-[0-3]\d(?![\w-])(?P<time>,? (?:at )?\d\d?:\d\d)?")
+_DATE_COLUMNS = ("date", "due", "deadline", "day", "when")
+_HYPHEN = "\ud800"  # No decoded text holds this character.
+_IN_CODE = rf"[/$]?gsd[:-][\w-]+ +{NUMBER}|{NUMBER}-(?:\d\d[a-z]?-)?{DOCUMENT_NAME}"
+_IN_DRAWING = rf"Phase[:* ]+{NUMBER}"
 
 
 def is_own(folder: str, path: str) -> bool:
@@ -59,7 +95,7 @@ def spelled(number: Number, like: str = "") -> str:
 def phase_renumbering(folder: str, moves: Mapping[Number, Number], *trees: Texts) -> Renumbering:
     """The trees show which plans and folders there are, so that "10-20 items" is not taken for a plan."""
     mover = _PhaseMover(folder, moves, {name for tree in trees for name in _names(folder, tree)})
-    return Renumbering(mover.path, mover.text)
+    return Renumbering(mover.path, mover.text, mover.scope, mover.doubts)
 
 
 def with_cells(
@@ -86,6 +122,7 @@ class _PhaseMover:
         self._moves = moves
         self._names = names
         self._spellings = {number for number, _ in names}
+        self._territory = Territory((f"{folder}/phases",), _IN_CODE, _IN_DRAWING)
         self._known = {(parse_number(number), rest) for number, rest in names}
 
     def path(self, old: str) -> str:
@@ -103,10 +140,37 @@ class _PhaseMover:
     def text(self, path: str, old: str) -> str:
         if not is_own(self._folder, path):
             return old
-        new = _ALONE.sub(partial(self._reference, is_quick="/quick/" in path), _RANGE.sub(self._opened, old))
+        # The fence in the ledger repeats its table, and GSD refuses the file unless the two agree.
+        has_code = not path.endswith(f"/{LEDGER}")
+        return self._territory.rewritten(path, old, partial(self._mentions, path), has_code=has_code)
+
+    def scope(self, old: str) -> str:
+        """GSD's scopes are "03", "03-01", "03-mail" and "phase-03"."""
+        return re.sub(
+            rf"(^|, ?)(phase[- ])?({NUMBER})(?=$|[-,])",
+            lambda one: one[1] + (one[2] or "") + self._moved(one[3]),
+            old,
+        )
+
+    def doubts(self, text: str) -> Iterator[str]:
+        for found in _DATE.finditer(text):
+            number, dash, plan = found[0][:5].partition("-")
+            if (
+                parse_number(number) in self._moves
+                and (number, dash + plan) in self._names
+                and _is_date(found)
+            ):
+                yield f"{found[0]} was taken for a date, and stays; if it means the plan, renumber it"
+
+    def _mentions(self, path: str, old: str) -> str:
+        # A date's hyphen is swapped for another character meanwhile, so that it looks like no plan.
+        new = _DATE.sub(lambda found: found[0].replace("-", _HYPHEN) if _is_date(found) else found[0], old)
+        new = with_cells(new, partial(_column, _DATE_COLUMNS), lambda cell: cell.replace("-", _HYPHEN))
+        new = _ALONE.sub(partial(self._reference, is_quick="/quick/" in path), _RANGE.sub(self._opened, new))
+        new = new.replace(_HYPHEN, "-")
         if path.endswith("state.json"):
             return re.sub(r'(?<="number": ")[^"]+', lambda found: self._moved(found[0]), new)
-        return with_cells(new, lambda names: names.index("phase") if "phase" in names else None, self._cell)
+        return with_cells(new, partial(_column, ["phase"]), self._cell)
 
     def _opened(self, found: re.Match[str]) -> str:
         """A range whose phases do not all move alike becomes a list, since it would take in others."""
@@ -128,8 +192,13 @@ class _PhaseMover:
             return found[0]
         before = found.string[max(found.start() - _LONGEST_LABEL, 0) : found.start()]
         is_labelled = bool(_LABEL.search(before)) and not _COUNT_LABEL.search(before)
+        is_joined = is_labelled and before.endswith("-")
+        if is_joined and _GOES_ON.match(found.string, found.end()):
+            return found[0]
+        if _BRANCH.search(before) and (is_joined or re.match("-[a-z]", found.string[found.end() :][:2])):
+            return found[0]
         is_name = bool(is_labelled or _BEFORE_NAME.search(before)) and self._is_name(found, is_quick)
-        if re.search(r"quick/\S*\Z", before) or not (is_labelled or is_name):
+        if not (is_labelled or is_name):
             return found[0]
         return self._moved(found[0], is_name=is_name)
 
@@ -140,7 +209,9 @@ class _PhaseMover:
             return False
         if rest["document"]:
             # A quick task's documents are named in the same way.
-            return not is_quick and (number[0] in self._spellings or number[0].startswith("0"))
+            is_spelled = number[0] in self._spellings or number[0].startswith("0")
+            is_known = _KINDS.fullmatch(rest["document"]) or (number[0], rest[0]) in self._names
+            return not is_quick and is_spelled and bool(is_known)
         if rest["plan"] and not rest["plan"].startswith("0"):
             return (number[0], rest[0]) in self._names  # "3-10" is a range, even beside a plan "03-10".
         return (parse_number(number[0]), rest[0]) in self._known
@@ -154,6 +225,16 @@ class _PhaseMover:
         if not found or cell[: found.start()].strip(" *_") or _REST_OF_NAME.match(cell, found.end()):
             return cell
         return cell[: found.start()] + self._moved(found[0]) + cell[found.end() :]
+
+
+def _is_date(found: re.Match[str]) -> bool:
+    return bool(
+        found["time"] or _BEFORE_DATE.search(found.string[max(found.start() - 40, 0) : found.start()])
+    )
+
+
+def _column(wanted: Sequence[str], names: Sequence[str]) -> int | None:
+    return next((index for index, name in enumerate(names) if name in wanted), None)
 
 
 def _names(folder: str, texts: Texts) -> Iterator[tuple[str, str]]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node
 from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.project.draft import Draft
 from mow_merge.core.project.files import Project
 from mow_merge.core.text.likeness import are_alike
 from mow_merge.core.text.saved_form import opened
@@ -115,3 +116,7 @@ def planning_in(project: Project) -> list[Planning]:
     paths = [*project.matching("**/.planning/**/STATE.md"), *project.matching("**/.planning/**/ROADMAP.md")]
     folders = dict.fromkeys(map(posixpath.dirname, paths))
     return [Planning(project, folder) for folder in folders if "/milestones/" not in f"{folder}/"]
+
+
+def folders_of(draft: Draft) -> list[str]:
+    return sorted({one.folder for project in draft.projects().sides for one in planning_in(project)})

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from mow_merge.core.formats.markdown.table import cell_under
 from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node
+from mow_merge.core.policy.id_patterns import title_of
 from mow_merge.core.policy.progress import FRACTION
-from mow_merge.core.policy.series import title_of
 from mow_merge.core.text.likeness import words
 from mow_merge.core.text.names import Names, plain
 from mow_merge.profiles.gsd.phases import PHASE_ID, phase_number

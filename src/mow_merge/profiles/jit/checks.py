@@ -7,8 +7,11 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
-from mow_merge.api import merge
+from mow_merge.core.merge import merge_file
+from mow_merge.core.model.three import Three
+from mow_merge.core.policy.project_policy import ProjectPolicy
 from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.profiles import profiles_with
 from mow_merge.profiles.jit.dependencies import dependency_findings
 from mow_merge.profiles.jit.labels import label_findings
 from mow_merge.profiles.jit.records import Object, issue_path, member, names, read_object
@@ -47,9 +50,10 @@ def _index(project: Project, path: str, issues: dict[str, Object]) -> Iterator[F
         *(f"it lists {id_}, which is deleted" for id_ in counts if id_ in gone),
     ]
     if repairable:
-        # Merged in as an edit, so that the file keeps its form.
+        # Merged in as an edit, so that the file keeps its form. The user's rules have no say in that.
         wanted = {**index, "all_ids": [id_ for id_ in [*counts, *unlisted] if id_ not in gone]}
-        result = merge(json.dumps(index, indent=2), project.texts[path], json.dumps(wanted, indent=2), path)
+        texts = Three(json.dumps(index, indent=2), project.texts[path], json.dumps(wanted, indent=2))
+        result = merge_file(texts, path, ProjectPolicy(profiles_with(()), []))
         repair = result.text if result.is_clean else None
         yield from (Finding(path, Severity.WARNING, "index", message, repair) for message in repairable)
     for id_ in sorted(counts.keys() - issues.keys() - deleted):

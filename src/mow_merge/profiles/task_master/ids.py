@@ -2,23 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator
 
-from mow_merge.config import Policy
 from mow_merge.core.derive import corrected
 from mow_merge.core.model.node import Node
-from mow_merge.core.project.draft import Draft
-from mow_merge.core.project.files import Finding, Project, Severity
-from mow_merge.profiles.json_records import (
-    content,
-    contested_paths,
-    elements,
-    is_number,
-    member,
-    renumbering_in,
-)
+from mow_merge.core.model.three import Three
+from mow_merge.core.project.files import Project, Severity
+from mow_merge.core.project.series import Item, Label, Moves, Series
+from mow_merge.profiles.json_records import RecordSeries, content, elements, member
 from mow_merge.profiles.task_master.tasks import tags
 
 _FILE = "**/.taskmaster/tasks/tasks.json"
@@ -27,27 +18,42 @@ _FILE = "**/.taskmaster/tasks/tasks.json"
 Place = tuple[str, ...]
 
 
-def renumber_colliding_tasks(draft: Draft) -> Draft:
-    for path in contested_paths(draft, _FILE):
-        if moves := _moves(draft, path):
-            said = ", ".join(
-                f"{_shown(old)} became {'.'.join((*old[1:-1], new))}" for old, new in moves.items()
-            )
-            renumbering = renumbering_in(path, partial(_renumbered, moves, path, draft.policy))
-            draft = draft.renumbered(renumbering, path, f"both sides gave out the same id, so {said}")
-    return draft
+def task_series(project: Project) -> Iterator[Series]:
+    return (_Tasks(path, project.config) for path in project.matching(_FILE))
 
 
-def doubled_id_findings(project: Project) -> Iterator[Finding]:
-    for path in project.matching(_FILE):
-        counts = Counter(place for place, _ in _records(project.tree(path)) if place[-1])
-        for place, count in counts.items():
-            if count > 1 and counts[place[:-1]] < 2:
-                yield Finding(path, Severity.DAMAGE, "doubled", f"{_shown(place)} stands {count} times")
+class _Tasks(RecordSeries):
+    doubled = Severity.DAMAGE
 
+    def items(self, project: Project) -> Iterator[Item]:
+        for place, record in _records(project.tree(self.path)):
+            if place[-1]:
+                yield Item(
+                    Label.of(*place[1:], within=place[0]),
+                    self.path,
+                    (content(record, "title"), content(record, "description")),
+                )
 
-def _shown(place: Place) -> str:
-    return f"task {'.'.join(place[1:])} of {place[0]}"
+    def name(self, label: Label) -> str:
+        return f"task {self.spelled(label)} of {label.scope[0]}"
+
+    def spelled(self, label: Label) -> str:
+        return ".".join(label.parts[1:])
+
+    def is_contested(self, projects: Three[Project]) -> bool:
+        """Without a readable base, nothing shows which tasks are new."""
+        base = projects.base
+        return super().is_contested(projects) and (self.path not in base.texts or bool(base.tree(self.path)))
+
+    def rewritten(self, moves: Moves, text: str) -> str:
+        project = Project({self.path: text}, self.policy)
+        root, format, replaced = project.tree(self.path), project.format(self.path), {}
+        for node, place in _mentions(root):
+            if moved := moves.get(Label.of(*place[1:], within=place[0])):
+                # A mention keeps its form: short or dotted, and a number or a string.
+                new = ".".join(moved.parts[-1 - node.content.count(".") :])
+                replaced[node] = format.with_text(node, node.text.replace(node.content, new))
+        return project.written(self.path, corrected(root, replaced)) if root and replaced else text
 
 
 def _records(root: Node | None) -> Iterator[tuple[Place, Node]]:
@@ -57,37 +63,6 @@ def _records(root: Node | None) -> Iterator[tuple[Place, Node]]:
             yield place, task
             for subtask in elements(task, "subtasks"):
                 yield (*place, content(subtask, "id").rpartition(".")[2]), subtask
-
-
-def _moves(draft: Draft, path: str) -> dict[Place, str]:
-    projects = draft.projects()
-    if path in projects.base.texts and projects.base.tree(path) is None:
-        return {}  # Without a readable base, nothing shows which tasks are new.
-    base, ours, theirs = projects.map(lambda project: dict(_records(project.tree(path))))
-    taken = {*base, *ours, *theirs, *dict(_records(Project(draft.ahead, draft.policy).tree(path)))}
-    moves: dict[Place, str] = {}
-    for place, record in ours.items():
-        owner = place[:-1]
-        if place in base or place not in theirs or owner in moves or not is_number(place[-1]):
-            continue
-        if any(content(record, name) != content(theirs[place], name) for name in ("title", "description")):
-            moves[place] = str(
-                max(int(one[-1]) for one in taken if one[:-1] == owner and is_number(one[-1])) + 1
-            )
-            taken.add((*owner, moves[place]))
-    return moves
-
-
-def _renumbered(moves: Mapping[Place, str], path: str, policy: Policy, text: str) -> str:
-    project = Project({path: text}, policy)
-    root, format, replaced = project.tree(path), project.format(path), {}
-    for node, place in _mentions(root):
-        moved = [moves.get(place[: end + 1], place[end]) for end in range(1, len(place))]
-        # A mention keeps its form: short or dotted, and a number or a string.
-        new = ".".join(moved[-1 - node.content.count(".") :])
-        if moved != list(place[1:]) and new != node.content:
-            replaced[node] = format.with_text(node, node.text.replace(node.content, new))
-    return project.written(path, corrected(root, replaced)) if root and replaced else text
 
 
 def _mentions(root: Node | None) -> Iterator[tuple[Node, Place]]:

@@ -17,7 +17,7 @@ from mow_merge.core.formats.markdown.kinds import (
 )
 from mow_merge.core.model.node import Bullet, Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
-from mow_merge.core.policy.series import leading_id
+from mow_merge.core.policy.id_patterns import leading_id
 from mow_merge.core.text.names import plain
 
 # "None — all were resolved" says that there is nothing, and then why. "None beyond the review" qualifies it.

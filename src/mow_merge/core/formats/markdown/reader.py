@@ -16,7 +16,7 @@ from mow_merge.core.formats.markdown.kinds import DIVIDER, FIELD, HEADER, ROW, S
 from mow_merge.core.formats.markdown.links import linked, with_placeholders_confirmed
 from mow_merge.core.model.node import DOCUMENT, Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
-from mow_merge.core.policy.series import leading_id
+from mow_merge.core.policy.id_patterns import leading_id
 from mow_merge.core.text.markers import split_lines
 
 _FOOTER = "(footer)"

@@ -8,7 +8,7 @@ from mow_merge.core.formats.markdown.kinds import HEADER, ROW
 from mow_merge.core.model.ids import NUMBER, Id
 from mow_merge.core.model.node import Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
-from mow_merge.core.policy.series import Mention, leading_id, title_of
+from mow_merge.core.policy.id_patterns import Mention, leading_id, title_of
 from mow_merge.core.text.names import Names, plain
 
 Columns = tuple[str, ...]

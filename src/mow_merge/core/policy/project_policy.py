@@ -1,0 +1,50 @@
+"""What the profiles and the config say about a whole project."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from mow_merge.core.policy.config import Functions, Layer, overlaid
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.text.names import path_matches
+
+
+class Profiles(NamedTuple):
+    patterns: list[str]  # These files go to the driver.
+    folders: list[str]  # These patterns match all else that belongs to the state, and moves with it.
+    layers: list[Layer]
+    functions: Functions
+
+
+class ProjectPolicy:
+    """The public `Policy` inherits from this, so what is not public is a function rather than a method."""
+
+    def __init__(self, built_in: Profiles, own: list[Layer]) -> None:
+        self._built_in = built_in
+        self._own = own
+
+    @cached_property
+    def patterns(self) -> list[str]:
+        """The gitattributes patterns of the state files: the built-in ones, then the config's."""
+        own = (layer.pattern for layer in self._own if layer.pattern)
+        return list(dict.fromkeys([*self._built_in.patterns, *own]))
+
+    def covers(self, path: str) -> bool:
+        """Whether this path, from the repository's root, is a state file."""
+        return any(path_matches(pattern, path) for pattern in self.patterns)
+
+
+def is_state(policy: ProjectPolicy, path: str) -> bool:
+    """Whether the path is a state file, or any other file in a folder that holds only state."""
+    return policy.covers(path) or any(path_matches(pattern, path) for pattern in policy._built_in.folders)
+
+
+def policy_for(policy: ProjectPolicy, path: str) -> FilePolicy:
+    return overlaid((*policy._built_in.layers, *policy._own), path)
+
+
+def functions_for(policy: ProjectPolicy, use: str) -> Iterable[Callable[..., Any]]:
+    """What the profiles that are on name under `functions.USE`, in order."""
+    return policy._built_in.functions[use].values()

@@ -1,0 +1,166 @@
+"""Both sides gave out one number. The incoming side's thing takes another, wherever that side named it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import count
+
+from mow_merge.core.model.report import Action
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.file_policy import Collision
+from mow_merge.core.project.draft import Draft
+from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.series import Item, Label, Moves, Series, series_in
+from mow_merge.core.project.tree import Tree
+
+Things = dict[Label, list[Item]]
+
+
+def renumber_collisions(draft: Draft) -> Draft:
+    """In a rebase the whole branch goes first, since a folder may come a commit before its heading."""
+    for is_whole_branch in (True, False) if draft.history.span else (False,):
+        for series in series_in(draft.project(_sides(draft, is_whole_branch).of(draft.incoming))):
+            if series.is_contested(_sides(draft, is_whole_branch).map(draft.project)):
+                draft = _renumber_series(draft, series, is_whole_branch)
+    return draft
+
+
+def _sides(draft: Draft, is_whole_branch: bool) -> Three[Tree]:
+    return draft.history.span if draft.history.span and is_whole_branch else draft.versions
+
+
+def _renumber_series(draft: Draft, series: Series, is_whole_branch: bool) -> Draft:
+    """Parents move first, since they take their children along."""
+    for depth in count(1):
+        things = _sides(draft, is_whole_branch).map(lambda tree: series.by_label(draft.project(tree)))  # noqa: B023
+        own, target = (
+            {label: items for label, items in things.of(side).items() if label not in things.base}
+            for side in (draft.incoming, draft.incoming.other)
+        )
+        shared = [label for label in sorted(own.keys() & target.keys()) if len(label.number) >= depth]
+        if not shared:
+            break
+        if is_whole_branch:
+            # At an earlier stop of this rebase, somebody may have given the thing a number already.
+            picked = series.by_label(draft.project(draft.versions.ours))
+            target = {label: picked[label] for label in picked.keys() - {*own, *things.base}} | target
+        landed = _landed(own, target)
+        contested = (label for label in shared if len(label.number) == depth)
+        colliding = []
+        for label in _colliding(series, contested, own, target, landed):
+            path, rival = own[label][0].path, target[label][0].path
+            if draft.projects().base.policy(path).on_collision is Collision.RENUMBER:
+                colliding.append(label)
+            elif path != rival and path in draft.trees.of(draft.incoming):
+                draft = draft.disputing(path, f"{series.name(label)} has the number of {rival}")
+        if colliding:
+            moves = _moves(colliding, landed, _taken(draft, series), series.ceiling)
+            draft = _renumbered(draft, series, moves, own, has_landed=not landed.keys().isdisjoint(moves))
+    return draft
+
+
+def _landed(own: Things, target: Things) -> dict[Label, Label]:
+    """The label under which the target has each thing already, as when a branch below this one has landed."""
+    homes: dict[tuple[Label, Hashable], set[Label]] = defaultdict(set)
+    for label, items in target.items():
+        for item in items:
+            homes[label.up_to(-1), item.mark].add(label)
+    found = {
+        label: {home for one in items if one.mark is not None for home in homes[label.up_to(-1), one.mark]}
+        for label, items in own.items()
+    }
+    landed = {label: label for label in own if label in found[label]}
+    claimed = set(landed)
+    for label in sorted(own.keys() - claimed):
+        if label in target and len(free := found[label] - claimed) == 1:
+            landed[label] = free.pop()
+            claimed.add(landed[label])
+    return landed
+
+
+def _colliding(
+    series: Series, contested: Iterable[Label], own: Things, target: Things, landed: Moves
+) -> Iterator[Label]:
+    claimed = set(landed.values())
+    for label in contested:
+        others = (item for other, items in target.items() if other not in claimed for item in items)
+        if landed.get(label) != label and (
+            label in landed or label in claimed or not series.may_be_one(own[label], target[label], others)
+        ):
+            yield label
+
+
+def _taken(draft: Draft, series: Series) -> set[Label]:
+    projects = map(draft.project, (*draft.versions, *(draft.history.span or ())))
+    return {label for one in projects for label in (*series.by_label(one), *series.retired(one))}
+
+
+def _moves(colliding: list[Label], landed: Moves, taken: set[Label], ceiling: float) -> dict[Label, Label]:
+    """A thing that has not landed takes the number after the highest of its peers."""
+    moves = {}
+    for old in colliding:
+        level, is_apart = len(old.number) - 1, old.number[-1][0] >= ceiling
+        peers = (one for one in taken if one.up_to(level) == old.up_to(level) and one.number[level:])
+        highest = max(digits for one in peers if (digits := one.number[level][0]) < ceiling or is_apart)
+        later = (Label(old.scope, (*old.number[:level], (digits, ""))) for digits in count(highest + 1))
+        moves[old] = landed.get(old) or next(one for one in later if one not in taken)
+        taken.add(moves[old])
+    return moves
+
+
+def _renumbered(draft: Draft, series: Series, moves: Moves, own: Things, *, has_landed: bool) -> Draft:
+    depth, span, side = len(min(moves).number), draft.history.span, draft.incoming
+    children = {
+        old: Label(old.scope, moves[old.up_to(depth)].number + old.number[depth:])
+        for old in own
+        if old.up_to(depth) in moves
+    }
+    before = draft.trees.of(side)
+    renumbering = series.renumbering(children, [before, *([span.theirs.texts] if span else [])])
+    start = span.base.texts if span else draft.trees.base
+    for path, text in before.items():
+        old_doubts = set(renumbering.doubts(start.get(path, ""))) if text != start.get(path) else None
+        for doubt in () if old_doubts is None else sorted(set(renumbering.doubts(text)) - old_doubts):
+            draft = draft.noting(path if path in start else renumbering.path(path), Action.WARNED, doubt)
+    draft = draft.with_version(side, lambda tree: renumbering.of(tree, start))
+    if span:
+        draft = _with_the_whole_branch(draft, span, renumbering)
+    if has_landed:
+        draft = _over_landed_versions(draft, renumbering, before.keys() - start.keys())
+    said = ", ".join(f"{series.name(old)} became {series.spelled(new)}" for old, new in moves.items())
+    cause = f"{side.other} has this work under another number" if has_landed else "both sides took one number"
+    after = draft.trees.of(side)
+    paths = (
+        "\n".join(sorted(one.keys() - other.keys())) for one, other in ((after, before), (before, after))
+    )
+    note = renumbering.path(own[min(moves)][0].path), Action.RENUMBERED, f"{cause}, so in {side} {said}"
+    return draft._replace(renumberings=(*draft.renumberings, renumbering)).noting(*note, *paths)
+
+
+def _with_the_whole_branch(draft: Draft, span: Three[Tree], renumbering: Renumbering) -> Draft:
+    """In a rebase, the branch's work is also in the commit's parent, and in what was replayed so far."""
+    draft = draft.with_version(None, lambda tree: renumbering.of(tree, span.base.texts))
+    if renumbering.is_by_line:
+        draft = draft.with_version(Side.OURS, lambda tree: renumbering.of(tree, span.ours.texts))
+    tip = renumbering.of(span.theirs, span.base.texts)
+    return draft._replace(history=draft.history._replace(span=span._replace(theirs=tip)))
+
+
+def _over_landed_versions(draft: Draft, renumbering: Renumbering, new_paths: Iterable[str]) -> Draft:
+    """The version of a file that landed under the new number is the base of both sides' later edits."""
+    own, target, held = (
+        draft.trees.of(draft.incoming),
+        draft.trees.of(draft.incoming.other),
+        draft.history.held,
+    )
+    bases = {}
+    for old in new_paths:
+        new = renumbering.path(old)
+        if new != old and new in own and target.get(new, own[new]) != own[new]:
+            landed = held(draft.incoming.other, new)
+            versions = (renumbering.text(old, text) for text in held(draft.incoming, old))
+            if shared := next((text for text in versions if text in landed), None):
+                # In a rebase this commit or a later one has landed, so this one has nothing to add.
+                bases[new] = own[new] if draft.history.span else shared
+    return draft.with_tree(None, bases)

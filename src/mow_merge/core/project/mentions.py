@@ -1,0 +1,68 @@
+"""Where in a text a series' ids can be meant. Addresses, other folders' paths and code are someone else's."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+_WORD = r"""[^\s`'"()\[\]<>|,;*]+"""
+_FENCE = re.compile(r"(?ms)^[ \t>]*(`{3,}|~{3,})([^\n`]*)\n(.*?)(?:^[ \t>]*\1|\Z)")
+_PROSE_FILE = re.compile(r"(?i)\.(?:md|mdx|markdown|txt|json|jsonl|ndjson|ya?ml)\Z")
+_NO_LANGUAGE = ("", "text", "txt", "plaintext", "md", "markdown", "mermaid")
+_ADDRESS = re.compile(r"://|\w@\w|^www\.")
+_BEFORE_PATH = re.compile(r"^(?:\w\w+[:=])?@?(?:\.\.?/)*")
+_ABSOLUTE = re.compile(r"[/~$]|\w:/")
+# A path may start with an id, as "03-mail/03-01-PLAN.md" does, or be a list such as "task-2/task-3".
+_STARTS_WITH_ID = re.compile(r"(?:[A-Z]+-)?\d|([a-z]+-)[\d.]+/\1\d")
+# A text that holds this character is binary, and is never renumbered.
+_HIDDEN = "\0"
+
+
+class Territory(NamedTuple):
+    folders: tuple[str, ...] = ()  # The numbered files and folders lie in these.
+    in_code: str = "(?!)"  # This finds what is a mention even in code, such as the framework's own command.
+    in_drawing: str = "(?!)"  # This finds more in a fence that names no language.
+
+    def rewritten(self, path: str, text: str, rewrite: Callable[[str], str], *, has_code: bool = True) -> str:
+        """The text after a rewrite from which every number that is someone else's was hidden."""
+        hidden: list[str] = []
+
+        def hide(found: re.Match[str], is_code: bool) -> str:
+            word = found[0].replace("\\", "/") if path.endswith(".md") else found[0]
+            if found["meant"] or not re.search(r"\d", word) or self._owns(word, is_code):
+                return found[0]
+            hidden.append(found[0])
+            return _HIDDEN
+
+        shown = "".join(
+            re.sub(f"(?P<meant>{meant or '(?!)'})|{_WORD}", lambda found: hide(found, bool(meant)), part)  # noqa: B023
+            for part, meant in (self._parts(path, text) if has_code else [(text, None)])
+        )
+        words = iter(hidden)
+        return re.sub(_HIDDEN, lambda _: next(words), rewrite(shown))
+
+    def _parts(self, path: str, text: str) -> list[tuple[str, str | None]]:
+        """Each stretch of prose or code. Code has the pattern of what is meant in it."""
+        if not _PROSE_FILE.search(path):
+            return [(text, self.in_code)]
+        parts: list[tuple[str, str | None]] = []
+        end = 0
+        for fence in _FENCE.finditer(text):
+            is_drawing = fence[2].strip().lower() in _NO_LANGUAGE
+            meant = f"{self.in_code}|{self.in_drawing}" if is_drawing else self.in_code
+            parts += [(text[end : fence.start(3)], None), (fence[3], meant)]
+            end = fence.end(3)
+        return [*parts, (text[end:], None)]
+
+    def _owns(self, word: str, is_code: bool) -> bool:
+        if _ADDRESS.search(word) and not word.startswith("@"):
+            return False
+        if "/" not in word:
+            return not is_code
+        path = _BEFORE_PATH.sub("", word)
+        if _ABSOLUTE.match(path):
+            return any(f"/{folder}/" in path for folder in self.folders)
+        # A path may start at any of the folders above, as "phases/03-mail" does.
+        tails = (folder[found.start() :] for folder in self.folders for found in re.finditer("[^/]+", folder))
+        return bool(_STARTS_WITH_ID.match(path)) or any(path.startswith(f"{tail}/") for tail in tails)

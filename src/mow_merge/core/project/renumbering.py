@@ -1,0 +1,43 @@
+"""New numbers, as a rewrite of paths, texts and commit messages."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from mow_merge.core.project.tree import Texts, Tree
+from mow_merge.core.text.markers import split_lines
+
+# This finds the "03-01" of "feat(03-01): ...", also where a squash has listed that subject.
+_SCOPE = re.compile(r"(?m)^((?:[-*] +)?(?:[0-9a-f]{7,} +|\w+! )?\w+\()([^()\n]+)(?=\)!?:)")
+
+
+class Renumbering(NamedTuple):
+    path: Callable[[str], str]
+    text: Callable[[str, str], str]  # This takes a file's path and text, and must keep the number of lines.
+    scope: Callable[[str], str] = str  # This takes the scope of a commit's subject.
+    doubts: Callable[[str], Iterable[str]] = lambda _: ()  # These are what a text may or may not mean.
+    # In JSON, a line such as `"id": 3,` is not old just because the base has it in some other record.
+    is_by_line: bool = True
+
+    def of(self, tree: Tree, base: Texts) -> Tree:
+        """The tree renumbered. What it shares with the base is older than the number, and stays."""
+        texts = {path: self._new_text(path, text, base.get(path)) for path, text in tree.texts.items()}
+        moves = {path: self.path(path) for path in texts if path not in base and self.path(path) != path}
+        staying = texts.keys() - moves.keys()
+        # A file that would replace a different one stays where it is, and `check` reports the double.
+        free = {old: new for old, new in moves.items() if new not in staying or texts[new] == texts[old]}
+        return tree.changed(texts).moved(free)
+
+    def of_message(self, message: str) -> str:
+        return _SCOPE.sub(lambda found: found[1] + self.scope(found[2]), message)
+
+    def _new_text(self, path: str, text: str, old: str | None) -> str:
+        if text == old or "\0" in text:
+            return text
+        if not self.is_by_line:
+            return self.text(path, text)
+        old_lines = {line.strip() for line in split_lines(old or "")}
+        lines = zip(split_lines(text), split_lines(self.text(path, text)), strict=True)
+        return "".join(line if line.strip() in old_lines else renumbered for line, renumbered in lines)

@@ -1,0 +1,1 @@
+"""Plumbing: what git is asked and told. Nothing here decides a merge."""

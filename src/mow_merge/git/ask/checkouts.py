@@ -1,0 +1,53 @@
+"""Find the worktree in which a branch is checked out."""
+
+from __future__ import annotations
+
+import os
+import re
+from glob import escape, glob
+
+from mow_merge.errors import MowMergeError
+from mow_merge.files import read_text
+from mow_merge.git.ask.repository import Repository
+
+
+def worktree_of(repository: Repository, branch: str) -> Repository | None:
+    line = repository.git("for-each-ref", "--count=1", "--format=%(worktreepath)", f"refs/heads/{branch}")
+    folder = line.removesuffix("\n")
+    if not folder:
+        return None
+    if not os.path.isdir(folder):
+        raise MowMergeError(f"{folder}, the worktree of {branch}, is gone; run `git worktree prune`")
+    return worktree_at(repository, folder)
+
+
+def worktree_at(repository: Repository, folder: str) -> Repository | None:
+    """For the main worktree, git may name its own directory. A bare repository has none."""
+    if os.path.realpath(folder) != os.path.realpath(repository.common_dir):
+        return Repository.around(folder)
+    return (
+        None
+        if repository.shared.ask("rev-parse", "--is-bare-repository") == "true"
+        else _main_worktree(repository)
+    )
+
+
+def _main_worktree(repository: Repository) -> Repository:
+    """With `--separate-git-dir`, git does not record where it is. It is a folder that points back."""
+    common = repository.common_dir
+    if named := repository.ask("config", "--file", os.path.join(common, "config"), "core.worktree"):
+        return Repository.around(os.path.join(common, named))
+    starts = (repository.root, common)
+    above = (start[: found.end()] for start in starts for found in reversed(list(re.finditer("/", start))))
+    for link in (
+        file for folder in above for file in glob(f"{escape(folder)}.git") + glob(f"{escape(folder)}*/.git")
+    ):
+        if os.path.isfile(link) and os.access(link, os.R_OK):
+            git_dir = os.path.join(
+                os.path.dirname(link), read_text(link).removeprefix("gitdir: ").rstrip("\r\n")
+            )
+            if os.path.realpath(git_dir) == os.path.realpath(common):
+                return Repository.around(os.path.dirname(link))
+    raise MowMergeError(
+        f'git does not say where the worktree of {common} is; there, run `git config core.worktree "$PWD"`'
+    )

@@ -1,0 +1,109 @@
+"""Which commits a merge, a rebase or a pick is joining. Git tells a driver none of this outright."""
+
+import os
+import re
+from typing import NamedTuple
+
+from mow_merge.core.model.three import Side, Three
+from mow_merge.files import read_if_present
+from mow_merge.git.ask.branches import current_branch, default_branch, rebased_onto
+from mow_merge.git.ask.caller import calling_git
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import LANDING
+
+# This matches a line of a rebase's list that replays a commit. Its groups are the command and the commit.
+PICK = r"(?m)^((?:p|pick|e|edit|r|reword|s|squash|f|fixup)(?: -[cC])? )([0-9a-f]{7,})"
+
+
+class Operation(NamedTuple):
+    commits: Three[str]  # The base is empty if the sides share no history.
+    tips: tuple[str, str]  # These end the two histories. In a rebase, they are the upstream and the branch.
+    branch: str | None  # This is the one being worked on.
+    own: Side  # This is the side which that branch's work is on.
+    is_pick: bool = False  # Theirs is one commit that is being copied, message and all.
+
+    @classmethod
+    def merge(cls, repository: Repository, ours: str, theirs: str, branch: str | None) -> "Operation":
+        base = repository.ask("merge-base", ours, theirs) or ""
+        return cls(Three(base, ours, theirs), (ours, theirs), branch, Side.OURS)
+
+    @classmethod
+    def pick(cls, repository: Repository, commit: str) -> "Operation":
+        folder = rebase_folder(repository)
+        onto, tip, name = (
+            (folder and read_if_present(f"{folder}/{file}")) or ""
+            for file in ("onto", "orig-head", "head-name")
+        )
+        commits = Three(repository.commit_of(f"{commit}^") or "", "HEAD", commit)
+        branch = name.strip().removeprefix("refs/heads/") if name.startswith("refs/") else None
+        tip = tip.strip() or commit
+        if tip != commit and not repository.is_ancestor(commit, tip):
+            # The rebase replays copies of the branch's commits, so the last of those is the tip.
+            later = re.findall(PICK, read_if_present(f"{folder}/git-rebase-todo") or "")
+            tip = later[-1][1] if later else commit
+        return cls(commits, (onto.strip() or "HEAD", tip), branch, Side.THEIRS, is_pick=True)
+
+    def takes_in_target(self, repository: Repository) -> bool:
+        """Whether a branch is taking in the default branch or its own upstream."""
+        if self.branch is None or (self.own is Side.THEIRS and os.environ.get(LANDING)):
+            return False
+        default, other = default_branch(repository), self.tips[self.own is Side.OURS]
+        targets = [f"{self.branch}@{{upstream}}"]
+        targets += (
+            [f"refs/heads/{default}", f"refs/remotes/origin/{default}"] if default != self.branch else []
+        )
+        return any(repository.is_ancestor(other, one) for one in targets)
+
+
+def rebase_folder(repository: Repository) -> str | None:
+    folders = (os.path.join(repository.worktree_dir, name) for name in ("rebase-merge", "rebase-apply"))
+    return next(filter(os.path.isdir, folders), None)
+
+
+def running(repository: Repository) -> Operation | None:
+    """The operation that is calling the driver. Its caller must check that the files are this one's."""
+    heads = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    if len(heads) == 1:
+        return Operation.merge(repository, "HEAD", heads[0], current_branch(repository))
+    caller = calling_git()
+    if caller.subcommand == "merge-tree":
+        commits = list(filter(None, map(repository.commit_of, caller.operands)))
+        return Operation.merge(repository, commits[0], commits[1], None) if len(commits) == 2 else None
+    done = read_if_present(os.path.join(repository.worktree_dir, "rebase-merge", "done")) or ""
+    pick = re.search(rf"{PICK}.*\n?\Z", done)
+    return Operation.pick(repository, pick[2]) if pick else None
+
+
+def stopped(repository: Repository) -> Operation | None:
+    """None for what no commit stands for, such as a stash, and for an octopus or a revert."""
+    folder = repository.worktree_dir
+    squashed = re.findall(r"(?m)^commit ([0-9a-f]{40,})$", read_if_present(f"{folder}/SQUASH_MSG") or "")
+    heads = (read_if_present(f"{folder}/MERGE_HEAD") or "").split() or squashed[:1]
+    if heads:
+        return (
+            None if heads[1:] else Operation.merge(repository, "HEAD", heads[0], current_branch(repository))
+        )
+    picked = repository.commit_of("CHERRY_PICK_HEAD") or (
+        rebase_folder(repository) and repository.commit_of("REBASE_HEAD")
+    )
+    return Operation.pick(repository, picked) if picked else None
+
+
+def finished(repository: Repository) -> Operation | None:
+    """The merge or rebase that made HEAD, seen as one merge of the two histories."""
+    branch = current_branch(repository)
+    parents = (repository.ask("rev-parse", "HEAD^@") or "").split()
+    if len(parents) == 2:
+        # A branch that merged this one and then landed by fast-forward is the first parent, but is not ours.
+        parents.sort(key=lambda one: not repository.is_ancestor(f"{branch}@{{1}}", one))
+        return Operation.merge(repository, parents[0], parents[1], branch)
+    if (onto := rebased_onto(repository)) and (before := repository.commit_of(f"{branch}@{{1}}")):
+        return Operation.merge(repository, onto, before, branch)._replace(own=Side.THEIRS)
+    return None
+
+
+def moment(repository: Repository, head: str | None = None) -> str:
+    """What tells this stop of a merge or rebase from any other. Git writes MERGE_MSG anew at each."""
+    message = os.path.join(repository.worktree_dir, "MERGE_MSG")
+    written = os.stat(message).st_mtime_ns if os.path.exists(message) else 0
+    return f"{head or repository.commit_of('HEAD')} {written}"

@@ -1,0 +1,60 @@
+"""Call git. A library would be slow to import, and could not open every repository."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Mapping
+
+from mow_merge.errors import MowMergeError
+from mow_merge.files import StrPath, decoded, encoded
+
+# This is set while mow-merge itself has git merge again, to see what that gives. Nothing is logged then.
+REPLAY = "MOW_MERGE_REPLAY"
+# `land` sets this. Its rebase brings work to the target, rather than the target to a worktree.
+LANDING = "MOW_MERGE_LANDING"
+
+
+class GitError(MowMergeError):
+    """A git command failed; the message is git's own."""
+
+
+def run_git(
+    *args: StrPath, cwd: StrPath = ".", stdin: str = "", env: Mapping[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(
+        ["git", *args],
+        cwd=cwd,
+        input=encoded(stdin),
+        env=env,
+        capture_output=True,
+        start_new_session=is_sheltered(),
+    )
+
+
+def is_sheltered() -> bool:
+    """Whether child processes get a session of their own, out of reach of a kill of our process group.
+
+    A git that is killed leaves lock files, which would stop every later landing. At a terminal it stays
+    with us, since it may have to ask for a passphrase.
+    """
+    return LANDING in os.environ and not os.isatty(0)
+
+
+def git(*args: StrPath, cwd: StrPath = ".", stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+    """The output of a command that must succeed."""
+    done = run_git(*args, cwd=cwd, stdin=stdin, env=env)
+    if done.returncode:
+        complaint = " ".join(decoded(done.stderr or done.stdout).split())
+        raise GitError(complaint.removeprefix("fatal: ") or f"git {args[0]} failed")
+    return decoded(done.stdout)
+
+
+def ask_git(*args: StrPath, cwd: StrPath = ".") -> str | None:
+    """The one-line answer to a query, or None if there is none."""
+    done = run_git(*args, cwd=cwd)
+    return None if done.returncode else decoded(done.stdout).removesuffix("\n")
+
+
+def conflict_style() -> str:
+    return ask_git("config", "merge.conflictStyle") or "merge"

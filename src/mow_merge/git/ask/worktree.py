@@ -1,0 +1,111 @@
+"""The state files in a worktree and its index."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from mow_merge.config import Policy
+from mow_merge.core.project.tree import LINK, PLAIN
+from mow_merge.files import read_text
+from mow_merge.git.ask.children import run_to_its_end
+from mow_merge.git.ask.committed import committed_texts, is_regular
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import GitError
+
+_STATE_FOLDER = re.compile(r"(?:.*?/)??\.(?:planning|jit)(?=/)")
+
+
+def state_texts(repository: Repository, policy: Policy) -> dict[str, str]:
+    """With the ignored files of a tracked state folder, since GSD counts those too.
+
+    What a sparse checkout leaves out is read from the index, so that it does not count as missing.
+    """
+    root = Path(repository.root)
+    records = repository.records("ls-files", "-t", "--cached", "--others", "--exclude-standard")
+    paths = {record[2:] for record in records}
+    for folder in {found[0] for path in paths if (found := _STATE_FOLDER.match(path))}:
+        paths.update(file.relative_to(root).as_posix() for file in (root / folder).rglob("*"))
+    files = {path: root / path for path in sorted(filter(policy.covers, paths))}
+    texts = {
+        path: read_text(file) for path, file in files.items() if file.is_file() and not file.is_symlink()
+    }
+    left_out = {record[2:] for record in records if record[0] == "S"} & files.keys() - texts.keys()
+    return texts | _indexed_texts(repository, left_out)
+
+
+def committed_state(repository: Repository, policy: Policy) -> dict[str, str]:
+    """The state files as HEAD has them, with the ignored ones that lie beside them."""
+    texts = state_texts(repository, policy)
+    ignored = {path: texts[path] for path in repository.ignored(texts)}
+    return (
+        ignored | committed_texts(repository, "HEAD", policy.covers)
+        if repository.commit_of("HEAD")
+        else ignored
+    )
+
+
+def staged_texts(repository: Repository, policy: Policy) -> dict[str, str]:
+    paths = repository.records("diff", "--cached", "--name-only", "--no-renames", "--diff-filter=AM")
+    return _indexed_texts(repository, set(filter(policy.covers, paths)))
+
+
+def _indexed_ids(repository: Repository) -> dict[str, str]:
+    """The blob of each regular file in the index that is not in conflict."""
+    records = (record.partition("\t") for record in repository.records("ls-files", "--stage"))
+    return {path: about.split()[1] for about, _, path in records if is_regular(about) and about.endswith("0")}
+
+
+def _indexed_texts(repository: Repository, paths: set[str]) -> dict[str, str]:
+    ids = {path: id_ for path, id_ in _indexed_ids(repository).items() if path in paths} if paths else {}
+    texts = repository.blobs(ids.values()) if ids else {}
+    return {path: texts[id_] for path, id_ in ids.items()}
+
+
+def changed_paths(repository: Repository) -> dict[str, str]:
+    """Each path that differs from HEAD, with git's two status letters: the index's, then the worktree's."""
+    status = repository.git(
+        "--no-optional-locks", "status", "-z", "--porcelain", "--no-renames", "--untracked-files=all"
+    )
+    return {record[3:]: record[:2] for record in status.split("\0")[:-1]}
+
+
+def tracked(repository: Repository, paths: Sequence[str]) -> list[str]:
+    return repository.records("ls-files", "--", *map(_literal, paths)) if paths else []
+
+
+def commit_only(repository: Repository, paths: Sequence[str], message: str) -> str | None:
+    """Whatever else is staged stays staged. No hook runs before it, since one might stage more."""
+    present = [path for path in paths if os.path.lexists(os.path.join(repository.root, path))]
+    repository.git("add", "--intent-to-add", "--force", "--", *map(_literal, present))
+    options = ("--quiet", "--only", "--no-verify", "--message", message)
+    if complaint := run_to_its_end(repository, "commit", *options, "--", *map(_literal, paths)):
+        raise GitError(complaint)
+    return repository.commit_of("HEAD")
+
+
+def restore(repository: Repository, paths: Iterable[str], *, with_files: bool = False) -> None:
+    """Give paths the index entries that HEAD has and, if asked, its files."""
+    if listed := "".join(f"{_literal(path)}\0" for path in paths):
+        command = (
+            ("restore", "--source=HEAD", "--staged", "--worktree") if with_files else ("reset", "--quiet")
+        )
+        repository.git(*command, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listed)
+
+
+def attribute(repository: Repository, name: str, paths: Iterable[str]) -> dict[str, str]:
+    fields = repository.records("check-attr", "--stdin", name, stdin="".join(f"{path}\0" for path in paths))
+    return dict(zip(fields[::3], fields[2::3], strict=True))
+
+
+def checked_out(repository: Repository, path: str, text: str, mode: str = PLAIN) -> str:
+    """A blob's text as git would write it to the worktree, with its line ends and filters."""
+    if mode == LINK:
+        return text
+    return repository.git("cat-file", "--filters", f"--path={path}", repository.store(text))
+
+
+def _literal(path: str) -> str:
+    return f":(literal){path}"

@@ -1,0 +1,1 @@
+"""Find what past merges dropped."""

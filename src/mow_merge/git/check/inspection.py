@@ -1,0 +1,100 @@
+"""Run the checks on a worktree or its index, and leave out what is older than a given commit."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import cache
+
+from mow_merge.config import Policy
+from mow_merge.core.model.three import Three
+from mow_merge.core.project.files import Finder, Finding, Project, Severity, find_all
+from mow_merge.core.project.novelty import new_findings
+from mow_merge.core.project.syntax import syntax_findings
+from mow_merge.git.ask.branches import current_branch, default_branch
+from mow_merge.git.ask.committed import blob_ids, committed_texts, projects_at
+from mow_merge.git.ask.operation import finished
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.worktree import changed_paths, staged_texts
+
+_LEFT_OUT = "its changes are being left out of this commit"
+
+
+def finder(repository: Repository, policy: Policy, since: str | None) -> Finder:
+    """A function that checks the state files. With a commit, it finds only what is new since."""
+    is_elsewhere = _elsewhere(repository, policy)
+
+    @cache
+    def earlier(ignored: frozenset[tuple[str, str]]) -> Project:
+        return Project(
+            committed_texts(repository, since or "HEAD", policy.covers) | dict(ignored), policy, is_elsewhere
+        )
+
+    @cache
+    def merged_from() -> Three[Project] | None:
+        operation = finished(repository)
+        return operation and projects_at(repository, operation.commits, policy)
+
+    old_findings = cache(lambda then: list(find_all(then)))
+
+    def find(texts: dict[str, str]) -> list[Finding]:
+        now = Project(texts, policy, is_elsewhere, merged_from)
+        if since is None:
+            return list(find_all(now))
+        # Ignored files count in both versions, as they do for the frameworks, but are never blamed.
+        ignored = set(repository.ignored(texts))
+        then = earlier(frozenset((path, texts[path]) for path in ignored))
+        found = [one for one in find_all(now) if one.path not in ignored] if then.texts != texts else []
+        return new_findings(now, found, then, old_findings(then)) if found else []
+
+    return find
+
+
+def commit_finder(repository: Repository, policy: Policy, since: str, merged: Three[str]) -> Finder:
+    """Like `finder`, for the merge of some commits. What is checked out or ignored plays no part."""
+    merged_from = cache(lambda: projects_at(repository, merged, policy))
+    then = Project(committed_texts(repository, since, policy.covers), policy)
+    old = list(find_all(then))
+
+    def find(texts: dict[str, str]) -> list[Finding]:
+        now = Project(texts, policy, merged_from=merged_from)
+        return new_findings(now, list(find_all(now)), then, old)
+
+    return find
+
+
+def staged_findings(repository: Repository, policy: Policy) -> list[Finding]:
+    now = Project(staged_texts(repository, policy), policy)
+    found = list(syntax_findings(now))
+    for parent in filter(None, map(repository.commit_of, ("HEAD", "MERGE_HEAD") if found else ())):
+        # The old version is at the same path, or at one that the commit takes away.
+        changed = repository.records("diff", "--cached", "--name-only", "--no-renames", parent)
+        paths = {*now.texts, *filter(policy.covers, changed)}
+        then = Project(committed_texts(repository, parent, paths.__contains__), policy)
+        found = new_findings(now, found, then, syntax_findings(then))
+    unstaged = (path for path, status in changed_paths(repository).items() if status[1] != " ")
+    return [
+        *found,
+        *(
+            Finding(path, Severity.WARNING, "uncommitted", _LEFT_OUT)
+            for path in unstaged
+            if policy.covers(path)
+        ),
+    ]
+
+
+def _elsewhere(repository: Repository, policy: Policy) -> Callable[[str], bool]:
+    @cache
+    def on_default_branch() -> dict[str, str]:
+        branch = default_branch(repository)
+        is_other = branch and branch != current_branch(repository)
+        return blob_ids(repository, f"refs/heads/{branch}", policy.covers) if is_other else {}
+
+    def is_elsewhere(path: str) -> bool:
+        main_worktree = os.path.dirname(repository.common_dir)
+        is_linked = repository.worktree_dir != repository.common_dir
+        return path in on_default_branch() or (
+            is_linked and os.path.isfile(os.path.join(main_worktree, path))
+        )
+
+    return is_elsewhere

@@ -1,0 +1,1 @@
+"""Bring a branch to its target."""

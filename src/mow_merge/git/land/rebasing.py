@@ -1,0 +1,167 @@
+"""Rebase a branch for a landing, and settle the state at each stop."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from mow_merge.core.project.merge import MergedProject, is_across_files
+from mow_merge.errors import MowMergeError
+from mow_merge.files import read_if_present, write_atomically
+from mow_merge.git.ask.children import run_to_its_end
+from mow_merge.git.ask.committed import differences
+from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.operation import Operation, moment, rebase_folder, stopped
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.land.squash import without_merges
+from mow_merge.git.merge.copies import renumbered_commits
+from mow_merge.git.resolve.resolution import Resolver
+from mow_merge.git.store import journal
+from mow_merge.git.store.backups import back_up
+from mow_merge.git.store.merge_log import MergeLog
+
+# These settings of the user's would move other branches, or object to the list of commits that we give.
+_PLAIN_REBASE = ("-c", "rebase.updateRefs=false", "-c", "rebase.missingCommitsCheck=ignore")
+# After a stop git treats the message as an edited one, and would drop its lines that start with "#".
+_WHOLE_MESSAGES = ("-c", "commit.cleanup=verbatim", "-c", "commit.status=false")
+_SHORTEST_ID = 4
+_NOT_SETTLED = "mow-merge does not settle this file"
+_MARKED = "it was added with its conflict markers"
+
+
+class Rebase:
+    """`start` and `finish` return the files that stay in conflict, and why. The rebase is then open."""
+
+    def __init__(
+        self, repository: Repository, git_options: Sequence[str], tell: Callable[[str], object]
+    ) -> None:
+        self._repository, self._tell = repository, tell
+        self._git_options = (*git_options, *_PLAIN_REBASE)
+        self._handed_over = os.path.join(repository.worktree_dir, "mow-merge-stopped")
+        self._has_just_stopped = False
+
+    def start(self, whole: Operation, project: MergedProject) -> dict[str, str]:
+        """Git replays copies where commits must change, so the branch is untouched until the rebase ends."""
+        repository, (base, onto, tip) = self._repository, whole.commits
+        self._keep_ignored_files(onto)
+        tip, squashed = without_merges(repository, base, tip)
+        if squashed:
+            self._tell(
+                f"a rebase would drop merge commits, so the {squashed} commits up to the last become one"
+            )
+        tip = renumbered_commits(
+            repository, base, tip, project.renumberings, read_policy(repository.root)
+        ).get(tip, tip)
+        for path, file in project.files.items() if project.renumberings else ():
+            if notes := [one for one in file.decisions if is_across_files(one)]:
+                MergeLog(repository).save(path, file.versions.map(lambda text: text or ""), notes, [])
+        picks = repository.git(
+            "rev-list",
+            "--reverse",
+            "--right-only",
+            "--cherry-pick",
+            "--oneline",
+            "--no-abbrev",
+            f"{onto}...{tip}",
+        )
+        todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
+        write_atomically(todo, "".join(f"pick {line}\n" for line in picks.split("\n")[:-1]) or "noop\n")
+        editor = {"GIT_SEQUENCE_EDITOR": 'mv -- "$MOW_MERGE_TODO"', "MOW_MERGE_TODO": todo}
+        self._run("--quiet", "--interactive", "--empty=drop", onto, env=editor)
+        return self.finish()
+
+    def finish(self) -> dict[str, str]:
+        while rebase_folder(self._repository):
+            if conflicts := self._settle():
+                write_atomically(self._handed_over, moment(self._repository))
+                return conflicts
+            self._run("--continue")
+        return {}
+
+    def undo(self, commit: str) -> None:
+        self.abort()
+        self._repository.git("reset", "--quiet", "--keep", commit)
+
+    def abort(self) -> None:
+        if rebase_folder(self._repository):
+            self._run("--abort")
+
+    def _run(self, *args: str, env: dict[str, str] | None = None) -> None:
+        repository, pick = self._repository, self._repository.commit_of("REBASE_HEAD")
+        options = (*self._git_options, *(() if self._has_squashes() else _WHOLE_MESSAGES))
+        complaint = run_to_its_end(repository, *options, "rebase", *args, env=env)
+        # Under `rerere.autoUpdate`, git stops on a conflict although it has staged a resolution.
+        self._has_just_stopped = bool(
+            complaint
+            and (
+                self._unmerged()
+                or (
+                    repository.commit_of("REBASE_HEAD") not in (pick, None)
+                    and repository.git("ls-files", "--resolve-undo")
+                )
+            )
+        )
+        if complaint and not self._has_just_stopped:
+            raise MowMergeError(f"the rebase failed: {complaint}")
+
+    def _has_squashes(self) -> bool:
+        """Git puts comments of its own in the message of a squash, which somebody else's rebase may hold."""
+        files = (f"{rebase_folder(self._repository)}/{name}" for name in ("done", "git-rebase-todo"))
+        return any(re.search(r"(?m)^(?:s|squash|f|fixup) ", read_if_present(file) or "") for file in files)
+
+    def _keep_ignored_files(self, onto: str) -> None:
+        """Git overwrites an ignored file without a word."""
+        added = (
+            path for path, (old, _) in differences(self._repository, "HEAD", onto).items() if old is None
+        )
+        on_disk = [path for path in added if Path(self._repository.root, path).is_file()]
+        for path, text in journal.present_texts(self._repository, self._repository.ignored(on_disk)).items():
+            backup = back_up(self._repository, path, text or "")
+            self._tell(
+                f"the target tracks {path}, which is ignored here; this worktree's is kept as {backup}"
+            )
+
+    def _settle(self) -> dict[str, str]:
+        repository, reasons = self._repository, {}
+        with journal.turn(repository):
+            # Once a stop is the user's, merging its files again would overwrite their edits.
+            is_ours = read_if_present(self._handed_over) != moment(repository)
+            if self._has_just_stopped or (is_ours and self._unmerged()):
+                resolver = Resolver(repository, lambda *_: None, dry_run=False)
+                reasons = {
+                    one.path: one.conflicts[0].reason for one in resolver.resolve_all([]) if one.conflicts
+                }
+        return (
+            dict.fromkeys(self._marked(), _MARKED) | dict.fromkeys(self._unmerged(), _NOT_SETTLED) | reasons
+        )
+
+    def _marked(self) -> list[str]:
+        """Only a marker that names this stop's commit counts, since a file may hold others as examples."""
+        commit = self._repository.commit_of("REBASE_HEAD")
+        if commit is None:
+            return []
+        marker = rf"^>{{7,}} {commit[:_SHORTEST_ID]}[0-9a-f]* \("
+        return self._repository.records("diff", "--cached", "--name-only", "--diff-filter=AMR", f"-G{marker}")
+
+    def _unmerged(self) -> list[str]:
+        return self._repository.records("diff", "--name-only", "--diff-filter=U")
+
+
+def refuse_open_merge(worktree: Repository) -> None:
+    """Its files are no edits: committing them would land markers, and unstaging them would lose a side."""
+    if stopped(worktree) or worktree.records("ls-files", "--unmerged"):
+        raise MowMergeError(f"a merge or a pick is unfinished in {worktree.root}; finish it, or abort it")
+
+
+def rebased_branch(repository: Repository, target: str) -> str | None:
+    """The branch of an open rebase. Only a plain rebase onto the target is one that `land` may finish."""
+    folder = rebase_folder(repository)
+    if folder is None:
+        return None
+    onto, name = ((read_if_present(f"{folder}/{file}") or "").strip() for file in ("onto", "head-name"))
+    is_onto_target = repository.is_ancestor(onto, target)
+    if not (is_onto_target and name.startswith("refs/heads/")) or os.path.exists(f"{folder}/amend"):
+        raise MowMergeError("another rebase is open here; finish it, or run `git rebase --abort`")
+    return name.removeprefix("refs/heads/")

@@ -1,0 +1,22 @@
+"""Why a landing stops for somebody to act."""
+
+from enum import StrEnum
+
+
+class Obstacle(StrEnum):
+    CONFLICT = "conflict"  # The rebase is open.
+    PROJECT = "project"  # Git would merge it, but the files would contradict each other.
+    DAMAGE = "damage"
+    TARGET_EDITS = "target-edits"
+    WORKTRUNK = "worktrunk"
+
+
+class Stopped(Exception):
+    def __init__(self, obstacle: Obstacle, files: dict[str, str]) -> None:
+        self.obstacle = obstacle
+        self.files = files  # Each has its reason.
+
+
+def stop_on(obstacle: Obstacle, files: dict[str, str]) -> None:
+    if files:
+        raise Stopped(obstacle, files)

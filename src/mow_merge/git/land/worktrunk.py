@@ -1,0 +1,141 @@
+"""Worktrunk's part in a landing: the user's hooks, the squash and the clean-up.
+
+`wt merge` does all that by itself, but refuses a target with uncommitted state, and cannot push. For those
+landings its steps are run one by one, by the same settings.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any, NoReturn
+
+from mow_merge.errors import MowMergeError
+from mow_merge.git.ask.children import run_while_alive
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.trees import merge_commit
+from mow_merge.git.land.stops import Obstacle, Stopped
+
+WT_CONFIG = ".config/wt.toml"
+
+# A user's own config makes a landing go through Worktrunk if it has one of these.
+_ABOUT_MERGING = {"merge", "pre-commit", "post-commit", "pre-merge", "post-merge"}
+_SWITCHES = ("squash", "commit", "rebase", "remove", "ff", "verify")
+
+
+class Worktrunk:
+    def __init__(self, repository: Repository, options: Sequence[str]) -> None:
+        """The options are those of `wt merge`."""
+        self._repository, self._options = repository, options
+        given, self._unknown = _parser().parse_known_args(options)
+        self._shared = [f"--config={given.config}"] * bool(given.config)
+        self._shared += [*(f"--config-set={one}" for one in given.config_set), *["--yes"] * given.yes]
+        self._has_project_config, self._layers = self._config()
+        merge = {name: value for layer in self._layers for name, value in layer.get("merge", {}).items()}
+        chosen = {name: value for name in _SWITCHES if (value := getattr(given, name)) is not None}
+        self._does = dict.fromkeys(_SWITCHES, True) | merge | chosen
+        stages = (layer.get("commit", {}).get("stage") for layer in reversed(self._layers))
+        self.stage: str = given.stage or next(filter(None, stages), "all")
+        self.commits: bool = self._does["commit"]
+
+    @classmethod
+    def if_set_up(cls, repository: Repository, target: str, options: Sequence[str]) -> Worktrunk | None:
+        if not shutil.which("wt"):
+            return None
+        found = cls(repository, options)
+        is_set_up = (
+            found._has_project_config
+            or any(_ABOUT_MERGING & layer.keys() for layer in found._layers)
+            or os.path.isfile(os.path.join(repository.root, WT_CONFIG))
+            or repository.ask("cat-file", "-e", f"{target}:{WT_CONFIG}") is not None
+        )
+        return found if is_set_up else None
+
+    def commit(self) -> None:
+        self._run("step", "commit", f"--stage={self.stage}", *self._hook_options())
+
+    def merge(self, target: str) -> None:
+        if not run_while_alive(self._repository, ["wt", "merge", *self._options, "--", target]):
+            raise Stopped(Obstacle.WORKTRUNK, {})
+
+    def prepare(self, branch: str, target: str, tip: str, worktree: Repository | None) -> str:
+        """What `wt merge` does before it moves the target. Returns the commit to move it to."""
+        if self._unknown:
+            raise MowMergeError(f"{self._unknown[0]} is no option of `wt merge` that this landing can follow")
+        if self._does["squash"] and self.commits:
+            self._run("step", "squash", "--stage=none", *self._hook_options(), tip)
+        if self._does["verify"]:
+            self._run("hook", "pre-merge", *_variables(target, worktree))
+        head = self._repository.head()
+        if self._does["ff"] or head == tip:
+            return head
+        message = f"Merge branch '{branch}' into {target}\n"
+        return merge_commit(self._repository, f"{head}^{{tree}}", (tip, head), message)
+
+    def clean_up(self, branch: str, target: str, worktree: Repository | None) -> None:
+        """What `wt merge` does once the target has moved."""
+        own = self._repository
+        if self._does["verify"]:
+            variables = (f"--branch={branch}", f"--worktree-path={own.root}", *_variables(target, worktree))
+            self._run("-C", (worktree or own).root, "hook", "post-merge", *variables)
+        if self._does["remove"] and branch != target and own.worktree_dir != own.common_dir:
+            self._run("remove", *self._hook_options())
+
+    def _hook_options(self) -> list[str]:
+        return [] if self._does["verify"] else ["--no-hooks"]
+
+    def _run(self, *args: str) -> None:
+        if not run_while_alive(self._repository, ["wt", *self._shared, *args]):
+            raise Stopped(Obstacle.WORKTRUNK, {})
+
+    def _config(self) -> tuple[bool, list[dict[str, Any]]]:
+        """Whether the project has a config, and the user's settings from the least specific to the most."""
+        shown = self._shown(os.environ)
+        if shown and not shown["user"]["exists"]:
+            # Worktrunk shows what the system and the environment set only beside a user's file.
+            shown = self._shown(os.environ | {"WORKTRUNK_CONFIG_PATH": os.devnull})
+        if not shown:
+            # A config that Worktrunk cannot read may hold hooks, so it must not pass for none.
+            return shown is None, []
+        user, name = shown["user"]["config"] or {}, shown["project"].get("identifier") or ""
+        keys = (key for key in user.get("projects", {}) if key == name or fnmatchcase(name, key))
+        ordered = sorted(keys, key=lambda key: (key == name, len(key.replace("*", "")), key))
+        return shown["project"]["exists"], [user, *(user["projects"][key] for key in ordered)]
+
+    def _shown(self, environment: Mapping[str, str]) -> Any:
+        """None if Worktrunk cannot read its config, and empty if this `wt` does not know the command."""
+        command = ["wt", *self._shared, "config", "show", "--format=json"]
+        done = subprocess.run(
+            command, cwd=self._repository.root, env=environment, input=b"", capture_output=True
+        )
+        try:
+            return json.loads(done.stdout)
+        except ValueError:
+            return None if done.returncode == 1 else {}
+
+
+def _variables(target: str, worktree: Repository | None) -> list[str]:
+    return [f"--target={target}", *([f"--target-worktree-path={worktree.root}"] if worktree else [])]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise MowMergeError(f"the options for `wt merge`: {message}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(add_help=False, allow_abbrev=False)
+    for name in _SWITCHES:
+        parser.add_argument(f"--{name}", action=argparse.BooleanOptionalAction)
+    parser.add_argument("--no-hooks", dest="verify", action="store_false", default=None)
+    parser.add_argument("-y", "--yes", action="store_true")
+    parser.add_argument("-v", "--verbose", action="count")
+    parser.add_argument("--config-set", action="append", default=[])
+    for name in ("--stage", "--config", "--format"):
+        parser.add_argument(name)
+    return parser

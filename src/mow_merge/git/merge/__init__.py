@@ -1,0 +1,1 @@
+"""The merge of commits, which every command shares."""

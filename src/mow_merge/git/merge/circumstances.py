@@ -1,0 +1,56 @@
+"""What history adds to the three texts that git hands the driver."""
+
+from __future__ import annotations
+
+import posixpath
+from functools import cache
+
+from mow_merge.config import Policy
+from mow_merge.core.model.three import Three
+from mow_merge.core.policy.project_policy import policy_for
+from mow_merge.core.project.setting import Setting
+from mow_merge.core.text.saved_form import opened
+from mow_merge.git.ask.committed import blob_ids, projects_at
+from mow_merge.git.ask.operation import Operation
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.true_base import later_bases
+
+
+def in_context(
+    repository: Repository, operation: Operation | None, path: str, texts: Three[str], policy: Policy
+) -> tuple[Three[str], Setting]:
+    """The texts over their true base, and the project around them."""
+    if operation is None:
+        return texts, Setting()
+    later = later_bases(repository, operation, [path])
+    is_assessed = bool(policy_for(policy, path).assess)
+    if not (later or is_assessed) or not _holds(repository, operation, path, texts):
+        return texts, Setting()
+    base = repository.blob(later[path]) if later else texts.base
+    home = operation.own if is_assessed and operation.takes_in_target(repository) else None
+    projects = cache(lambda: projects_at(repository, operation.commits, policy, posixpath.dirname(path)))
+    return texts._replace(base=base), Setting(home, projects)
+
+
+def shared_copy(repository: Repository, operation: Operation, path: str, texts: Three[str]) -> str | None:
+    """A side's text, if git took it for a rename although both sides have that very file.
+
+    Git then stores the driver's output in that file and reports success, even if it has conflict markers.
+    """
+    trees = operation.commits._replace(base="").map(lambda one: blob_ids(repository, one, bool))
+    mover = trees.only(lambda tree: path not in tree)
+    if mover is None:
+        return None
+    id_ = repository.git("hash-object", "--no-filters", "--stdin", stdin=texts.of(mover)).strip()
+    is_shared = any(own == id_ == trees.theirs.get(other) for other, own in trees.ours.items())
+    return texts.of(mover) if is_shared else None
+
+
+def _holds(repository: Repository, operation: Operation, path: str, texts: Three[str]) -> bool:
+    """The signs of an operation are still there when git merges a stash, or the bases of a criss-cross."""
+    ids = (
+        repository.ask("rev-parse", "--verify", "--quiet", f"{commit}:{path}")
+        for commit in operation.commits.sides
+    )
+    # Under `merge.renormalize`, git hands over other line ends than the commits have.
+    return [opened(repository.blob(id_)) for id_ in ids] == list(map(opened, texts.sides))

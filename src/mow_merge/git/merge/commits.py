@@ -1,0 +1,49 @@
+"""Merge the state of three commits. No work tree is needed."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from mow_merge.config import Policy
+from mow_merge.core.model.three import Three
+from mow_merge.core.project.draft import History
+from mow_merge.core.project.merge import MergedProject, merge_project
+from mow_merge.core.text.markers import Style
+from mow_merge.git.ask.committed import States
+from mow_merge.git.ask.operation import Operation
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import conflict_style
+from mow_merge.git.ask.true_base import held_texts, later_bases
+
+# This line of a commit's message marks a merge that `refresh` made. Later releases must know it too.
+SETTLED = "Settled-by: mow-merge refresh"
+
+
+def is_settled(repository: Repository, commit: str) -> bool:
+    """Merging such a commit's parents again would swap the sides, and renumber the target's work too."""
+    lines = repository.git("cat-file", "commit", commit).split("\n")
+    return SETTLED in lines and bool(repository.commit_of(f"{commit}^2"))
+
+
+def merge_commits(repository: Repository, operation: Operation, policy: Policy) -> MergedProject:
+    states = States(repository, policy)
+    trees = operation.commits.map(states.at)
+    ours, theirs = (tree.texts for tree in trees.sides)
+    differing = sorted(path for path in {*ours, *theirs} if ours.get(path) != theirs.get(path))
+    later = later_bases(repository, operation, differing) if differing else {}
+    texts = repository.blobs(filter(None, later.values())) if later else {}
+    span = whole_branch(repository, operation)
+    history = History(
+        {path: id_ and texts[id_] for path, id_ in later.items()},
+        operation.own if operation.takes_in_target(repository) else None,
+        partial(held_texts, repository, operation),
+        span and span.map(states.at),
+    )
+    return merge_project(trees, history, policy, Style(name=conflict_style()))
+
+
+def whole_branch(repository: Repository, operation: Operation) -> Three[str] | None:
+    """For one commit of a rebase: where its branch forked, the upstream, and the branch's tip."""
+    is_rebase = operation.is_pick and operation.tips[0] != "HEAD"
+    fork = repository.ask("merge-base", *operation.tips) if is_rebase else None
+    return Three(fork, *operation.tips) if fork else None

@@ -1,0 +1,1 @@
+"""Make branches mergeable without the driver."""

@@ -1,0 +1,1 @@
+"""Settle a merge or a rebase that has stopped."""

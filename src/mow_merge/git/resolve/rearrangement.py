@@ -1,0 +1,100 @@
+"""Write a plan to the index and the worktree of a stopped merge."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from mow_merge.config import Policy
+from mow_merge.core.project.merge import MergedFile
+from mow_merge.files import read_if_present
+from mow_merge.git.ask.index import index_entry
+from mow_merge.git.ask.merge_tree import stopped_merge
+from mow_merge.git.ask.operation import PICK, moment, stopped
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.worktree import checked_out
+from mow_merge.git.merge.commits import whole_branch
+from mow_merge.git.merge.copies import renumbered_commits, renumbered_message
+from mow_merge.git.merge.plan import Plan
+from mow_merge.git.store import journal
+from mow_merge.git.store.merge_log import MergeLog
+
+# Git keeps the message of a stopped pick in these.
+_MESSAGES = ("MERGE_MSG", "rebase-merge/message", "rebase-apply/final-commit")
+
+
+class Rearrangement:
+    """The files that git's merge by path got wrong or could not settle. It is made once for each stop."""
+
+    def __init__(self, repository: Repository, policy: Policy) -> None:
+        self._repository = repository
+        self._policy = policy
+        self._marker = os.path.join(repository.worktree_dir, "mow-merge-rearranged")
+        operation = stopped(repository) if read_if_present(self._marker) != moment(repository) else None
+        self._plan = operation and Plan(repository, operation, policy, partial(stopped_merge, repository))
+        self.files = dict(self._misplaced(self._plan)) if self._plan else {}
+
+    def carry_out(self) -> dict[str, str]:
+        """Returns the backup of each file that had content which git does not hold."""
+        if not (self.files and self._plan):
+            return {}
+        repository, files = self._repository, self.files
+        MergeLog(repository).save_files(files)
+        head, git_files = self._renumbered_pick(self._plan)
+        step = journal.Step(
+            {
+                path: one.text and checked_out(repository, path, one.text, one.mode)
+                for path, one in files.items()
+            },
+            journal.present_texts(repository, files),
+            {path: one.mode for path, one in files.items()},
+            [entry for path, one in files.items() for entry in _index_entries(repository, path, one)],
+            git_files | {self._marker: moment(repository, head)},
+            head=head,
+        )
+        return journal.take(repository, step).backups
+
+    def _misplaced(self, plan: Plan) -> Iterator[tuple[str, MergedFile]]:
+        """Where git has one path's own versions, the merge of that one file comes to the same."""
+        for path, file in plan.files.items():
+            stages = plan.by_git.conflicted.get(path)
+            if file.is_rearranged or stages is None:
+                is_misplaced = True
+            elif None in stages.sides or None in file.versions.sides:
+                is_misplaced = not file.conflicts
+            else:
+                # When a rename collides with another file, git stages a text of its own that holds markers.
+                staged = stages.map(lambda entry: self._repository.blob(entry.id if entry else None))
+                is_misplaced = staged.sides != file.versions.sides or bool(file.versions.prevailing())
+            if is_misplaced:
+                yield path, file
+
+    def _renumbered_pick(self, plan: Plan) -> tuple[str, dict[str, str]]:
+        """A rebase's other commits take the new numbers too. Returns the new HEAD, and git's own files."""
+        repository, renumberings = self._repository, plan.project.renumberings
+        if not (plan.operation.is_pick and renumberings):
+            return "", {}
+        files = (os.path.join(repository.worktree_dir, name) for name in _MESSAGES)
+        texts = {
+            file: renumbered_message(text, renumberings) for file in files if (text := read_if_present(file))
+        }
+        span = whole_branch(repository, plan.operation)
+        if span is None:
+            return "", texts
+        todo = os.path.join(repository.worktree_dir, "rebase-merge", "git-rebase-todo")
+        if text := read_if_present(todo):
+            later = renumbered_commits(repository, span.base, span.theirs, renumberings, self._policy)
+            texts[todo] = re.sub(PICK, lambda pick: pick[1] + later.get(pick[2], pick[2]), text)
+        by_line = [one for one in renumberings if one.is_by_line]
+        done = renumbered_commits(repository, span.ours, "HEAD", by_line, self._policy)
+        return done.get(repository.head(), ""), texts
+
+
+def _index_entries(repository: Repository, path: str, file: MergedFile) -> Iterator[str]:
+    yield index_entry(repository, path, None)
+    stages = enumerate(file.versions, 1) if file.conflicts else [(0, file.text)]
+    yield from (
+        index_entry(repository, path, text, file.mode, stage) for stage, text in stages if text is not None
+    )

@@ -1,0 +1,1 @@
+"""What mow-merge keeps in the git directory: the merge log, the journal and backups."""

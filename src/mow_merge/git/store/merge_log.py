@@ -1,0 +1,162 @@
+"""The record of merges that overrode something: one file each, so parallel merges need no lock.
+
+A file has two lines of JSON: the entry, then the three inputs, which a listing need not read.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mow_merge.core.model.report import Action, Conflict, Decision, Rule
+from mow_merge.core.model.three import Side, Three
+from mow_merge.errors import MowMergeError
+from mow_merge.files import write_atomically
+from mow_merge.git.ask.repository import Repository
+
+if TYPE_CHECKING:
+    from mow_merge.core.project.merge import MergedFile
+
+# Version 1 lacks the decisions' `ground`, and is read as it is.
+VERSION = 2
+MAX_AGE = 90 * 24 * 3600
+MAX_SIZE = 100 * 2**20
+
+_SUFFIX = ".jsonl"
+_RECENT = 200
+# Pruning reads the size of every entry, so it is done hourly, or after a large entry.
+_PRUNE_EVERY = 3600
+_LARGE = 2**20
+
+
+class LogEntry(NamedTuple):
+    id: str
+    time: str  # This is in UTC, as ISO 8601 writes it.
+    path: str
+    worktree: str
+    head: str | None  # This commit was checked out while the merge ran.
+    decisions: list[Decision]
+    conflicts: list[Conflict]
+
+
+class MergeLog:
+    def __init__(self, repository: Repository, head: str | None = None) -> None:
+        """A caller that knows the commit of HEAD may pass it, which saves asking git."""
+        self._repository = repository
+        self._head = head
+        self._folder = os.path.join(repository.own_dir, "log")
+        self.unreadable: list[str] = []  # `entries` had to pass over these files.
+
+    def save(
+        self, path: str, inputs: Three[str], decisions: Sequence[Decision], conflicts: Sequence[Conflict]
+    ) -> str:
+        now, id_ = time.time_ns(), os.urandom(4).hex()
+        entry = LogEntry(
+            id_,
+            time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(now // 10**9)),
+            path,
+            self._repository.root,
+            self._head or self._repository.commit_of("HEAD"),
+            list(decisions),
+            list(conflicts),
+        )
+        text = f"{json.dumps({'version': VERSION, **as_json(entry)})}\n{json.dumps(inputs._asdict())}\n"
+        os.makedirs(self._folder, exist_ok=True)
+        write_atomically(os.path.join(self._folder, f"{now}-{id_}{_SUFFIX}"), text)
+        with suppress(OSError):  # The entry is saved, and a parallel merge may be pruning too.
+            self._prune_if_due(len(text) > _LARGE)
+        return id_
+
+    def save_if_notable(
+        self, path: str, inputs: Three[str], decisions: Sequence[Decision], conflicts: Sequence[Conflict]
+    ) -> None:
+        if any(decision.is_notable for decision in decisions):
+            self.save(path, inputs, decisions, conflicts)
+
+    def save_files(self, files: Mapping[str, "MergedFile"]) -> None:
+        for path, file in files.items():
+            self.save_if_notable(
+                path, file.versions.map(lambda text: text or ""), file.decisions, file.conflicts
+            )
+
+    def entries(self) -> Iterator[LogEntry]:
+        """The newest first."""
+        for file in self._files():
+            try:
+                yield _entry(_line(file, 0))
+            except FileNotFoundError:
+                continue
+            except (ValueError, LookupError, TypeError):
+                self.unreadable.append(file)
+
+    def of_last_operation(self) -> list[LogEntry]:
+        """The entries of this worktree's last merge or rebase.
+
+        A merge ran on the commit that ORIG_HEAD names, and a rebase on the commits since.
+        """
+        repository = self._repository
+        heads = {
+            repository.commit_of("ORIG_HEAD"),
+            *(repository.ask("rev-list", "ORIG_HEAD..") or "").split(),
+        }
+        recent = islice(self.entries(), _RECENT)
+        return [entry for entry in recent if entry.worktree == repository.root and entry.head in heads]
+
+    def open(self, id_start: str) -> tuple[LogEntry, Three[str]]:
+        files = [file for file in self._files() if file.rpartition("-")[2].startswith(id_start.lower())]
+        if len(files) != 1:
+            problem = "several merges have an id that starts with" if files else "no merge has the id"
+            raise MowMergeError(f"{problem} {id_start!r}; `mow-merge log` lists them")
+        try:
+            return _entry(_line(files[0], 0)), Three(**_line(files[0], 1))
+        except (ValueError, LookupError, TypeError):
+            raise MowMergeError(f"{files[0]} is damaged, or from a later version of mow-merge") from None
+
+    def _files(self) -> list[str]:
+        names = os.listdir(self._folder) if os.path.isdir(self._folder) else []
+        return [os.path.join(self._folder, name) for name in sorted(names)[::-1] if name.endswith(_SUFFIX)]
+
+    def _prune_if_due(self, is_urgent: bool) -> None:
+        stamp, now = os.path.join(self._repository.own_dir, "pruned"), time.time()
+        if not is_urgent and os.path.exists(stamp) and now - os.path.getmtime(stamp) < _PRUNE_EVERY:
+            return
+        write_atomically(stamp, "")
+        total = 0
+        for file in self._files()[1:]:
+            status = os.stat(file)
+            total += status.st_size
+            if total > MAX_SIZE or now - status.st_mtime > MAX_AGE:
+                os.remove(file)
+
+
+def as_json(record: Any) -> Any:
+    """Named tuples as objects, at any depth."""
+    if hasattr(record, "_asdict"):
+        return {name: as_json(value) for name, value in record._asdict().items()}
+    return [as_json(item) for item in record] if isinstance(record, list) else record
+
+
+def _line(file: str, number: int) -> Any:
+    with open(file, "rb") as lines:
+        for _ in range(number):
+            lines.readline()
+        return json.loads(lines.readline())
+
+
+def _entry(stored: dict[str, Any]) -> LogEntry:
+    if stored["version"] not in (1, VERSION):
+        raise ValueError("unknown version")
+    entry = LogEntry(**{name: stored[name] for name in LogEntry._fields})
+    return entry._replace(
+        decisions=[_decision(Decision(**fields)) for fields in stored["decisions"]],
+        conflicts=[Conflict(**fields) for fields in stored["conflicts"]],
+    )
+
+
+def _decision(raw: Decision) -> Decision:
+    return raw._replace(
+        rule=Rule(raw.rule), action=Action(raw.action), winner=raw.winner and Side(raw.winner)
+    )

@@ -1,0 +1,178 @@
+"""Replace a worktree's files while other programs may be writing to them.
+
+A file is replaced only if it still holds what was read. Otherwise the change is merged into what it holds.
+No check can be one act with the replacing, so the old file is kept open and read again afterwards.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import deque
+from collections.abc import Container
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from mow_merge.core.merge import merge_file
+from mow_merge.core.model.three import Three
+from mow_merge.core.project.tree import LINK, PLAIN, PROGRAM
+from mow_merge.core.text.late_edits import is_nearer, with_insertions
+from mow_merge.errors import MowMergeError
+from mow_merge.files import decoded, encoded, read_if_present, replacing
+from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.store.backups import back_up
+from mow_merge.git.store.merge_log import MergeLog
+
+_MOST_ATTEMPTS = 50
+_MOST_WATCHED = 64  # macOS lets a process have 256 files open.
+# These are in seconds. GSD itself takes over a lock that is older than the last.
+_PAUSE, _GRACE, _LOCK_AGE = 0.01, 0.3, 10
+
+
+class _Replaced(NamedTuple):
+    path: str
+    old_file: BinaryIO
+    old: str
+    new: str | None
+
+
+class _Changed(Exception):
+    """The file no longer holds what was read."""
+
+
+class Rewriter:
+    def __init__(self, repository: Repository, expendable: Container[str] = ()) -> None:
+        """Git holds the texts of the expendable paths, so those need no backup."""
+        self._repository = repository
+        self._expendable = expendable
+        self._watched: deque[_Replaced] = deque()
+        self._last_write = 0.0
+        self.backups: dict[str, str] = {}
+        self.clashes: list[str] = []  # An edit to these clashed with the change, and both are in the file.
+
+    def change(self, path: str, old: str | None, new: str | None, mode: str | None = None) -> None:
+        """None stands for a file's absence. Without a mode, the file keeps its own."""
+        file, first = Path(self._repository.root, path), old
+        for _ in range(_MOST_ATTEMPTS):
+            while _is_locked(file):
+                time.sleep(_PAUSE)
+            present = read_file(file)
+            old, new = present, self._merged(path, Three(old, present, new))
+            if new == old and (new is None or mode in (None, mode_of(file))):
+                return
+            with suppress(_Changed):
+                self._replace(path, old, new, mode)
+                if old is not None and (old != first or path not in self._expendable):
+                    self.backups.setdefault(path, back_up(self._repository, path, old))
+                return
+        raise MowMergeError(f"{file} is being rewritten without a pause")
+
+    def finish(self, *, lingers: bool) -> None:
+        """Take in what others wrote meanwhile. A writer that had a file open may need a moment longer."""
+        deadline = time.monotonic() + _LOCK_AGE
+        while self._watched:
+            is_busy = any(_is_locked(Path(self._repository.root, one.path)) for one in self._watched)
+            is_busy |= lingers and time.monotonic() < self._last_write + _GRACE
+            last_write = self._last_write
+            for _ in range(len(self._watched)):
+                self._watched.append(self._caught_up(self._watched.popleft()))
+            if time.monotonic() > deadline or not (is_busy or self._last_write > last_write):
+                break
+            time.sleep(_PAUSE)
+        while self._watched:
+            self._watched.pop().old_file.close()
+
+    def _caught_up(self, replaced: _Replaced) -> _Replaced:
+        path, old_file, old, new = replaced
+        # Somebody read the old text, and has since saved an edit of that over the new one.
+        present = read_file(Path(self._repository.root, path))
+        if new is not None and is_nearer(present, old, than=new):
+            self.change(path, old, new)
+        # Somebody had the old file open, and has written to it.
+        old_file.seek(0)
+        if (late := decoded(old_file.read())) not in (old, ""):
+            self.change(path, old, late)
+            return replaced._replace(old=late)
+        return replaced
+
+    def _merged(self, path: str, versions: Three[str | None]) -> str | None:
+        if side := versions.prevailing():
+            return versions.of(side)
+        if None in versions.sides:
+            self.clashes.append(path)
+            return versions.ours if versions.theirs is None else versions.theirs
+        texts = versions.map(lambda text: text or "")
+        # A merge by structure could take longer than the pause between another program's writes.
+        if not path.endswith(".json") and (text := with_insertions(texts)):
+            return text
+        merged = merge_file(texts, path, read_policy(self._repository.root))
+        MergeLog(self._repository).save_if_notable(path, texts, merged.decisions, merged.conflicts)
+        self.clashes += [path] * (not merged.is_clean)
+        return merged.text
+
+    def _replace(self, path: str, old: str | None, new: str | None, mode: str | None) -> None:
+        file = Path(self._repository.root, path)
+        if new is None or mode == LINK or file.is_symlink():
+            self._watch(path, old, new)
+            file.unlink(missing_ok=True)
+            with suppress(OSError):  # The folder may still hold other files.
+                os.removedirs(file.parent)
+            old = None
+        if new is not None:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            if mode == LINK:
+                file.symlink_to(new)
+                return
+            with replacing(file) as draft:
+                draft.write(encoded(new))
+                draft.flush()
+                self._watch(path, old, new)
+            if mode not in (None, mode_of(file)):
+                bits = file.stat().st_mode
+                file.chmod(bits | (bits & 0o444) >> 2 if mode == PROGRAM else bits & ~0o111)
+        self._last_write = time.monotonic()
+
+    def _watch(self, path: str, old: str | None, new: str | None) -> None:
+        """This is the last check, made just before the file goes."""
+        file = Path(self._repository.root, path)
+        if old is None or file.is_symlink() or not file.exists():
+            if read_file(file) != old:
+                raise _Changed
+            return
+        if len(self._watched) >= _MOST_WATCHED:
+            self._watched.popleft().old_file.close()
+        old_file = file.open("rb", buffering=0)
+        if decoded(old_file.read()) != old or _is_locked(file):
+            old_file.close()
+            raise _Changed
+        self._watched.append(_Replaced(path, old_file, old, new))
+
+
+def read_file(file: Path) -> str | None:
+    """A symlink's text is the path that it points to. A folder is no file."""
+    if file.is_symlink():
+        return os.readlink(file)
+    if not file.is_file():
+        return None
+    # A program that saves in place empties the file first.
+    while (text := read_if_present(file)) == "" and _is_younger(file, _GRACE):
+        time.sleep(_PAUSE)
+    return text
+
+
+def mode_of(file: Path) -> str:
+    return LINK if file.is_symlink() else PROGRAM if file.is_file() and file.stat().st_mode & 0o100 else PLAIN
+
+
+def _is_locked(file: Path) -> bool:
+    """GSD holds such a lock from reading STATE.md until it has saved it."""
+    return _is_younger(Path(f"{file}.lock"), _LOCK_AGE)
+
+
+def _is_younger(file: Path, seconds: float) -> bool:
+    try:
+        return abs(time.time() - file.stat().st_mtime) < seconds
+    except OSError:
+        return False

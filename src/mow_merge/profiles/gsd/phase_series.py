@@ -1,0 +1,56 @@
+"""The phases of a roadmap, as a numbered series."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from mow_merge.core.model.three import Three
+from mow_merge.core.project.files import Project
+from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.series import Item, Label, Moves, Series
+from mow_merge.core.project.tree import Texts
+from mow_merge.core.text.likeness import are_alike
+from mow_merge.profiles.gsd.numbers import phase_renumbering, spelled
+from mow_merge.profiles.gsd.project import Planning, planning_in
+from mow_merge.profiles.gsd.roadmap import phase_of
+from mow_merge.profiles.lines import front_value
+
+_VERSION = re.compile(r"\bv\d+(?:\.\d+)*")
+
+
+def phase_series(project: Project) -> Iterator[Series]:
+    return (_Phases(planning.folder) for planning in planning_in(project))
+
+
+class _Phases(Series):
+    ceiling = 999  # GSD numbers the ideas in its backlog from 999.1.
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def items(self, project: Project) -> Iterator[Item]:
+        planning = Planning(project, self._folder)
+        for number, titles in planning.titles.items():
+            for title in sorted(titles) or [""]:
+                yield Item(Label((), number), planning.roadmap_path, title or None, title)
+
+    def name(self, label: Label) -> str:
+        return f"phase {spelled(label.number)}"
+
+    def renumbering(self, moves: Moves, trees: Sequence[Texts]) -> Renumbering:
+        return phase_renumbering(self._folder, {old.number: new.number for old, new in moves.items()}, *trees)
+
+    def may_be_one(self, own: Sequence[Item], rival: Sequence[Item], others: Iterable[Item]) -> bool:
+        return are_alike([one.title for one in own], [one.title for one in others if one.title])
+
+    def is_contested(self, projects: Three[Project]) -> bool:
+        """A new milestone numbers its phases as a whole, so a clash of two is about more than a number."""
+        base, ours, theirs = projects.map(self._milestones)
+        return not (ours - base and theirs - base)
+
+    def _milestones(self, project: Project) -> set[str]:
+        state, roadmap = (project.tree(f"{self._folder}/{name}") for name in ("STATE.md", "ROADMAP.md"))
+        headings = (node.name for node in roadmap.children if not phase_of(node)) if roadmap else ()
+        current = front_value(state, "milestone") if state else ""
+        return set(_VERSION.findall(" ".join((current, *headings))))
