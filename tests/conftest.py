@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.landing import NOTES, decided
 from support.repo import PROJECT, STATE, Repo, isolated_environment
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
@@ -48,3 +49,13 @@ def outside(tmp_path):
     """A folder that is in no repository."""
     (tmp_path / "outside").mkdir()
     return Repo(tmp_path / "outside")
+
+
+@pytest.fixture
+def agent(repo, tmp_path):
+    """A worktree with a decision of its own, behind a main that has another."""
+    repo.commit({NOTES: "# Notes\n\nThe cache holds a day.\n", "app.py": "one\n"})
+    worktree = repo.add_worktree(tmp_path / "agent", "-b", "work")
+    worktree.commit(decided("Use queues"))
+    repo.commit(decided("Use tokens"))
+    return worktree

@@ -29,13 +29,17 @@ LAYERS = [
 ]
 ROWS = {f"mow_merge.{part}".rstrip("."): row for row, parts in enumerate(LAYERS) for part in parts}
 MODULES = {
-    ".".join(file.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): ast.parse(file.read_text())
+    ".".join(file.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
+        file.read_text()
+    )
     for file in SOURCE.rglob("*.py")
 }
 
 
 def part_of(module):
-    parts = (part for part in ROWS if module.startswith(f"{part}.") and part not in ("mow_merge", "mow_merge.git"))
+    parts = (
+        part for part in ROWS if module.startswith(f"{part}.") and part not in ("mow_merge", "mow_merge.git")
+    )
     return module if module in ROWS else next(parts)
 
 

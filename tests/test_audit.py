@@ -1,7 +1,7 @@
 import pytest
 
 from support.edits import OURS, THEIRS, decision
-from support.repo import STATE
+from support.repo import STATE, Repo
 
 ROADMAP, EVENTS = ".planning/ROADMAP.md", ".jit/events.jsonl"
 DECISION = "- [Phase 04]: PDF fonts are embedded"
@@ -88,3 +88,10 @@ def test_all_reads_each_branch_once_and_judges_by_its_own_tip(lossy):
     assert lossy.mow_json("audit")["merges"] == 0
     report = lossy.mow_json("audit", "--all", status=1)
     assert (report["commits"], report["merges"], len(report["losses"])) == (6, 1, 3)
+
+
+@pytest.mark.parametrize("option", ["--filter=blob:none", "--filter=tree:0"])
+def test_a_partial_clone_fetches_what_it_needs(lossy, tmp_path, option):
+    lossy.git("config", "uploadpack.allowFilter", "true")
+    lossy.git("clone", option, lossy.path.as_uri(), tmp_path / "partial")
+    assert losses(Repo(tmp_path / "partial")) == losses(lossy) != {}

@@ -114,4 +114,4 @@ def test_repositories_that_only_a_current_git_opens(plain, tmp_path, option):
     assert "Current Position" in modern.run("git", "rebase", "feature").stderr
     assert_merged(modern.read())
     modern.mow("doctor")
-    assert "libgit2 cannot open" in modern.mow("audit", status=2).stderr
+    assert modern.mow_json("audit")["commits"] == 3

@@ -135,3 +135,15 @@ def test_beside_husky(plain):
     plain.mow("doctor")
     plain.mow("uninstall")
     assert plain.read(".husky/pre-commit") == "touch ran\n"
+
+
+@needs(HUSKY)
+def test_doctor_notices_a_worktree_in_which_husky_is_not_set_up(plain, tmp_path):
+    plain.run(NODE, HUSKY)
+    plain.mow("install")
+    plain.commit()
+    linked = plain.add_worktree(tmp_path / "linked")
+    [hooks] = (one for one in linked.mow_json("doctor", status=1)["checks"] if one["check"] == "hooks")
+    assert (hooks["status"], "npx husky" in hooks["repair"]) == ("fault", True)
+    linked.run(NODE, HUSKY)
+    linked.mow("doctor")

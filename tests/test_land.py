@@ -4,46 +4,13 @@ import json
 import os
 import shutil
 import signal
-import time
 
 import pytest
 
 from support.fleet import Fleet, start_landing
-from support.repo import STATE, Repo, edited
+from support.landing import NOTES, decide_without_commit, decided, wait_for, with_worktrunk
+from support.repo import STATE, Repo
 from support.tools import WT, needs, on_each_wt
-
-NOTES = ".planning/NOTES.md"
-
-
-def decided(text):
-    return {STATE: [("### Decisions\n\n", f"### Decisions\n\n- {text}\n")]}
-
-
-def decide_without_commit(repo, text):
-    repo.write(STATE, edited(repo.read(), *decided(text)[STATE]))
-
-
-def with_worktrunk(repo, agent, wt=WT):
-    repo.mow("install", "--worktrunk")
-    repo.commit(message="Use Worktrunk")
-    agent.env = {**os.environ, "PATH": f"{wt.parent}:{os.environ['PATH']}"}
-
-
-def wait_for(file):
-    deadline = time.monotonic() + 60
-    while not file.exists():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-@pytest.fixture
-def agent(repo, tmp_path):
-    """A worktree with a decision of its own, behind a main that has another."""
-    repo.commit({NOTES: "# Notes\n\nThe cache holds a day.\n", "app.py": "one\n"})
-    worktree = repo.add_worktree(tmp_path / "agent", "-b", "work")
-    worktree.commit(decided("Use queues"))
-    repo.commit(decided("Use tokens"))
-    return worktree
 
 
 def test_it_rebases_and_fast_forwards(repo, agent):

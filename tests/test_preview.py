@@ -1,5 +1,10 @@
+import pytest
+
 from support.edits import OURS, THEIRS
 from support.repo import STATE
+
+NOTES = ".planning/NOTES.md"
+LINES = "".join(f"line {number}\n" for number in range(20))
 
 
 def test_it_foretells_the_merge_and_changes_nothing(repo):
@@ -32,3 +37,34 @@ def test_it_follows_a_rename(plain):
 def test_an_unknown_branch(plain):
     [line] = plain.mow("preview", "--", "--nope", status=2).stderr.splitlines()
     assert "no branch or commit '--nope'" in line
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ({"a.txt": None, "b.txt": LINES}, {"a.txt": None, "c.txt": LINES}),
+        ({"list.txt": "one\nours\n"}, {"list.txt": "one\ntheirs\n"}),
+        ({NOTES: "ours\n"}, {NOTES: "theirs\n"}),
+        ({"lock": [("line 1\n", "one\n")]}, {"lock": [("line 9\n", "nine\n")]}),
+        ({"x": "file\n"}, {"x/y": "folder\n"}),
+        ({".planning/a.md": None, "docs/a.md": LINES * 2}, {".planning/a.md": LINES * 2 + "More\n"}),
+    ],
+    ids=["two renames", "union", "union of state", "no merging", "file and folder", "moved out of the state"],
+)
+def test_it_agrees_with_the_merge(repo, ours, theirs):
+    attributes = repo.read(".gitattributes") + f"list.txt merge=union\n{NOTES} merge=union\nlock -merge\n"
+    files = {
+        "a.txt": LINES,
+        "list.txt": "one\n",
+        NOTES: "base\n",
+        "lock": LINES + "end\n",
+        ".planning/a.md": LINES * 2,
+    }
+    repo.commit(files | {".gitattributes": attributes})
+    repo.diverge(ours, theirs)
+    forecasts = repo.mow_json("preview", "feature", status=None)["files"]
+    repo.git("merge", "feature", status=None)
+    conflicted = repo.git("diff", "--name-only", "--diff-filter=U").split()
+    assert [one["path"].partition("~")[0] for one in forecasts if one["conflicts"]] == [
+        path.partition("~")[0] for path in conflicted
+    ]

@@ -1,5 +1,6 @@
 """`refresh` and its action, against local remotes and in clones where `install` never ran."""
 
+import os
 import re
 import shutil
 
@@ -9,7 +10,7 @@ import yaml
 from support.edits import OURS, THEIRS
 from support.projects import FOLDER, assert_as_wanted, case_named, diverged
 from support.repo import PROGRAM, PROJECT, STATE, Repo
-from support.tools import needs_git
+from support.tools import CURRENT_GIT, needs, needs_git
 
 pytestmark = needs_git(2, 38)
 
@@ -216,6 +217,37 @@ def test_a_branch_that_moved_meanwhile_is_reported(hub, ci, change):
     assert "refs/heads/later" not in hub.git("for-each-ref", "--contains", "main")
 
 
+def test_patterns_and_exclusions_choose_the_branches(parted):
+    for name in ("agent/one", "agent/two", "release/1", "gh-readonly-queue/main/pr-1-abc"):
+        parted.git("branch", name, "feature")
+    assert statuses(parted, "agent/*", "none/*", "--exclude", "*/two") == {"agent/one": "refreshed"}
+    assert statuses(parted, "--exclude=release/*").keys() == {"agent/one", "agent/two", "feature"}
+
+
+@pytest.mark.parametrize("how", ["squash", "squash after a refresh", "cherry-pick"])
+def test_a_branch_with_nothing_left_to_land_is_left_alone(parted, how):
+    if how == "cherry-pick":
+        parted.git("reset", "--hard", "HEAD^")
+        parted.commit({"other.py": ""})
+        parted.git("cherry-pick", "feature")
+    else:
+        parted.mow(*(["install", "--no-hooks"] if how == "squash" else ["refresh"]))
+        parted.git("merge", "--squash", "feature")
+        parted.commit()
+    parted.commit({STATE: [("Writing PDF", "Testing PDF"), ("2026-", "2027-")]})
+    assert_left_alone(parted, "landed", 0)
+
+
+@needs(CURRENT_GIT)
+def test_a_hook_that_the_config_declares_does_not_run(ci, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(CURRENT_GIT.parent), prepend=":")
+    ci.git("config", "hook.own.command", f"touch {tmp_path}/ran; true")
+    for event in ("pre-push", "post-index-change", "reference-transaction"):
+        ci.git("config", "--add", "hook.own.event", event)
+    assert statuses(ci, "--push") == {"feature": "refreshed"}
+    assert not (tmp_path / "ran").exists()
+
+
 def test_the_actions_step_keeps_its_inputs_as_text(hub, ci, tmp_path):
     steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
     assert not any("${{" in step["run"] for step in steps)
@@ -223,10 +255,20 @@ def test_the_actions_step_keeps_its_inputs_as_text(hub, ci, tmp_path):
     (tmp_path / "mow-merge/bin/mow-merge").symlink_to(PROGRAM)
     odd = "$(touch${IFS}ran);'\""
     hub.git("branch", odd, "feature")
+    hub.git("branch", "release/1", "feature")
+    ci.write(tmp_path / "bin/gh", f'#!/bin/sh\n[ "$3" = --base=main ] && cat {tmp_path}/open\n', 0o755)
     runner = {"RUNNER_TEMP": str(tmp_path), "GITHUB_OUTPUT": str(tmp_path / "output")}
+    runner["PATH"] = f"{tmp_path}/bin:{os.environ['PATH']}"
 
     def run(status=0, **inputs):
-        inputs = {"BRANCHES": "", "ONTO": "", "REMOTE": "origin", "PUSH": "true"} | inputs
+        inputs = {
+            "BRANCHES": "",
+            "EXCLUDE": "",
+            "GH_TOKEN": "",
+            "ONTO": "",
+            "REMOTE": "origin",
+            "PUSH": "true",
+        } | inputs
         assert inputs.keys() == steps[-1]["env"].keys()
         ci.run(
             shutil.which("bash"),
@@ -239,8 +281,12 @@ def test_the_actions_step_keeps_its_inputs_as_text(hub, ci, tmp_path):
         )
         return set(hub.git("branch", "--format=%(refname:short)", "--contains", "main").split()) - {"main"}
 
-    assert run(PUSH="false") == run(2, PUSH="yes") == run(2, ONTO="--help") == set()
+    assert run(2) == set()  # The pull requests cannot be listed.
+    (tmp_path / "open").write_text("")
+    assert run() == set()
+    (tmp_path / "open").write_text("feature\n")
+    assert run(PUSH="false") == run(2, PUSH="yes") == run(2, ONTO="--help", BRANCHES="feature") == set()
     assert run(BRANCHES=f"\r\n{odd}\r\n", ONTO="main") == {odd}
-    assert run() == {odd, "feature"}
-    assert (tmp_path / "output").read_text() == "settled=true\n" * 3
+    assert run() == run(BRANCHES="*", EXCLUDE="other\nrelease/*") == {odd, "feature"}
+    assert (tmp_path / "output").read_text() == "settled=true\n" * 5
     assert not (ci.path / "ran").exists()

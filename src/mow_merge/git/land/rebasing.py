@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mow_merge.core.project.merge import MergedProject, is_across_files
+from mow_merge.core.text.markers import split_lines
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.children import run_to_its_end
@@ -15,6 +15,7 @@ from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.operation import Operation, moment, rebase_folder, stopped
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.trees import message_of
 from mow_merge.git.land.squash import without_merges
 from mow_merge.git.merge.copies import renumbered_commits
 from mow_merge.git.resolve.resolution import Resolver
@@ -40,6 +41,7 @@ class Rebase:
         self._repository, self._tell = repository, tell
         self._git_options = (*git_options, *_PLAIN_REBASE)
         self._handed_over = os.path.join(repository.worktree_dir, "mow-merge-stopped")
+        self._folder = Path(repository.worktree_dir, "rebase-merge")
         self._has_just_stopped = False
 
     def start(self, whole: Operation, project: MergedProject) -> dict[str, str]:
@@ -77,6 +79,7 @@ class Rebase:
             if conflicts := self._settle():
                 write_atomically(self._handed_over, moment(self._repository))
                 return conflicts
+            self._cut_gits_comments()
             self._run("--continue")
         return {}
 
@@ -89,27 +92,31 @@ class Rebase:
             self._run("--abort")
 
     def _run(self, *args: str, env: dict[str, str] | None = None) -> None:
-        repository, pick = self._repository, self._repository.commit_of("REBASE_HEAD")
+        repository, last_step = self._repository, self._steps("done")[-1:]
         options = (*self._git_options, *(() if self._has_squashes() else _WHOLE_MESSAGES))
         complaint = run_to_its_end(repository, *options, "rebase", *args, env=env)
+        has_gone_on = self._steps("done")[-1:] != last_step
         # Under `rerere.autoUpdate`, git stops on a conflict although it has staged a resolution.
         self._has_just_stopped = bool(
-            complaint
-            and (
-                self._unmerged()
-                or (
-                    repository.commit_of("REBASE_HEAD") not in (pick, None)
-                    and repository.git("ls-files", "--resolve-undo")
-                )
-            )
+            complaint and (self._unmerged() or (has_gone_on and repository.git("ls-files", "--resolve-undo")))
         )
         if complaint and not self._has_just_stopped:
             raise MowMergeError(f"the rebase failed: {complaint}")
 
+    def _steps(self, list_name: str) -> list[str]:
+        return (read_if_present(self._folder / list_name) or "").splitlines()
+
     def _has_squashes(self) -> bool:
         """Git puts comments of its own in the message of a squash, which somebody else's rebase may hold."""
-        files = (f"{rebase_folder(self._repository)}/{name}" for name in ("done", "git-rebase-todo"))
-        return any(re.search(r"(?m)^(?:s|squash|f|fixup) ", read_if_present(file) or "") for file in files)
+        steps = (*self._steps("done"), *self._steps("git-rebase-todo"))
+        return any(step.startswith(("s ", "squash ", "f ", "fixup ")) for step in steps)
+
+    def _cut_gits_comments(self) -> None:
+        """Git may have added the list of conflicts to the stopped commit's message."""
+        file, commit = self._folder / "message", self._repository.commit_of("REBASE_HEAD")
+        if commit and (text := read_if_present(file)) and not self._has_squashes():
+            length = len(split_lines(message_of(self._repository, commit)))
+            write_atomically(file, "".join(split_lines(text)[:length]))
 
     def _keep_ignored_files(self, onto: str) -> None:
         """Git overwrites an ignored file without a word."""

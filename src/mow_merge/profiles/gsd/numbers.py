@@ -54,19 +54,11 @@ _BRANCH = re.compile(r"(?i)\b(?:branch|worktree|checkout(?: -b)?|switch(?: -c)?)
 # "03-01" is a date in "due 03-01" and "met on 03-01", but a plan in "depends on 03-01".
 _BEFORE_DATE = re.compile(
     r"""(?imx) (?:
-        \b (?: due | deadline | dated? | eta | updated | scheduled\ for | [a-z]{3,6}day )
+        \b (?: due | deadline | dated? | eta | last\ updated | scheduled\ for | [a-z]{3,6}day )
         (?: \ (?: is | on | by ) )?
         | \b (?! depend | buil[dt] | base | rel[iy] | block | wait | work | focus | start | current )
         [a-z]+ \ on
         | (?: ^ | [-.,(]\ ? ) on
-        | \b (?: ship | deliver | finish | launch | release | ready | done ) \ (?: \w+\ )? by
-    ) [*_:\ ]{1,6} \Z"""
-)
-_DATE = re.compile(
-    r"""(?ix) (?:
-        \b (?: due | deadline | dated? | eta | updated | scheduled\ for | [a-z]{3,6}day ) (?: \ (?:is|on|by) )?
-        | \b (?! depend | buil[dt] | base | rel[iy] | block | wait | work | focus | start | current | still | now )
-          [a-z]+ \ on
         | \b (?: ship | deliver | finish | launch | release | ready | done ) \ (?: \w+\ )? by
     ) [*_:\ ]{1,6} \Z"""
 )

@@ -1,0 +1,80 @@
+"""A landing follows Worktrunk's settings, wherever they are made."""
+
+import os
+
+import pytest
+
+from support.landing import decide_without_commit, with_worktrunk
+from support.tools import on_each_wt
+
+pytestmark = on_each_wt
+
+IN_STEPS = pytest.mark.parametrize("has_edits", [False, True], ids=["wt merge", "in steps"])
+
+
+@pytest.fixture
+def configure(agent, tmp_path, wt):
+    """Write the user's own config. The project has none."""
+    agent.env = {**os.environ, "PATH": f"{wt.parent}:{os.environ['PATH']}"}
+    return lambda text: agent.write(tmp_path / "home/.config/worktrunk/config.toml", text)
+
+
+@IN_STEPS
+def test_a_failing_hook_of_the_users_stops_it(repo, agent, configure, has_edits):
+    configure("pre-merge = 'exit 1'\n")
+    if has_edits:
+        decide_without_commit(repo, "Ship on Friday")
+    assert agent.mow_json("land", status=1)["obstacle"] == "worktrunk"
+    assert "Use queues" not in repo.read()
+    agent.mow("land", "--", "--no-hooks")
+    assert "Use queues" in repo.read()
+
+
+def test_a_project_config_in_another_place_counts(repo, agent, configure, tmp_path):
+    (tmp_path / "project.toml").write_text("pre-merge = 'exit 1'\n")
+    agent.mow(
+        "land", "--", "--yes", status=1, env={"WORKTRUNK_PROJECT_CONFIG_PATH": str(tmp_path / "project.toml")}
+    )
+    assert "Use queues" not in repo.read()
+
+
+def test_a_config_that_says_nothing_of_merging_leaves_the_worktree(repo, agent, configure):
+    configure("worktree-path = '../{{ branch }}'\n")
+    agent.mow("land")
+    assert str(agent.path) in repo.git("worktree", "list")
+
+
+@pytest.mark.parametrize("table", ["merge", 'projects."{}".merge'])
+def test_nothing_is_committed_if_the_config_forbids_it(repo, agent, configure, table):
+    configure(f"[{table.format(repo.path)}]\ncommit = false\n")
+    agent.write("secret.env", "key\n")
+    assert "secret.env has uncommitted changes" in agent.mow("land", status=2).stderr
+    assert not repo.git("log", "--all", "--", "secret.env")
+
+
+@pytest.mark.parametrize("options", [["--stage", "tracked"], ["--stage=tracked", "--no-squash"]])
+@pytest.mark.parametrize("text", ["one\n", "two\n"])
+def test_an_untracked_file_stays_out_if_only_tracked_ones_are_staged(repo, agent, wt, options, text):
+    with_worktrunk(repo, agent, wt)
+    agent.write("scratch.txt", "mine\n")
+    agent.write("app.py", text)
+    agent.mow("land", "--", "--yes", *options)
+    assert (repo.read("app.py"), agent.read("scratch.txt")) == (text, "mine\n")
+    assert "Use queues" in repo.read()
+    assert not repo.git("log", "--all", "--", "scratch.txt")
+
+
+@IN_STEPS
+def test_the_settings_for_the_merge_hold(repo, agent, configure, has_edits):
+    configure("[merge]\nsquash = false\nff = false\nremove = false\n")
+    start = repo.git("rev-parse", "main")
+    agent.commit({"app.py": "two\n"})
+    if has_edits:
+        decide_without_commit(repo, "Ship on Friday")
+    commit = agent.mow_json("land")["commit"]
+    assert repo.git("rev-parse", "main", "main^1", "main^2", "work~2").split() == [
+        commit,
+        start,
+        agent.git("rev-parse", "HEAD"),
+        start,
+    ]

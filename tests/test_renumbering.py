@@ -1,0 +1,154 @@
+"""A renumbering across a branch's commits, in each command that can make one."""
+
+import os
+
+import pytest
+
+from support.projects import START, commit
+from support.repo import STATE
+from support.tools import needs_git
+
+ROADMAP, PHASES = ".planning/ROADMAP.md", ".planning/phases"
+EVERY_WAY = pytest.mark.parametrize("how", ["land", "rebase", "merge", "refresh"])
+
+pytestmark = needs_git(2, 38)
+
+
+def heading(number, title):
+    return {
+        ROADMAP: [("## Progress", f"### Phase {number}: {title}\n\n**Goal**: {title} works\n\n## Progress")]
+    }
+
+
+def plan(number, title, nth=1):
+    text = f"# {title}\n\nPhase {number} starts here.\n\n## Tasks\n\n- Write the code\n"
+    return {f"{PHASES}/0{number}-{title.lower()}/0{number}-0{nth}-PLAN.md": text}
+
+
+@pytest.fixture
+def project(empty):
+    """Main has Search as phase 3, and `feature`, which is checked out, has not seen it."""
+    empty.write(".mow-merge.toml", 'profiles = ["spec-kit"]\n')
+    empty.mow("install", "--no-hooks")
+    commit(empty, START)
+    empty.git("branch", "feature")
+    empty.commit(
+        heading(3, "Search") | plan(3, "Search") | {"specs/001-weigh/spec.md": "# Weigh\n"},
+        "feat(03-01): search",
+    )
+    empty.git("switch", "feature")
+    return empty
+
+
+def bring(repo, how, branch="feature"):
+    """Get the branch's work onto main. Returns what mow-merge said."""
+    repo.git("switch", branch if how in ("land", "rebase") else "main")
+    said = ""
+    if how in ("land", "refresh"):
+        said = repo.mow(how, *[branch] * (how == "refresh")).stdout
+    else:
+        done = repo.run("git", how, "main" if how == "rebase" else branch, status=None)
+        while done.returncode:
+            said += repo.mow("resolve").stdout
+            assert "Nothing to resolve" not in said, done.stderr
+            done = repo.run("git", how, "--continue", status=None)
+        said += repo.mow("check", "--fix", "--commit", status=None).stdout
+    repo.git("switch", "main")
+    repo.git("merge", "--ff-only", branch)
+    assert not repo.git("status", "--porcelain")
+    return " ".join(said.split())
+
+
+def folders(repo):
+    return sorted(os.listdir(repo.path / PHASES))[2:]
+
+
+@EVERY_WAY
+def test_a_folder_that_comes_before_its_heading_and_the_scopes(project, how):
+    project.commit({f"{PHASES}/03-mail/03-CONTEXT.md": "# Phase 3\n"}, "docs(03): gather context")
+    project.commit(heading(3, "Mail"), "docs(phase-03): add the phase")
+    project.commit(plan(3, "Mail"), "feat(03-01): send 3 mails\n\nSee 03-01.")
+    project.commit({"app.py": ""}, "fix(02-01): keep the header")
+    said = bring(project, how)
+    assert folders(project) == ["03-search", "04-mail"]
+    assert project.read(f"{PHASES}/04-mail/04-CONTEXT.md") == "# Phase 4\n"
+    assert "### Phase 4: Mail" in project.read(ROADMAP)
+    subjects = set(project.git("log", "--format=%s").splitlines())
+    corrected = {"docs(04): gather context", "docs(phase-04): add the phase", "feat(04-01): send 3 mails"}
+    assert {"feat(03-01): search", "fix(02-01): keep the header"} <= subjects
+    assert (
+        (corrected <= subjects)
+        == (how in ("land", "rebase"))
+        != ('"docs(03): gather context" and 2 more keep' in said)
+    )
+
+
+@EVERY_WAY
+def test_a_program_and_a_symlink_move_with_their_folder(project, how):
+    project.write(f"{PHASES}/03-mail/check.sh", "#!/bin/sh\nphase=3\n", 0o755)
+    (project.path / PHASES / "03-mail/current.md").symlink_to("03-01-PLAN.md")
+    project.commit(heading(3, "Mail") | plan(3, "Mail"))
+    bring(project, how)
+    assert folders(project) == ["03-search", "04-mail"]
+    assert project.git("ls-files", "--stage", f"{PHASES}/04-mail/check.sh").startswith("100755")
+    assert project.read(f"{PHASES}/04-mail/check.sh") == "#!/bin/sh\nphase=3\n"
+    assert os.readlink(project.path / PHASES / "04-mail/current.md") == "04-01-PLAN.md"
+
+
+@EVERY_WAY
+def test_a_stacked_branch_follows_the_number_under_which_its_phase_landed(project, how):
+    project.commit(heading(3, "Mail") | plan(3, "Mail"))
+    project.git("switch", "--create", "stacked")
+    project.commit(plan(3, "Mail", 2) | {f"{PHASES}/03-mail/03-01-PLAN.md": [("starts", "begins")]})
+    project.commit(heading(4, "Mail templates") | plan(4, "Templates"))
+    bring(project, "land")
+    project.commit({f"{PHASES}/04-mail/04-01-PLAN.md": [("the code", "the code and tests")]})
+    bring(project, how, "stacked")
+    assert folders(project) == ["03-search", "04-mail", "05-templates"]
+    assert (
+        project.read(f"{PHASES}/04-mail/04-01-PLAN.md")
+        == "# Mail\n\nPhase 4 begins here.\n\n## Tasks\n\n- Write the code and tests\n"
+    )
+    assert project.read(f"{PHASES}/04-mail/04-02-PLAN.md").startswith("# Mail\n\nPhase 4 starts here.\n")
+    headings = [line for line in project.read(ROADMAP).splitlines() if line.startswith("### ")]
+    assert headings[2:] == ["### Phase 3: Search", "### Phase 4: Mail", "### Phase 5: Mail templates"]
+
+
+@EVERY_WAY
+def test_a_stacked_branch_follows_its_feature_and_its_quick_task(project, how):
+    row = "| 2 | {0} | 2026-03-02 | [2-{0}](./quick/2-{0}/) |\n".format
+    for branch, name in (("main", "footer"), ("feature", "cache")):
+        project.git("switch", branch)
+        project.commit(
+            {STATE: project.read() + row(name), f".planning/quick/2-{name}/2-PLAN.md": f"# {name}\n"}
+        )
+    project.commit({"specs/001-print/spec.md": "# Print\n\nSee specs/001-print/.\n"})
+    project.git("switch", "--create", "stacked")
+    project.commit(
+        {"specs/001-print/plan.md": "# Plan\n", ".planning/quick/2-cache/2-SUMMARY.md": "# Done\n"}
+    )
+    bring(project, "land")
+    bring(project, how, "stacked")
+    assert project.git("ls-files", "specs").split() == [
+        "specs/001-weigh/spec.md",
+        "specs/002-print/plan.md",
+        "specs/002-print/spec.md",
+    ]
+    assert project.git("ls-files", cwd=".planning/quick").split()[1:] == [
+        "2-footer/2-PLAN.md",
+        "3-cache/3-PLAN.md",
+        "3-cache/3-SUMMARY.md",
+    ]
+    assert project.read().count("| cache |") == 1
+
+
+def test_a_number_that_the_branch_gave_up_again_needs_nobody(project):
+    project.commit(heading(3, "Mail"))
+    project.commit({ROADMAP: [("Phase 3: Mail", "Phase 7: Mail")]})
+    bring(project, "land")
+    assert project.read(ROADMAP).count(": Mail\n") == project.read(ROADMAP).count("Phase 7: Mail") == 1
+
+
+def test_a_plan_that_was_taken_for_a_date_is_reported(project):
+    project.commit(heading(3, "Mail") | plan(3, "Mail") | {".planning/NOTES.md": "It is due 03-01.\n"})
+    assert "03-01 was taken for a date" in bring(project, "land")
