@@ -44,6 +44,22 @@ def test_an_orchestrator_writes_throughout(repo, agent, write):
     assert "Order" not in repo.git("show", f"main:{STATE}")
 
 
+@pytest.mark.parametrize(
+    "added", ["- Call the bank\n- Order ink\n", "Call the bank.\n", "\nNote: call the bank\n"]
+)
+def test_lines_that_were_added_to_a_snapshot_outlive_a_newer_one(repo, agent, added):
+    session = "\n## Session\n\nLast session: 2026-03-0{} 09:00\nStopped at: {}\n".format
+    text = "# State\n\n### Decisions\n\n- Use tokens\n"
+    repo.commit({STATE: text + session(1, "Planning")})
+    agent.git("reset", "--hard", "main")
+    agent.commit({STATE: text + session(3, "Testing")})
+    repo.write(STATE, text + session(2, "Reviewing") + added)
+    agent.mow("land")
+    assert [line for line in repo.read().splitlines() if line] == [
+        line for line in (text + session(3, "Testing") + added).splitlines() if line
+    ]
+
+
 @on_each_wt
 def test_an_orchestrator_writes_while_worktrunks_hooks_run(repo, agent, tmp_path, wt):
     repo.write(".config/wt.toml", f"pre-merge = 'echo {{{{ target }}}} >> {tmp_path}/before'\n")

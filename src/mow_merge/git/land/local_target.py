@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import json
 import os
+import posixpath
 import time
 from collections.abc import Callable
+from functools import cache
 from itertools import count
 from pathlib import Path
 
-from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.merge import absence
+from mow_merge.core.project.setting import Setting
+from mow_merge.core.uncommitted import merge_with_edits
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.branches import default_branch
 from mow_merge.git.ask.checkouts import worktree_of
-from mow_merge.git.ask.committed import Entry, committed_texts, differences, is_regular
+from mow_merge.git.ask.committed import Entry, committed_texts, differences, is_regular, projects_at
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
@@ -132,7 +135,7 @@ def _step_forward(worktree: Repository, tip: str, head: str) -> journal.Step:
         files[path] = _text(worktree, path, new)
         if is_edited:
             versions = Three(_text(worktree, path, old), present[path], files[path])
-            files[path], clash = _with_edits(worktree, path, versions)
+            files[path], clash = _with_edits(worktree, path, versions, head)
             clashes |= {path: clash} if clash else {}
         if old and new and old.mode != new.mode:
             modes[path] = new.mode
@@ -144,7 +147,7 @@ def _step_forward(worktree: Repository, tip: str, head: str) -> journal.Step:
 
 
 def _with_edits(
-    worktree: Repository, path: str, versions: Three[str | None]
+    worktree: Repository, path: str, versions: Three[str | None], head: str
 ) -> tuple[str | None, str | None]:
     """The merged text, and the reason if the edits clash with the branch."""
     if side := versions.prevailing():
@@ -152,7 +155,11 @@ def _with_edits(
     if conflict := absence(versions):
         return None, conflict.reason
     texts = versions.map(lambda text: text or "")
-    merged = merge_file(texts, path, read_policy(worktree.root))
+    policy = read_policy(worktree.root)
+    projects = cache(
+        lambda: projects_at(worktree, Three("HEAD", "HEAD", head), policy, posixpath.dirname(path))
+    )
+    merged = merge_with_edits(texts, path, policy, Setting(projects=projects))
     if merged.conflicts:
         return None, merged.conflicts[0].reason
     MergeLog(worktree).save_if_notable(path, texts, merged.decisions, [])

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mow_merge.core.text.late_edits import is_nearer
+from mow_merge.core.uncommitted import is_nearer
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_text, write_atomically
 from mow_merge.git.ask.children import is_called_back, run_to_its_end, wait_for_orphans

@@ -14,10 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Three
 from mow_merge.core.project.tree import LINK, PLAIN, PROGRAM
-from mow_merge.core.text.late_edits import is_nearer, with_insertions
+from mow_merge.core.uncommitted import is_nearer, merge_with_edits, with_insertions
 from mow_merge.errors import MowMergeError
 from mow_merge.files import decoded, encoded, read_if_present, replacing
 from mow_merge.git.ask.config_file import read_policy
@@ -107,7 +106,7 @@ class Rewriter:
         # A merge by structure could take longer than the pause between another program's writes.
         if not path.endswith(".json") and (text := with_insertions(texts)):
             return text
-        merged = merge_file(texts, path, read_policy(self._repository.root))
+        merged = merge_with_edits(texts, path, read_policy(self._repository.root))
         MergeLog(self._repository).save_if_notable(path, texts, merged.decisions, merged.conflicts)
         self.clashes += [path] * (not merged.is_clean)
         return merged.text
