@@ -64,3 +64,19 @@ def test_edits_that_a_landing_set_aside_come_back(plain, stored, tmp_path):
     plain.write(".git/mow-merge/landing.json", text)
     plain.add_worktree(tmp_path / "agent", "-b", "work").mow("land")
     assert {path: plain.read(path) for path in json.loads(text)["edits"]} == json.loads(text)["edits"]
+
+
+@samples_of("landing.json")
+def test_edits_that_were_set_aside_merge_with_what_landed_meanwhile(plain, stored, tmp_path):
+    start = plain.commit({".planning/NOTES.md": "# Notes\n"})
+    plain.commit({".planning/NOTES.md": "# Notes\n\n- Test on Monday\n"})
+    record = json.loads((stored / "landing.json").read_text()) | {"worktree": str(plain.path), "old": start}
+    plain.write(".git/mow-merge/landing.json", json.dumps(record))
+    plain.add_worktree(tmp_path / "agent", "-b", "work").mow("land")
+    assert sorted(plain.read(".planning/NOTES.md").splitlines()) == [
+        "",
+        "# Notes",
+        "- Ship on Friday",
+        "- Test on Monday",
+    ]
+    assert not (plain.path / ".git/mow-merge/landing.json").exists()
