@@ -77,7 +77,8 @@ def with_insertions(texts: Three[str]) -> str | None:
         if prevailing := chunk.prevailing():
             merged += chunk.of(prevailing)
             continue
-        own = chunk.of(side)
+        # Two first entries of a list each bring the blank line above it.
+        own = chunk.of(side)[not chunk.base and chunk.ours[0] == chunk.theirs[0] :]
         old = {index for _, index in align(chunk.base, own)}
         first = min(old, default=0)
         merged += [*own[:first], *chunk.of(side.other)]
