@@ -104,27 +104,26 @@ def test_a_repair_that_met_a_busy_index_is_committed_by_the_next_run(project):
     project.write(".git/index.lock", "")
     project.mow("check", "--fix", "--commit", status=2)
     (project.path / ".git/index.lock").unlink()
-    assert "interrupted" in project.mow("check", status=1).stdout
+    assert not project.git("status", "--porcelain")
     assert project.mow_json("check", "--fix", "--commit")["commit"] == project.git("rev-parse", "HEAD")
     assert not project.git("status", "--porcelain")
 
 
-def test_a_repair_that_was_killed_is_committed_by_the_next_run(project):
+def interrupted(project):
+    """Kill a repair at its commit. The hook's parent is git, which mow-merge starts through a shell."""
     project.commit({SUMMARY: "# Done\n"})
-    kill = '#!/bin/sh\nrm "$0"\nkill -9 $(ps -o ppid= -p $PPID)\nexit 1\n'
+    kill = '#!/bin/sh\nrm "$0"\nkill -9 $(ps -o ppid= -p $(ps -o ppid= -p $PPID))\nexit 1\n'
     project.write(".git/hooks/prepare-commit-msg", kill, 0o755)
     project.mow("check", "--fix", "--commit", status=-9)
     project.run("sh", "-c", "while [ -e .git/index.lock ]; do sleep 0.05; done")
+
+
+def test_a_repair_that_was_killed_is_committed_by_the_next_run(project):
+    interrupted(project)
+    assert "interrupted" in project.mow("check", status=1).stdout
     project.mow("check", "--fix", "--commit")
     assert not project.git("status", "--porcelain")
     assert "completed_plans: 1" in project.read()
-
-
-def interrupted(project):
-    project.commit({SUMMARY: "# Done\n"})
-    project.write(".git/index.lock", "")
-    project.mow("check", "--fix", "--commit", status=2)
-    (project.path / ".git/index.lock").unlink()
 
 
 def test_an_edit_made_after_an_interruption_stays(project):

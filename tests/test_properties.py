@@ -12,6 +12,7 @@ from mow_merge import Policy, Side, merge
 from mow_merge.core.merge import merge_texts
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import policy_for
+from mow_merge.core.text.likeness import ALIKE, text_likeness
 from mow_merge.core.text.markers import Style
 from support.documents import histories, records, tags
 from support.outline_edits import (
@@ -159,8 +160,15 @@ def _place(heading, label):
 def test_a_new_item_stays_under_its_heading_label_and_parent(history):
     result = merge(*history.texts(), history.path)
     old, lines = {node.key for node in nodes(history.base)}, read(result.text) if result.is_clean else []
-    for lineage in (one for side in history.sides for one in lineages(side)):
+    for side, lineage in ((tree, one) for tree in history.sides for one in lineages(tree)):
         if lineage[-1].kind != "item" or lineage[-1].key in old:
+            continue
+        # An item like one that its side removed reads as an edit of that one, and goes where that went.
+        removed = old - {node.key for node in nodes(side)}
+        if any(
+            node.key in removed and text_likeness(node.text, lineage[-1].text) >= ALIKE
+            for node in nodes(history.base)
+        ):
             continue
         # A nested item goes wherever its parent went, under whichever wording the parent now has.
         parents = _versions(history, lineage[-2].key) if lineage[-2].kind == "item" else []

@@ -93,8 +93,8 @@ def test_each_project_case_lands_as_wanted(empty, name):
     if case.get("stops"):
         assert_left_alone(empty, "conflict", 1)
         return
-    empty.mow("refresh")
-    empty.git("merge", "--no-ff", "--no-edit", "feature")
+    if statuses(empty) != {"feature": "landed"}:
+        empty.git("merge", "--no-ff", "--no-edit", "feature")
     assert_as_wanted(empty, case)
 
 
@@ -290,3 +290,13 @@ def test_the_actions_step_keeps_its_inputs_as_text(hub, ci, tmp_path):
     assert run() == run(BRANCHES="*", EXCLUDE="other\nrelease/*") == {odd, "feature"}
     assert (tmp_path / "output").read_text() == "settled=true\n" * 5
     assert not (ci.path / "ran").exists()
+
+
+def test_a_branch_whose_squash_was_reverted_has_something_to_land(plain):
+    plain.git("switch", "--create", "feature")
+    plain.commit({STATE: THEIRS, "code.py": ""})
+    plain.git("switch", "main")
+    plain.git("merge", "--squash", "feature")
+    plain.git("revert", "--no-edit", plain.commit(message="Squash"))
+    plain.commit({STATE: OURS})
+    assert statuses(plain) == {"feature": "refreshed"}

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from support.landing import decided
 from support.projects import START, commit
 from support.repo import STATE
 from support.tools import needs_git
@@ -152,3 +153,64 @@ def test_a_number_that_the_branch_gave_up_again_needs_nobody(project):
 def test_a_plan_that_was_taken_for_a_date_is_reported(project):
     project.commit(heading(3, "Mail") | plan(3, "Mail") | {".planning/NOTES.md": "It is due 03-01.\n"})
     assert "03-01 was taken for a date" in bring(project, "land")
+
+
+@pytest.fixture
+def stacked(project):
+    """`feature` has two plans and a decision for Mail. `stacked`, which is checked out, starts from it."""
+    project.commit(heading(3, "Mail") | plan(3, "Mail") | decided("[Phase 03]: Mail goes at night"))
+    project.commit(plan(3, "Mail", 2) | plan(3, "Mail", 3))
+    project.git("switch", "--create", "stacked")
+    return project
+
+
+@EVERY_WAY
+def test_what_either_side_removed_from_the_landed_work_stays_away(stacked, how):
+    stacked.commit({f"{PHASES}/03-mail/03-02-PLAN.md": None} | decided("[Phase 03]: Bounces are kept"))
+    bring(stacked, "land")
+    stacked.commit(
+        {f"{PHASES}/04-mail/04-03-PLAN.md": None, STATE: [("- [Phase 04]: Mail goes at night\n", "")]}
+    )
+    bring(stacked, how, "stacked")
+    assert os.listdir(stacked.path / PHASES / "04-mail") == ["04-01-PLAN.md"]
+    assert "at night" not in stacked.read()
+    assert stacked.read().count("[Phase 04]: Bounces are kept") == 1
+
+
+def test_refresh_leaves_a_branch_alone_that_landed_under_another_number(stacked):
+    bring(stacked, "land")
+    stacked.commit(
+        {f"{PHASES}/04-mail/04-03-PLAN.md": None, STATE: [("- [Phase 04]: Mail goes at night\n", "")]}
+    )
+    assert stacked.mow_json("refresh", "stacked")["branches"][0]["status"] == "landed"
+
+
+@EVERY_WAY
+def test_a_stacked_branch_with_a_phase_of_its_own_follows_a_merge(stacked, how):
+    stacked.commit(plan(3, "Mail", 4), "feat(03-04): retry")
+    stacked.commit(heading(4, "Tax") | plan(4, "Tax"))
+    bring(stacked, "refresh")
+    said = bring(stacked, how, "stacked")
+    assert folders(stacked) == ["03-search", "04-mail", "05-tax"]
+    assert (stacked.path / PHASES / "04-mail/04-04-PLAN.md").exists()
+    assert how == "rebase" or "feat(04-04)" in stacked.git("log") or '"feat(03-04): retry" keeps' in said
+
+
+def test_each_commit_of_a_range_of_cherry_picks_follows(stacked):
+    stacked.git("switch", "main")
+    stacked.git("cherry-pick", "main..feature", status=1)
+    stacked.mow("resolve")
+    stacked.git("cherry-pick", "--continue")
+    assert folders(stacked) == ["03-search", "04-mail"]
+
+
+def test_a_rebase_by_patches_is_not_renumbered_by_half(stacked):
+    stacked.git("rebase", "--apply", "main", status=1)
+    assert "rebase with --merge" in stacked.mow("resolve", status=2).stderr
+
+
+def test_another_workstreams_commit_keeps_its_scope(project):
+    project.commit(heading(3, "Mail"), "docs(03): add mail")
+    project.commit({".planning/workstreams/tax/phases/03-vat/03-01-PLAN.md": "# VAT\n"}, "docs(03): plan VAT")
+    bring(project, "land")
+    assert {"docs(04): add mail", "docs(03): plan VAT"} <= set(project.git("log", "--format=%s").splitlines())

@@ -46,7 +46,8 @@ def preview(branch: str, wants_json: bool) -> int:
     repository = Repository.worktree()
     operation = _operation(repository, branch)
     trial = partial(trial_merge, repository, *operation.commits.sides)
-    forecasts = list(_forecasts(Plan(repository, operation, read_policy(repository.root), trial)))
+    plan = Plan(repository, operation, read_policy(repository.root), trial)
+    forecasts = list(_forecasts(plan))
     conflicted = sum(bool(one.conflicts) for one in forecasts)
     if wants_json:
         show_json(files=forecasts)
@@ -57,6 +58,8 @@ def preview(branch: str, wants_json: bool) -> int:
         )
         show_decisions(one.decisions, one.conflicts, in_full=False)
         show()
+    if any(file.is_rearranged for file in plan.files.values()):
+        show("Git cannot do all of this: run `mow-merge resolve` if it stops, or else `check --fix`.")
     if conflicted:
         show(f"{counted(conflicted, 'file')} would conflict.")
     else:

@@ -13,7 +13,7 @@ _LINES = {
     Status.REFRESHED: "refreshed; {commit} merges {target} into it",
     Status.READY: "can be refreshed; run this again with --push",
     Status.CLEAN: "left alone, since git can merge it into {target} as it is",
-    Status.LANDED: "left alone, since {target} has all of its work",
+    Status.LANDED: "left alone, since it has nothing left to bring to {target}",
     Status.UNRELATED: "left alone, since it shares no history with {target}",
     Status.CONFLICT: "left alone, since it conflicts with {target}",
     Status.CHECKED_OUT: "left alone, since a worktree is using it; there, run `git merge --ff-only {commit}`",

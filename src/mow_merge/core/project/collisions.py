@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import Collision
 from mow_merge.core.project.draft import Draft
+from mow_merge.core.project.landed import landed_labels, over_landed_versions
 from mow_merge.core.project.renumbering import Renumbering
-from mow_merge.core.project.series import Item, Label, Moves, Series, series_in
+from mow_merge.core.project.series import Label, Moves, Series, Things, series_in
 from mow_merge.core.project.tree import Tree
-
-Things = dict[Label, list[Item]]
 
 
 def renumber_collisions(draft: Draft) -> Draft:
@@ -23,7 +21,7 @@ def renumber_collisions(draft: Draft) -> Draft:
         for series in series_in(draft.project(_sides(draft, is_whole_branch).of(draft.incoming))):
             if series.is_contested(_sides(draft, is_whole_branch).map(draft.project)):
                 draft = _renumber_series(draft, series, is_whole_branch)
-    return draft
+    return draft if draft.landed is None else over_landed_versions(draft)
 
 
 def _sides(draft: Draft, is_whole_branch: bool) -> Three[Tree]:
@@ -38,18 +36,19 @@ def _renumber_series(draft: Draft, series: Series, is_whole_branch: bool) -> Dra
             {label: items for label, items in things.of(side).items() if label not in things.base}
             for side in (draft.incoming, draft.incoming.other)
         )
-        shared = [label for label in sorted(own.keys() & target.keys()) if len(label.number) >= depth]
-        if not shared:
+        if all(len(label.number) < depth for label in own) or things.of(draft.incoming.other) == things.base:
             break
         if is_whole_branch:
             # At an earlier stop of this rebase, somebody may have given the thing a number already.
             picked = series.by_label(draft.project(draft.versions.ours))
             target = {label: picked[label] for label in picked.keys() - {*own, *things.base}} | target
-        landed = _landed(own, target)
-        contested = (label for label in shared if len(label.number) == depth)
+        landed = landed_labels(draft, series, own, target)
+        contested = (
+            one for one in sorted(own) if len(one.number) == depth and (one in target or one in landed)
+        )
         colliding = []
         for label in _colliding(series, contested, own, target, landed):
-            path, rival = own[label][0].path, target[label][0].path
+            path, rival = own[label][0].path, target.get(label, own[label])[0].path
             if draft.projects().base.policy(path).on_collision is Collision.RENUMBER:
                 colliding.append(label)
             elif path != rival and path in draft.trees.of(draft.incoming):
@@ -58,25 +57,6 @@ def _renumber_series(draft: Draft, series: Series, is_whole_branch: bool) -> Dra
             moves = _moves(colliding, landed, _taken(draft, series), series.ceiling)
             draft = _renumbered(draft, series, moves, own, has_landed=not landed.keys().isdisjoint(moves))
     return draft
-
-
-def _landed(own: Things, target: Things) -> dict[Label, Label]:
-    """The label under which the target has each thing already, as when a branch below this one has landed."""
-    homes: dict[tuple[Label, Hashable], set[Label]] = defaultdict(set)
-    for label, items in target.items():
-        for item in items:
-            homes[label.up_to(-1), item.mark].add(label)
-    found = {
-        label: {home for one in items if one.mark is not None for home in homes[label.up_to(-1), one.mark]}
-        for label, items in own.items()
-    }
-    landed = {label: label for label in own if label in found[label]}
-    claimed = set(landed)
-    for label in sorted(own.keys() - claimed):
-        if label in target and len(free := found[label] - claimed) == 1:
-            landed[label] = free.pop()
-            claimed.add(landed[label])
-    return landed
 
 
 def _colliding(
@@ -127,7 +107,7 @@ def _renumbered(draft: Draft, series: Series, moves: Moves, own: Things, *, has_
     if span:
         draft = _with_the_whole_branch(draft, span, renumbering)
     if has_landed:
-        draft = _over_landed_versions(draft, renumbering, before.keys() - start.keys())
+        draft = draft._replace(landed={})
     said = ", ".join(f"{series.name(old)} became {series.spelled(new)}" for old, new in moves.items())
     cause = f"{side.other} has this work under another number" if has_landed else "both sides took one number"
     after = draft.trees.of(side)
@@ -145,22 +125,3 @@ def _with_the_whole_branch(draft: Draft, span: Three[Tree], renumbering: Renumbe
         draft = draft.with_version(Side.OURS, lambda tree: renumbering.of(tree, span.ours.texts))
     tip = renumbering.of(span.theirs, span.base.texts)
     return draft._replace(history=draft.history._replace(span=span._replace(theirs=tip)))
-
-
-def _over_landed_versions(draft: Draft, renumbering: Renumbering, new_paths: Iterable[str]) -> Draft:
-    """The version of a file that landed under the new number is the base of both sides' later edits."""
-    own, target, held = (
-        draft.trees.of(draft.incoming),
-        draft.trees.of(draft.incoming.other),
-        draft.history.held,
-    )
-    bases = {}
-    for old in new_paths:
-        new = renumbering.path(old)
-        if new != old and new in own and target.get(new, own[new]) != own[new]:
-            landed = held(draft.incoming.other, new)
-            versions = (renumbering.text(old, text) for text in held(draft.incoming, old))
-            if shared := next((text for text in versions if text in landed), None):
-                # In a rebase this commit or a later one has landed, so this one has nothing to add.
-                bases[new] = own[new] if draft.history.span else shared
-    return draft.with_tree(None, bases)

@@ -20,8 +20,8 @@ class History(NamedTuple):
     # A file's latest version that both sides have held since the merge base. None is its absence.
     later_bases: Mapping[str, str | None] = {}
     home: Side | None = None  # This side is a worktree that takes in the target.
-    # This gives the texts that a side has had at a path since the merge base, the latest first.
-    held: Callable[[Side, str], Sequence[str]] = lambda *_: ()
+    # This gives each path that a side has changed since the sides parted, with its texts, the latest first.
+    held: Callable[[Side], Mapping[str, Sequence[str]]] = lambda _: {}
     # For one commit of a rebase, these are where the whole branch forked, the upstream, and the branch's tip.
     span: Three[Tree] | None = None
 
@@ -30,10 +30,13 @@ class Draft(NamedTuple):
     versions: Three[Tree]
     policy: ProjectPolicy
     history: History
+    start: Texts  # This is the state where the sides parted, before any step.
     parsed: dict[int, Project]  # The steps share these, so that none parses what another has.
     notes: tuple[tuple[str, Decision], ...] = ()
     renumberings: tuple[Renumbering, ...] = ()  # These were made on the incoming side.
     disputes: tuple[tuple[str, str], ...] = ()  # A person must decide on each path, for this reason.
+    # If some renumbered work has landed already, these are the versions of its files that did.
+    landed: Texts | None = None
 
     @property
     def incoming(self) -> Side:

@@ -12,7 +12,8 @@ _PROSE_FILE = re.compile(r"(?i)\.(?:md|mdx|markdown|txt|json|jsonl|ndjson|ya?ml)
 _NO_LANGUAGE = ("", "text", "txt", "plaintext", "md", "markdown", "mermaid")
 _ADDRESS = re.compile(r"://|\w@\w|^www\.")
 _BEFORE_PATH = re.compile(r"^(?:\w\w+[:=])?@?(?:\.\.?/)*")
-_ABSOLUTE = re.compile(r"[/~$]|\w:/")
+_ABSOLUTE = re.compile(r"[/~${]|\w:/")
+_VARIABLE = re.compile(r"^(?:\$\w+|\$?\{\w+\})/")
 # A path may start with an id, as "03-mail/03-01-PLAN.md" does, or be a list such as "task-2/task-3".
 _STARTS_WITH_ID = re.compile(r"(?:[A-Z]+-)?\d|([a-z]+-)[\d.]+/\1\d")
 # A text that holds this character is binary, and is never renumbered.
@@ -61,8 +62,9 @@ class Territory(NamedTuple):
         if "/" not in word:
             return not is_code
         path = _BEFORE_PATH.sub("", word)
-        if _ABSOLUTE.match(path):
-            return any(f"/{folder}/" in path for folder in self.folders)
+        if any(f"/{folder}/" in path for folder in self.folders) and _ABSOLUTE.match(path):
+            return True
+        path = _VARIABLE.sub("", path)
         # A path may start at any of the folders above, as "phases/03-mail" does.
         tails = (folder[found.start() :] for folder in self.folders for found in re.finditer("[^/]+", folder))
         return bool(_STARTS_WITH_ID.match(path)) or any(path.startswith(f"{tail}/") for tail in tails)

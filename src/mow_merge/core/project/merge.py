@@ -36,6 +36,7 @@ class MergedProject(NamedTuple):
     files: dict[str, MergedFile]  # A file that is the same in all versions is left out.
     renumberings: tuple[Renumbering, ...]
     incoming: Side  # The renumberings were made on this side.
+    landed: Texts  # These versions of its renumbered files are in the target already.
 
 
 def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, style: Style) -> MergedProject:
@@ -54,12 +55,14 @@ def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, s
             files[path] = MergedFile(
                 versions, text, notes + decisions, disputes.get(path, conflicts), is_rearranged, mode or PLAIN
             )
-    return MergedProject(files, draft.renumberings, draft.incoming)
+    return MergedProject(files, draft.renumberings, draft.incoming, draft.landed or {})
 
 
 def _lined_up(trees: Three[Tree], history: History, policy: ProjectPolicy) -> Draft:
     """The three versions with each thing at one path and under one number, ready to be merged by file."""
-    draft = Draft(trees, policy, history, {}).with_tree(None, history.later_bases)
+    draft = Draft(trees, policy, history, (history.span or trees).base.texts, {}).with_tree(
+        None, history.later_bases
+    )
     # The profiles go first, since they know an archive or a renumbering from a mere move.
     moves, joins = (functions_for(policy, use) for use in ("moves", "joins"))
     for step in (*moves, renumber_collisions, *joins, follow_moves, dispute_doubled_names):

@@ -18,6 +18,7 @@ class Renumbering(NamedTuple):
     text: Callable[[str, str], str]  # This takes a file's path and text, and must keep the number of lines.
     scope: Callable[[str], str] = str  # This takes the scope of a commit's subject.
     doubts: Callable[[str], Iterable[str]] = lambda _: ()  # These are what a text may or may not mean.
+    concerns: Callable[[str], bool] = lambda _: True  # Whether a state file speaks of these numbers.
     # In JSON, a line such as `"id": 3,` is not old just because the base has it in some other record.
     is_by_line: bool = True
 

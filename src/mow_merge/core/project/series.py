@@ -50,6 +50,7 @@ class Item(NamedTuple):
     title: str = ""
 
 
+Things = dict[Label, list[Item]]
 Moves = Mapping[Label, Label]
 
 
@@ -85,7 +86,7 @@ class Series(ABC):
         """Labels that collide with nothing, but are not given out again."""
         return ()
 
-    def by_label(self, project: Project) -> dict[Label, list[Item]]:
+    def by_label(self, project: Project) -> Things:
         found = defaultdict(list)
         for item in self.items(project):
             found[item.label].append(item)

@@ -36,11 +36,12 @@ class Operation(NamedTuple):
         )
         commits = Three(repository.commit_of(f"{commit}^") or "", "HEAD", commit)
         branch = name.strip().removeprefix("refs/heads/") if name.startswith("refs/") else None
-        tip = tip.strip() or commit
-        if tip != commit and not repository.is_ancestor(commit, tip):
-            # The rebase replays copies of the branch's commits, so the last of those is the tip.
-            later = re.findall(PICK, read_if_present(f"{folder}/git-rebase-todo") or "")
-            tip = later[-1][1] if later else commit
+        tip = tip.strip()
+        if not (tip and repository.is_ancestor(commit, tip)):
+            # This is a range of cherry-picks, or a rebase that replays copies of the branch's commits.
+            later = re.findall(PICK, read_if_present(list_of_picks(repository)) or "")
+            last = repository.commit_of(later[-1][1]) if later else None
+            tip = last if last and repository.is_ancestor(commit, last) else commit
         return cls(commits, (onto.strip() or "HEAD", tip), branch, Side.THEIRS, is_pick=True)
 
     def takes_in_target(self, repository: Repository) -> bool:
@@ -58,6 +59,12 @@ class Operation(NamedTuple):
 def rebase_folder(repository: Repository) -> str | None:
     folders = (os.path.join(repository.worktree_dir, name) for name in ("rebase-merge", "rebase-apply"))
     return next(filter(os.path.isdir, folders), None)
+
+
+def list_of_picks(repository: Repository) -> str:
+    """The file in which a rebase or a cherry-pick lists the commits that it has yet to replay."""
+    folder = rebase_folder(repository)
+    return f"{folder}/git-rebase-todo" if folder else f"{repository.worktree_dir}/sequencer/todo"
 
 
 def running(repository: Repository) -> Operation | None:

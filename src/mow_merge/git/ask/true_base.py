@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 
-from mow_merge.core.model.three import Side
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 
@@ -25,13 +25,13 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
 
     Nothing before the merge base is looked at, since that would undo a revert.
     """
-    tip = operation.tips[1]
-    theirs = operation.commits.theirs
+    upstream, tip = operation.tips
+    base, _, theirs = operation.commits
     if tip != theirs and not repository.is_ancestor(theirs, tip):
         # The rebase's list was edited, so the branch's history does not show what comes after this pick.
         return {}
-    their_ids = _versions(repository, _commits_of(operation, Side.THEIRS), paths)
-    our_ids = _versions(repository, _commits_of(operation, Side.OURS), list(their_ids)) if their_ids else {}
+    their_ids = _versions(repository, [tip, f"^{upstream}", *([f"^{base}"] if base else [])], paths)
+    our_ids = _versions(repository, [upstream, f"^{tip}"], list(their_ids)) if their_ids else {}
     found: dict[str, str | None] = {}
     for path, ours in our_ids.items():
         shared = [id_ for id_ in their_ids.get(path, ()) if id_ in ours]
@@ -43,17 +43,29 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
     return found
 
 
-def held_texts(repository: Repository, operation: Operation, side: Side, path: str) -> list[str]:
-    """The texts that a side has had at a path since the two parted, the latest first."""
-    ids = [id_ for id_ in _versions(repository, _commits_of(operation, side), [path])[path] if id_.strip("0")]
-    return list(repository.blobs(ids).values())
+class HeldTexts(Mapping[str, Sequence[str]]):
+    """The texts that each file has had in the commits of one history that another lacks, the latest first."""
 
+    def __init__(
+        self, repository: Repository, tip: str, other: str, is_wanted: Callable[[str], bool]
+    ) -> None:
+        found = _versions(repository, [tip, f"^{other}"], ())
+        self._ids = {
+            path: [id_ for id_ in ids if id_.strip("0")] for path, ids in found.items() if is_wanted(path)
+        }
+        self._texts = cache(lambda path: list(repository.blobs(self._ids[path]).values()))
 
-def _commits_of(operation: Operation, side: Side) -> list[str]:
-    (upstream, tip), base = operation.tips, operation.commits.base
-    return (
-        [upstream, f"^{tip}"] if side is Side.OURS else [tip, f"^{upstream}", *([f"^{base}"] if base else [])]
-    )
+    def __getitem__(self, path: str) -> Sequence[str]:
+        return self._texts(path)
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._ids
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ids)
+
+    def __len__(self) -> int:
+        return len(self._ids)
 
 
 def _versions(repository: Repository, commits: list[str], paths: Sequence[str]) -> dict[str, list[str]]:
@@ -63,8 +75,9 @@ def _versions(repository: Repository, commits: list[str], paths: Sequence[str]) 
         "-c", "log.showSignature=false", "log", "-z", "-m", *_LOG_OPTIONS, stdin="\n".join(lines) + "\n"
     )
     fields = iter(log.split("\0"))
-    versions = defaultdict(list)
+    versions: dict[str, list[str]] = defaultdict(list)
     for about in fields:
         if about.lstrip().startswith(":"):
-            versions[next(fields)].append(about.split()[3])
+            path, (_, mode, _, id_, _) = next(fields), about.split()
+            versions[path] += [id_] * (mode != "160000")
     return versions

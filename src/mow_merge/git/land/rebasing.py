@@ -17,7 +17,7 @@ from mow_merge.git.ask.operation import Operation, moment, rebase_folder, stoppe
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import message_of
 from mow_merge.git.land.squash import without_merges
-from mow_merge.git.merge.copies import renumbered_commits
+from mow_merge.git.merge.copies import is_emptied, renumbered_commits
 from mow_merge.git.resolve.resolution import Resolver
 from mow_merge.git.store import journal
 from mow_merge.git.store.backups import back_up
@@ -53,23 +53,24 @@ class Rebase:
             self._tell(
                 f"a rebase would drop merge commits, so the {squashed} commits up to the last become one"
             )
-        tip = renumbered_commits(
-            repository, base, tip, project.renumberings, read_policy(repository.root)
-        ).get(tip, tip)
+        policy = read_policy(repository.root)
+        copies = renumbered_commits(repository, policy, base, tip, project.renumberings, project.landed)
         for path, file in project.files.items() if project.renumberings else ():
             if notes := [one for one in file.decisions if is_across_files(one)]:
                 MergeLog(repository).save(path, file.versions.map(lambda text: text or ""), notes, [])
+        # A commit that the target has a copy of is left out, as git would do.
+        listed = ("--reverse", "--right-only", "--cherry-pick", "--oneline", "--no-abbrev")
         picks = repository.git(
-            "rev-list",
-            "--reverse",
-            "--right-only",
-            "--cherry-pick",
-            "--oneline",
-            "--no-abbrev",
-            f"{onto}...{tip}",
+            "rev-list", *listed, f"{onto}...{copies.get(tip, tip)}", f"^{copies.get(base, base)}"
         )
+        emptied = tuple(
+            copy
+            for old, copy in copies.items()
+            if project.landed and old != base and is_emptied(repository, old, copy)
+        )
+        steps = (f"pick {line}\n" for line in picks.split("\n")[:-1] if not line.startswith(emptied))
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
-        write_atomically(todo, "".join(f"pick {line}\n" for line in picks.split("\n")[:-1]) or "noop\n")
+        write_atomically(todo, "".join(steps) or "noop\n")
         editor = {"GIT_SEQUENCE_EDITOR": 'mv -- "$MOW_MERGE_TODO"', "MOW_MERGE_TODO": todo}
         self._run("--quiet", "--interactive", "--empty=drop", onto, env=editor)
         return self.finish()

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cache, partial
 
 from mow_merge.config import Policy
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.draft import History
 from mow_merge.core.project.merge import MergedProject, merge_project
 from mow_merge.core.text.markers import Style
@@ -13,7 +14,7 @@ from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import conflict_style
-from mow_merge.git.ask.true_base import held_texts, later_bases
+from mow_merge.git.ask.true_base import HeldTexts, later_bases
 
 # This line of a commit's message marks a merge that `refresh` made. Later releases must know it too.
 SETTLED = "Settled-by: mow-merge refresh"
@@ -33,17 +34,25 @@ def merge_commits(repository: Repository, operation: Operation, policy: Policy) 
     later = later_bases(repository, operation, differing) if differing else {}
     texts = repository.blobs(filter(None, later.values())) if later else {}
     span = whole_branch(repository, operation)
+
+    @cache
+    def held(side: Side) -> HeldTexts:
+        tip, other = operation.tips if side is Side.OURS else operation.tips[::-1]
+        return HeldTexts(repository, tip, other, partial(is_state, policy))
+
     history = History(
         {path: id_ and texts[id_] for path, id_ in later.items()},
         operation.own if operation.takes_in_target(repository) else None,
-        partial(held_texts, repository, operation),
+        held,
         span and span.map(states.at),
     )
     return merge_project(trees, history, policy, Style(name=conflict_style()))
 
 
 def whole_branch(repository: Repository, operation: Operation) -> Three[str] | None:
-    """For one commit of a rebase: where its branch forked, the upstream, and the branch's tip."""
-    is_rebase = operation.is_pick and operation.tips[0] != "HEAD"
-    fork = repository.ask("merge-base", *operation.tips) if is_rebase else None
+    """For one of several picks: where their branch forked, the upstream, and the branch's tip."""
+    if not operation.is_pick or operation.tips == operation.commits.sides:
+        return None
+    is_rebase = operation.tips[0] != "HEAD"
+    fork = repository.ask("merge-base", *operation.tips) if is_rebase else operation.commits.base
     return Three(fork, *operation.tips) if fork else None

@@ -2,39 +2,80 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from mow_merge.config import Policy
 from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.tree import Texts, Tree
 from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import message_of, recommitted, tree_with
 
 
 def renumbered_commits(
-    repository: Repository, base: str, tip: str, renumberings: Sequence[Renumbering], policy: Policy
+    repository: Repository,
+    policy: Policy,
+    base: str,
+    tip: str,
+    renumberings: Sequence[Renumbering],
+    landed: Texts,
 ) -> dict[str, str]:
-    """The copy of each commit after the base. What the base has keeps its numbers."""
+    """The copy of each commit after the base. What the base has keeps its numbers.
+
+    The copies start from the versions that have landed, so that they do not bring those a second time.
+    """
     if not renumberings:
         return {}
-    states, copies = States(repository, policy), dict[str, str]()
-    start = states.at(base).texts
-    for line in repository.git(
-        "rev-list", "--reverse", "--topo-order", "--parents", tip, f"^{base}"
-    ).splitlines():
-        commit, *parents = line.split()
-        old = new = states.at(commit)
-        for renumbering in renumberings:
-            new = renumbering.of(new, start)
-        tree, message = tree_with(repository, commit, old, new), message_of(repository, commit)
-        parents = [copies.get(parent, parent) for parent in parents]
+    listing = repository.git("rev-list", "--reverse", "--topo-order", "--parents", tip, f"^{base}")
+    parents = {commit: others for commit, *others in map(str.split, listing.splitlines())}
+    states = States(repository, policy)
+    start, old = states.at(base), {commit: states.at(commit) for commit in parents}
+    new = {commit: _renumbered(tree, start, renumberings) for commit, tree in old.items()}
+    copies = {}
+    if landed:
+        copies[base] = recommitted(
+            repository,
+            base,
+            tree_with(repository, base, start, start.changed(landed)),
+            [base],
+            "Landed already\n",
+        )
+        reached: set[str] = set()
+        for commit in reversed(parents):
+            reached |= {path for path in landed if new[commit].texts.get(path) == landed[path]}
+            new[commit] = new[commit].changed({path: landed[path] for path in reached})
+    for commit, above in parents.items():
+        before = old.get(above[0], start).texts if above else {}
+        changed = {
+            path for path in {*before, *old[commit].texts} if before.get(path) != old[commit].texts.get(path)
+        }
+        message = renumbered_message(message_of(repository, commit), renumberings, changed)
+        tree = tree_with(repository, commit, old[commit], new[commit])
         copies[commit] = recommitted(
-            repository, commit, tree, parents, renumbered_message(message, renumberings)
+            repository, commit, tree, [copies.get(one, one) for one in above], message
         )
     return copies
 
 
-def renumbered_message(message: str, renumberings: Sequence[Renumbering]) -> str:
+def is_emptied(repository: Repository, commit: str, copy: str) -> bool:
+    """Whether all that the commit did has landed. Git keeps an empty commit, since that may be meant."""
+    trees = repository.git(
+        "rev-parse", *(f"{one}{up}^{{tree}}" for one in (commit, copy) for up in ("^", ""))
+    ).split()
+    return trees[0] != trees[1] and trees[2] == trees[3]
+
+
+def renumbered_message(
+    message: str, renumberings: Sequence[Renumbering], changed: Collection[str] = ()
+) -> str:
+    """A commit that changed only another workstream's state speaks of that one's numbers."""
     for renumbering in renumberings:
-        message = renumbering.of_message(message)
+        if not changed or any(map(renumbering.concerns, changed)):
+            message = renumbering.of_message(message)
     return message
+
+
+def _renumbered(tree: Tree, start: Tree, renumberings: Sequence[Renumbering]) -> Tree:
+    for renumbering in renumberings:
+        tree = renumbering.of(tree, start.texts)
+    return tree

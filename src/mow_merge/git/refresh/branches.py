@@ -8,13 +8,14 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from mow_merge.config import CONFIG_NAME, Policy
+from mow_merge.core.policy.project_policy import is_state
 from mow_merge.errors import MowMergeError
-from mow_merge.git.ask.committed import committed_texts
+from mow_merge.git.ask.committed import committed_texts, differences
 from mow_merge.git.ask.places import HEADS, USUAL_REMOTE, Local, Remote, deepen
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.trees import merge_commit
-from mow_merge.git.refresh.merge import PathConflict, merge_branch
+from mow_merge.git.refresh.merge import MergedBranch, PathConflict, merge_branch
 from mow_merge.git.refresh.message import message, notes
 from mow_merge.git.store.merge_log import MergeLog
 
@@ -99,9 +100,7 @@ class Refresh:
         if repository.ask("merge-base", target, tip) is None:
             return Result.untouched(branch, Status.UNRELATED)
         merged = merge_branch(repository, policy, target, tip)
-        if (merged.tree or merged.conflicts) and (
-            merged.adds_nothing or _has_landed(repository, target, tip)
-        ):
+        if (merged.tree or merged.conflicts) and _has_landed(repository, policy, merged, target, tip):
             return Result.untouched(branch, Status.LANDED)
         if merged.tree is None:
             status = Status.CONFLICT if merged.conflicts else Status.CLEAN
@@ -132,8 +131,14 @@ def _matches(branch: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(branch, pattern.removeprefix(HEADS)) for pattern in patterns)
 
 
-def _has_landed(repository: Repository, target: str, tip: str) -> bool:
-    """Whether the target took the branch by a squash or a rebase, whatever it has changed since."""
+def _has_landed(repository: Repository, policy: Policy, merged: MergedBranch, target: str, tip: str) -> bool:
+    """The target may have changed the state since it took the branch by a squash or a rebase."""
+    if merged.adds_nothing:
+        return True
+    if merged.tree and not all(
+        is_state(policy, path) for path in differences(repository, target, merged.tree)
+    ):
+        return False  # If it landed, that was reverted.
     tree = repository.git("rev-parse", f"{tip}^{{tree}}").strip()
     if tree in repository.git("rev-list", "--format=%T", target, f"^{tip}").split():
         return True

@@ -9,14 +9,15 @@ from functools import partial
 
 from mow_merge.config import Policy
 from mow_merge.core.project.merge import MergedFile
+from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.merge_tree import stopped_merge
-from mow_merge.git.ask.operation import PICK, moment, stopped
+from mow_merge.git.ask.operation import PICK, list_of_picks, moment, stopped
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import checked_out
 from mow_merge.git.merge.commits import whole_branch
-from mow_merge.git.merge.copies import renumbered_commits, renumbered_message
+from mow_merge.git.merge.copies import is_emptied, renumbered_commits, renumbered_message
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
@@ -41,8 +42,8 @@ class Rearrangement:
         if not (self.files and self._plan):
             return {}
         repository, files = self._repository, self.files
-        MergeLog(repository).save_files(files)
         head, git_files = self._renumbered_pick(self._plan)
+        MergeLog(repository).save_files(files)
         step = journal.Step(
             {
                 path: one.text and checked_out(repository, path, one.text, one.mode)
@@ -73,7 +74,7 @@ class Rearrangement:
 
     def _renumbered_pick(self, plan: Plan) -> tuple[str, dict[str, str]]:
         """A rebase's other commits take the new numbers too. Returns the new HEAD, and git's own files."""
-        repository, renumberings = self._repository, plan.project.renumberings
+        repository, renumberings, landed = self._repository, plan.project.renumberings, plan.project.landed
         if not (plan.operation.is_pick and renumberings):
             return "", {}
         files = (os.path.join(repository.worktree_dir, name) for name in _MESSAGES)
@@ -83,12 +84,26 @@ class Rearrangement:
         span = whole_branch(repository, plan.operation)
         if span is None:
             return "", texts
-        todo = os.path.join(repository.worktree_dir, "rebase-merge", "git-rebase-todo")
-        if text := read_if_present(todo):
-            later = renumbered_commits(repository, span.base, span.theirs, renumberings, self._policy)
-            texts[todo] = re.sub(PICK, lambda pick: pick[1] + later.get(pick[2], pick[2]), text)
+        if text := read_if_present(todo := list_of_picks(repository)):
+            later = renumbered_commits(repository, self._policy, span.base, span.theirs, renumberings, landed)
+
+            def copied(pick: re.Match[str]) -> str:
+                old = repository.commit_of(pick[2]) or ""
+                is_dropped = (
+                    landed
+                    and old in later
+                    and "git-rebase" in todo
+                    and is_emptied(repository, old, later[old])
+                )
+                return ("drop " if is_dropped else pick[1]) + later.get(old, pick[2])
+
+            texts[todo] = re.sub(PICK, copied, text)
+        elif "rebase-apply" in todo and span.theirs != plan.operation.commits.theirs:
+            raise MowMergeError(
+                "the patches of `git rebase --apply` cannot be renumbered; abort it, and rebase with --merge"
+            )
         by_line = [one for one in renumberings if one.is_by_line]
-        done = renumbered_commits(repository, span.ours, "HEAD", by_line, self._policy)
+        done = renumbered_commits(repository, self._policy, span.ours, "HEAD", by_line, {})
         return done.get(repository.head(), ""), texts
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -68,15 +68,9 @@ class _Entries(Series):
         with_folder = {one.number for one in entries if one.node is None}
         for one in entries:
             # A quick task that has a folder is known by that alone.
-            mark = (
-                ("folder", one.title)
-                if one.node is None
-                else None
-                if one.number in with_folder
-                else one.title
-            )
+            mark = None if one.node and one.number in with_folder else _mark(one)
             if one.number <= _HIGHEST:
-                yield Item(Label.of(one.digits), self._kind.path, mark or None, one.title)
+                yield Item(Label.of(one.digits), self._kind.path, mark, one.title)
 
     def name(self, label: Label) -> str:
         return f"{self._kind.noun} {self._kind.prefix}{'-' * bool(self._kind.prefix)}{label.parts[0]}"
@@ -85,13 +79,14 @@ class _Entries(Series):
         numbers = {old.number[0][0]: new.number[0][0] for old, new in moves.items()}
         texts = {path: text for tree in trees[::-1] for path, text in tree.items()}
         mover = _EntryMover(self._folder, self._kind, self._headers, numbers, texts)
-        return Renumbering(mover.path, mover.text, mover.scope)
+        return Renumbering(mover.path, mover.text, mover.scope, concerns=partial(is_own, self._folder))
 
     def may_be_one(self, own: Sequence[Item], rival: Sequence[Item], others: Iterable[Item]) -> bool:
+        titles, rivals = ({one.title for one in side} for side in (own, rival))
+        if self._kind.is_ledger:
+            return titles == rivals
         have_folders = all(any(isinstance(one.mark, tuple) for one in side) for side in (own, rival))
-        if have_folders or self._kind.is_ledger:
-            return False
-        return are_alike([one.title for one in own], [one.title for one in rival])
+        return not have_folders and are_alike(titles, rivals)
 
 
 def _entries(project: Project, folder: str) -> Iterator[_Entry]:
@@ -142,9 +137,19 @@ def _columns(row: Node) -> list[str]:
 def _title(kind: _Kind, node: Node) -> str:
     if not kind.is_ledger:
         return subject_of(node)
-    # An entry stays the same when it is fixed or waived.
-    named = dict(zip(_columns(node), node.value.split("|"), strict=False))
-    return f"{named.get('file')}|{named.get('description')}"
+    return _cells(node, "file", "description")
+
+
+def _mark(entry: _Entry) -> Hashable:
+    if entry.node is None:
+        return "folder", entry.title
+    # A ledger's entry stays the same when it is fixed or waived.
+    return _cells(entry.node, "file", "line", "description") if entry.kind.is_ledger else entry.title or None
+
+
+def _cells(row: Node, *names: str) -> str:
+    named = dict(zip(_columns(row), row.value.split("|"), strict=False))
+    return "|".join(named.get(name, "") for name in names)
 
 
 class _EntryMover:
@@ -160,7 +165,7 @@ class _EntryMover:
         tasks = filter(None, (_quick_folder(folder, path) for path in texts if kind.noun == _QUICK))
         self._folders = {(task[1], task[2]) for task in tasks if int(task[1]) in moves}
         self._territory = Territory((f"{folder}/quick",) * (kind.noun == _QUICK))
-        self._reference = re.compile(self._reference_pattern())
+        self._reference = re.compile(self._reference_pattern(texts.get(kind.path, "")))
         # A phase may number its own decisions in the same way, and then its folder speaks of those.
         self._closed = tuple(
             f"{posixpath.dirname(path)}/"
@@ -193,7 +198,7 @@ class _EntryMover:
             return re.sub(rf"(?<![\w./-]){task[1]}(?=-{DOCUMENT_NAME})", self._moved, new)
         return new
 
-    def _reference_pattern(self) -> str:
+    def _reference_pattern(self, listing: str) -> str:
         """It matches the digits alone."""
         if self._kind.is_ledger:
             return r'(?<="id": )\d+'
@@ -209,7 +214,9 @@ class _EntryMover:
         if not self._kind.prefix.isalpha():
             return "(?!)"
         prefix = self._kind.prefix
-        return rf"(?i:(?<=\b{prefix}[ -])|(?<=\b{prefix}))\d+\b"
+        # "D3" is a library, unless the entries themselves are spelled without a hyphen.
+        joined = rf"|(?<=\b{prefix})" if re.search(rf"(?m)^\W*{prefix}\d", listing) else ""
+        return rf"(?:(?i:(?<=\b{prefix}[ -])){joined})\d+\b(?!\.[a-z])"
 
     def _number_column(self, names: Sequence[str]) -> int | None:
         return 0 if names in self._headers else None

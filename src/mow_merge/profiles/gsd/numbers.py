@@ -20,11 +20,13 @@ LEDGER = "WINDOWS.md"
 # A project's code may stand before the number in a folder's name, as in "INV-03-mail".
 CODE = r"(?:[A-Z]+-)?"
 
-_ALONE = re.compile(rf"(?<![\w.]){NUMBER}(?!\w|\.\d)")
+_ALONE = re.compile(rf"(?<!\w)(?<!(?<!\.)\.){NUMBER}(?!\w|\.\d)")
 _LABEL = re.compile(
     r"""(?ix)
     # "Phase 3", "**Phase:** 3", "current_phase: 03" and phase="03"
     (?<![a-z]) phase (?: - | =["']? | [*_"':\#\ \t]{1,6} ) \Z
+    # These commands take a phase, as do all whose names end in the word.
+    | gsd [:-] (?: verify-work | ship | add-tests | extract-learnings | (?: code | ui | eval )-review ) \ + \Z
     # "Phases 3, 4 and 5"
     | \b phases \ + (?: \d[\w.]* (?: ,?\ (?:and|to|through)\  | ,\ ? | \ ?[-–&]\ ? ) )* \Z
     """
@@ -38,7 +40,7 @@ _RANGE = re.compile(
     r"(?(plural)(?: ?[-–] ?| to | through )|(?: ?[-–] ?| through )phase )(?P<last>\d{1,4})(?![\w-]|\.\d)"
 )
 # A name starts a word, or follows a project's code. The "03" of "2026-03-01" starts none.
-_BEFORE_NAME = re.compile(rf"(?<![\w.-]){CODE}\Z")
+_BEFORE_NAME = re.compile(rf"(?:(?<![\w.-])|\.\.){CODE}\Z")
 # The rest of a name is a document's, a plan's number that no year follows, or a folder's words.
 _REST_OF_NAME = re.compile(
     rf"-(?:(?P<document>{DOCUMENT_NAME})|(?P<plan>\d\d[a-z]?)(?![a-z\d]|-\d{{4}})|[a-z][\w-]*)"
@@ -50,6 +52,9 @@ _KINDS = re.compile(
 )
 # "phase-3-mail" and "phase-3.sql" are the names of other things, as is whatever follows the word "branch".
 _GOES_ON = re.compile(r"-[a-z]|\.[a-z]|_")
+# So are the "phase-3" of a tag, of a script and of an option, but not that of a link's anchor.
+_WITHIN_NAME = re.compile(r"(?i)(?:\w[-:.]|\s--?[a-z-]+[ =])phase-\Z")
+_OTHER_FILE = re.compile(r"\.(?!md\b)[a-z]")
 _BRANCH = re.compile(r"(?i)\b(?:branch|worktree|checkout(?: -b)?|switch(?: -c)?)[*_`'\": ]{1,8}[\w-]*\Z")
 # "03-01" is a date in "due 03-01" and "met on 03-01", but a plan in "depends on 03-01".
 _BEFORE_DATE = re.compile(
@@ -87,7 +92,7 @@ def spelled(number: Number, like: str = "") -> str:
 def phase_renumbering(folder: str, moves: Mapping[Number, Number], *trees: Texts) -> Renumbering:
     """The trees show which plans and folders there are, so that "10-20 items" is not taken for a plan."""
     mover = _PhaseMover(folder, moves, {name for tree in trees for name in _names(folder, tree)})
-    return Renumbering(mover.path, mover.text, mover.scope, mover.doubts)
+    return Renumbering(mover.path, mover.text, mover.scope, mover.doubts, partial(is_own, folder))
 
 
 def with_cells(
@@ -185,11 +190,13 @@ class _PhaseMover:
         before = found.string[max(found.start() - _LONGEST_LABEL, 0) : found.start()]
         is_labelled = bool(_LABEL.search(before)) and not _COUNT_LABEL.search(before)
         is_joined = is_labelled and before.endswith("-")
-        if is_joined and _GOES_ON.match(found.string, found.end()):
+        is_longer = _GOES_ON.match(found.string, found.end()) and not before.endswith("#phase-")
+        if is_joined and (is_longer or _WITHIN_NAME.search(before)):
             return found[0]
         if _BRANCH.search(before) and (is_joined or re.match("-[a-z]", found.string[found.end() :][:2])):
             return found[0]
         is_name = bool(is_labelled or _BEFORE_NAME.search(before)) and self._is_name(found, is_quick)
+        is_name |= before.endswith("phases/") and found.string.startswith("-*", found.end())
         if not (is_labelled or is_name):
             return found[0]
         return self._moved(found[0], is_name=is_name)
@@ -197,7 +204,7 @@ class _PhaseMover:
     def _is_name(self, number: re.Match[str], is_quick: bool) -> bool:
         """Whether the number starts the name of one of its phase's documents, plans or folders."""
         rest = _REST_OF_NAME.match(number.string, number.end())
-        if rest is None:
+        if rest is None or (not rest["document"] and _OTHER_FILE.match(number.string, rest.end())):
             return False
         if rest["document"]:
             # A quick task's documents are named in the same way.

@@ -71,6 +71,10 @@ def _followed(
     is_needless = all(followed.trees.of(mover.other).get(path) == other[path] for path in changed)
     if is_needless or _would_show(aside.values(), followed, roadmap):
         return draft
+    if mover is not draft.incoming and draft.history.span is None:
+        # Each pick of a rebase follows for itself, so the branch's commits need only their scopes corrected.
+        scopes = phase_renumbering(folder, moves)._replace(path=str, text=lambda _, text: text)
+        followed = followed._replace(renumberings=(*followed.renumberings, scopes))
     said = ", ".join(f"{spelled(old)} to {spelled(new)}" for old, new in moves.items())
     reason = f"{mover} renumbered phase {said}, so the work of {mover.other} follows"
     return followed.noting(roadmap, Action.RENUMBERED, reason)
