@@ -79,3 +79,11 @@ def test_settings_for_an_interactive_rebase_play_no_part(repo, agent):
     agent.commit(message="Mark the end")
     agent.mow("land")
     assert repo.git("log", "-3", "--format=%s").splitlines() == ["Mark the end", "fixup! Work", "Work"]
+
+
+def test_a_change_that_was_reverted_and_made_again_stays(repo, agent):
+    for text in ("two\n", "one\n", "two\n"):
+        agent.commit({"app.py": text})
+    repo.commit({"app.py": "two\n"})
+    agent.mow("land")
+    assert repo.read("app.py") == "two\n"

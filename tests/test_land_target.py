@@ -19,7 +19,7 @@ from support.landing import (
     wait_for,
     with_worktrunk,
 )
-from support.repo import PROGRAM, STATE, Repo
+from support.repo import PROGRAM, STATE, Repo, edited
 from support.tools import on_each_wt
 
 SUBMODULES = ("-c", "protocol.file.allow=always", "submodule")
@@ -30,7 +30,7 @@ def assert_decided(repo, *texts):
 
 
 def backups(repo):
-    return [file.read_text() for file in repo.path.glob(".git/mow-merge/backups/*/*")]
+    return [file.read_text() for file in repo.path.glob(".git/mow-merge/backups/**/*") if file.is_file()]
 
 
 @pytest.mark.parametrize("write", [append_line, insert_under_lock])
@@ -229,3 +229,43 @@ def test_a_kill_at_the_repairs_commit_is_not_blamed_on_the_user(empty, miscounte
     miscounted.mow("land")
     assert "completed_plans: 2" in empty.read()
     assert not miscounted.git("status", "--porcelain")
+
+
+@pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
+def test_an_edit_that_git_is_told_to_overlook_is_not_overwritten(repo, agent, flag):
+    repo.git("update-index", flag, STATE)
+    decide_without_commit(repo, "Ship on Friday")
+    assert STATE in agent.mow("land", status=2).stderr
+    assert_decided(repo, "Ship on Friday")
+
+
+def test_it_lands_through_a_git_alias(repo, agent):
+    agent.commit({"app.py": "two\n"})
+    agent.git("-c", f"alias.land=!{PROGRAM} land", "land")
+    assert (repo.read("app.py"), repo.git("status", "--porcelain")) == ("two\n", "")
+
+
+def test_ignored_files_that_the_branch_once_tracked_or_a_symlink_replaces_are_kept(repo, agent):
+    agent.commit({"local.env": "first\n"})
+    agent.commit({"local.env": None})
+    (repo.path / "data").symlink_to("elsewhere")
+    repo.commit()
+    repo.write(".git/info/exclude", "local.env\ndata/\n")
+    agent.write("local.env", "mine\n")
+    agent.write("data/rows.csv", "1,2\n")
+    agent.mow("land")
+    assert {"mine\n", "1,2\n"} <= set(backups(repo))
+
+
+def test_a_submodule_that_the_target_rolled_back_is_no_change_of_the_users(repo, agent, tmp_path):
+    library = with_library(repo, agent, tmp_path)
+    library.commit({"lib.py": "1\n"})
+    agent.git(*SUBMODULES, "update", "--remote")
+    agent.commit()
+    agent.mow("land")
+    repo.commit()  # Its checkout is still at the old commit.
+    for text in ("Use locks", "Use caches"):
+        agent.write(STATE, edited(agent.read(), *decided(text)[STATE]))
+        agent.git("commit", "-m", text, STATE)
+        agent.mow("land")
+    assert repo.git("rev-parse", "main:library") == library.git("rev-parse", "HEAD^")

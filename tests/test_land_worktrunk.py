@@ -1,15 +1,15 @@
 """A landing follows Worktrunk's settings, wherever they are made."""
 
 import os
+import signal
 
 import pytest
 
-from support.landing import decide_without_commit, with_worktrunk
+from support.fleet import start_landing
+from support.landing import wait_for, with_worktrunk
 from support.tools import on_each_wt
 
 pytestmark = on_each_wt
-
-IN_STEPS = pytest.mark.parametrize("has_edits", [False, True], ids=["wt merge", "in steps"])
 
 
 @pytest.fixture
@@ -19,11 +19,8 @@ def configure(agent, tmp_path, wt):
     return lambda text: agent.write(tmp_path / "home/.config/worktrunk/config.toml", text)
 
 
-@IN_STEPS
-def test_a_failing_hook_of_the_users_stops_it(repo, agent, configure, has_edits):
+def test_a_failing_hook_of_the_users_stops_it(repo, agent, configure):
     configure("pre-merge = 'exit 1'\n")
-    if has_edits:
-        decide_without_commit(repo, "Ship on Friday")
     assert agent.mow_json("land", status=1)["obstacle"] == "worktrunk"
     assert "Use queues" not in repo.read()
     agent.mow("land", "--", "--no-hooks")
@@ -64,13 +61,10 @@ def test_an_untracked_file_stays_out_if_only_tracked_ones_are_staged(repo, agent
     assert not repo.git("log", "--all", "--", "scratch.txt")
 
 
-@IN_STEPS
-def test_the_settings_for_the_merge_hold(repo, agent, configure, has_edits):
+def test_the_settings_for_the_merge_hold(repo, agent, configure):
     configure("[merge]\nsquash = false\nff = false\nremove = false\n")
     start = repo.git("rev-parse", "main")
     agent.commit({"app.py": "two\n"})
-    if has_edits:
-        decide_without_commit(repo, "Ship on Friday")
     commit = agent.mow_json("land")["commit"]
     assert repo.git("rev-parse", "main", "main^1", "main^2", "work~2").split() == [
         commit,
@@ -78,3 +72,40 @@ def test_the_settings_for_the_merge_hold(repo, agent, configure, has_edits):
         agent.git("rev-parse", "HEAD"),
         start,
     ]
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_squash_that_breaks_off_leaves_the_branch_its_commits(repo, agent, tmp_path, wt, is_killed):
+    with_worktrunk(repo, agent, wt)
+    agent.commit({"app.py": "two\n"}, "Count to two")
+    repo.write(
+        ".git/hooks/commit-msg", f"#!/bin/sh\ntouch {tmp_path}/asked; sleep {60 * is_killed}; exit 1\n", 0o755
+    )
+    with start_landing(agent, "--", "--yes") as landing:
+        wait_for(tmp_path / "asked")
+        if is_killed:
+            os.killpg(landing.pid, signal.SIGKILL)
+        landing.communicate()
+    assert landing.returncode == (-signal.SIGKILL if is_killed else 1)
+    agent.mow("land", "--", "--yes", "--no-squash")
+    assert repo.git("log", "-2", "--format=%s").splitlines() == ["Count to two", "Work"]
+
+
+def test_a_second_run_does_not_commit_what_the_rebase_stopped_ignoring(repo, agent, configure, tmp_path):
+    configure(f"pre-merge = 'test -e {tmp_path}/passes'\n")
+    repo.commit({".gitignore": "secret.env\n"})
+    agent.git("rebase", "main")
+    agent.write("secret.env", "key\n")
+    repo.commit({".gitignore": None})
+    agent.mow("land", status=1)
+    (tmp_path / "passes").touch()
+    agent.mow("land")
+    assert "Use queues" in repo.read()
+    assert not repo.git("log", "--all", "--", "secret.env")
+
+
+def test_the_branch_goes_once_it_has_landed_on_another_than_the_default(repo, agent, configure):
+    configure("pre-merge = 'true'\n")
+    repo.git("branch", "develop")
+    agent.mow("land", "develop")
+    assert repo.git("branch", "--format=%(refname:short)").split() == ["develop", "main"]

@@ -13,6 +13,7 @@ from mow_merge.commands.terminal import json_option, show, show_json
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.places import USUAL_REMOTE
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import forget_whereabouts
 from mow_merge.git.land.landing import Landing, Means
 from mow_merge.git.land.local_target import LocalTarget
 from mow_merge.git.land.remote_target import RemoteTarget
@@ -47,6 +48,7 @@ def land(words: Sequence[str], push: bool, remote: str | None, wants_json: bool)
       mow-merge land --push
       mow-merge land develop -- --yes --no-squash
     """
+    forget_whereabouts()
     repository = Repository.worktree()
     target, options = (None, words) if not words or words[0].startswith("-") else (words[0], words[1:])
     if options and not options[0].startswith("-"):

@@ -13,6 +13,7 @@ from mow_merge.files import StrPath, decoded, encoded
 REPLAY = "MOW_MERGE_REPLAY"
 # `land` sets this. Its rebase brings work to the target, rather than the target to a worktree.
 LANDING = "MOW_MERGE_LANDING"
+_WHEREABOUTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 
 
 class GitError(MowMergeError):
@@ -58,3 +59,14 @@ def ask_git(*args: StrPath, cwd: StrPath = ".") -> str | None:
 
 def conflict_style() -> str:
     return ask_git("config", "merge.conflictStyle") or "merge"
+
+
+def forget_whereabouts() -> None:
+    """Git tells an alias or a hook where its repository is, which would then hold for other worktrees too."""
+    environment = {name: value for name, value in os.environ.items() if name not in _WHEREABOUTS}
+    if environment != os.environ:
+        told, found = (
+            run_git("rev-parse", "--absolute-git-dir", env=one).stdout for one in (None, environment)
+        )
+        for name in _WHEREABOUTS if told == found else ():
+            os.environ.pop(name, None)

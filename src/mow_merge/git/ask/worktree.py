@@ -76,6 +76,11 @@ def tracked(repository: Repository, paths: Sequence[str]) -> list[str]:
     return repository.records("ls-files", "--", *map(_literal, paths)) if paths else []
 
 
+def overlooked(repository: Repository) -> set[str]:
+    """The files whose edits `git status` is told not to see, by skip-worktree or assume-unchanged."""
+    return {one[2:] for one in repository.records("ls-files", "-v") if one[0] == "S" or one[0].islower()}
+
+
 def commit_only(repository: Repository, paths: Sequence[str], message: str) -> str | None:
     """Whatever else is staged stays staged. No hook runs before it, since one might stage more."""
     present = [path for path in paths if os.path.lexists(os.path.join(repository.root, path))]

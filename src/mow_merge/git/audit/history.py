@@ -41,7 +41,9 @@ def commits(repository: Repository, tips: Sequence[str]) -> Iterator[Commit]:
     """Each commit once, the newest first."""
     for number, tip in enumerate(tips):
         wanted = "".join(f"{one}\n" for one in (tip, *(f"^{earlier}" for earlier in tips[:number])))
-        listing = repository.git("rev-list", "--stdin", "--format=%H %ct %P%x00%s", stdin=wanted)
+        listing = repository.git(
+            "rev-list", "--stdin", "--encoding=UTF-8", "--format=%H %ct %P%x00%s", stdin=wanted
+        )
         for line in listing.split("\n")[1::2]:
             about, _, subject = line.partition("\0")
             id_, time, *parents = about.split()

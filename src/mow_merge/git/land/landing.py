@@ -22,19 +22,16 @@ from mow_merge.git.ask.lock import held
 from mow_merge.git.ask.operation import Operation, finished
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import LANDING
-from mow_merge.git.ask.worktree import changed_paths
 from mow_merge.git.check.repair import Report, repair
 from mow_merge.git.land.local_target import LocalTarget
 from mow_merge.git.land.rebasing import Rebase, rebased_branch
 from mow_merge.git.land.remote_target import RemoteTarget, back_off
 from mow_merge.git.land.stops import Obstacle, Stopped, stop_on
-from mow_merge.git.land.work_in_hand import commit_work_in_hand
-from mow_merge.git.land.worktrunk import Worktrunk
+from mow_merge.git.land.work_in_hand import commit_work_in_hand, noting_leftovers
+from mow_merge.git.land.worktrunk import Worktrunk, undo_broken_squash
 from mow_merge.git.merge.commits import merge_commits
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
-
-_NOT_CLEANED_UP = "the work has landed, but Worktrunk did not finish its clean-up, for the reason above"
 
 
 class Means(NamedTuple):
@@ -69,12 +66,14 @@ class Landing:
             # The files of a repair that was killed are no work of the user's.
             with journal.turn(repository):
                 pass
+            undo_broken_squash(repository)
             if current_branch(repository):
                 commit_work_in_hand(repository, self._worktrunk)
             with self._turn():
                 if self._local:
                     self._local.recover()
-                stop_on(Obstacle.CONFLICT, self._rebase.finish())
+                with noting_leftovers(repository):
+                    stop_on(Obstacle.CONFLICT, self._rebase.finish())
                 if onto := rebased_onto(repository):
                     stop_on(Obstacle.PROJECT, self._strays())
                     self._repair(onto)
@@ -86,7 +85,8 @@ class Landing:
         while True:
             began, start, tip = time.monotonic(), self._repository.head(), self.target.tip()
             if not self._repository.is_ancestor(tip, start):
-                self._rebase_onto(tip)
+                with noting_leftovers(self._repository):
+                    self._rebase_onto(tip)
             self._repair(tip)
             prepared = self._repository.head()
             try:
@@ -105,7 +105,6 @@ class Landing:
 
     def _go_back(self, start: str, prepared: str) -> None:
         """Each attempt starts from the branch's own commits, unless somebody has added work meanwhile."""
-        self._rebase.abort()
         if self._repository.head() != start and not differences(self._repository, prepared, "HEAD"):
             self._rebase.undo(start)
             self._outdated += self.merges
@@ -116,8 +115,6 @@ class Landing:
         repository, worktrunk, local = self._repository, self._worktrunk, self._local
         if local and local.tip() != tip:
             return None
-        if local and worktrunk and local.is_quiet(tip, "HEAD") and not changed_paths(repository):
-            return self._merge_with(worktrunk, local, tip)
         worktree = local.worktree() if local else None
         head = (
             worktrunk.prepare(self.branch, self.target.name, tip, worktree)
@@ -128,24 +125,10 @@ class Landing:
             return None
         try:
             if worktrunk:
-                worktrunk.clean_up(self.branch, self.target.name, worktree)
+                worktrunk.clean_up(self.branch, self.target.name, head, worktree)
         except Stopped:
-            self._tell(_NOT_CLEANED_UP)
+            self._tell("the work has landed, but Worktrunk did not finish its clean-up, for the reason above")
         return head
-
-    def _merge_with(self, worktrunk: Worktrunk, target: LocalTarget, tip: str) -> str | None:
-        shared, branch = self._repository.shared, f"refs/heads/{self.branch}"
-        try:
-            worktrunk.merge(target.name)
-        except Stopped:
-            has_landed = not shared.commit_of(branch) or shared.is_ancestor(branch, target.tip())
-            if has_landed:
-                self._tell(_NOT_CLEANED_UP)
-            elif target.tip() != tip or not target.is_quiet(tip, branch):
-                return None
-            else:
-                raise
-        return target.tip()
 
     def _rebase_onto(self, tip: str) -> None:
         repository = self._repository

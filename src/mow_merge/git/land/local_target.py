@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import posixpath
 import time
 from collections.abc import Callable
@@ -25,7 +24,7 @@ from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
-from mow_merge.git.ask.worktree import changed_paths, checked_out
+from mow_merge.git.ask.worktree import changed_paths, checked_out, overlooked
 from mow_merge.git.land.rebasing import refuse_open_merge
 from mow_merge.git.land.stops import Obstacle, stop_on
 from mow_merge.git.store import journal
@@ -59,16 +58,6 @@ class LocalTarget:
             with journal.turn(worktree):
                 pass
 
-    def is_quiet(self, tip: str, head: str) -> bool:
-        """Whether a plain fast-forward would meet no uncommitted state and no ignored file."""
-        worktree = self.worktree()
-        if worktree is None:
-            return True
-        policy = read_policy(worktree.root)
-        added = (path for path, (old, _) in differences(worktree, tip, head).items() if old is None)
-        is_in_the_way = any(os.path.lexists(Path(worktree.root, path)) for path in added)
-        return not (is_in_the_way or any(is_state(policy, path) for path in changed_paths(worktree)))
-
     def advance(self, tip: str, head: str) -> bool:
         """Returns False if the target has moved."""
         for attempt in count(1):
@@ -83,6 +72,8 @@ class LocalTarget:
                 time.sleep(attempt / 10)
             else:
                 break
+        if self.tip() == tip != head:
+            raise MowMergeError(f"git fast-forwarded another branch than {self.name}")
         return self._repository.is_ancestor(head, self.tip())
 
     def _fast_forward(self, tip: str, head: str) -> None:
@@ -122,7 +113,8 @@ class LocalTarget:
 def _step_forward(worktree: Repository, tip: str, head: str) -> journal.Step:
     """The step writes the state files that are on disk, with their edits merged in. Git writes the rest."""
     policy, changes = read_policy(worktree.root), differences(worktree, tip, head)
-    present = journal.present_texts(worktree, (path for path in changes if is_state(policy, path)))
+    state = {path for path in changes if is_state(policy, path)} - overlooked(worktree)
+    present = journal.present_texts(worktree, sorted(state))
     # A file that is still unchanged now was so when it was read.
     status = changed_paths(worktree)
     _refuse_other_changes(worktree, {path: status[path] for path in changes.keys() & status.keys()}, changes)

@@ -11,16 +11,15 @@ from mow_merge.core.text.markers import split_lines
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.children import run_to_its_end
-from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.operation import Operation, moment, rebase_folder, stopped
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import message_of
+from mow_merge.git.land.ignored import keep_ignored_files
 from mow_merge.git.land.squash import without_merges
 from mow_merge.git.merge.copies import is_emptied, renumbered_commits
 from mow_merge.git.resolve.resolution import Resolver
 from mow_merge.git.store import journal
-from mow_merge.git.store.backups import back_up
 from mow_merge.git.store.merge_log import MergeLog
 
 # These settings of the user's would move other branches, or object to the list of commits that we give.
@@ -47,7 +46,8 @@ class Rebase:
     def start(self, whole: Operation, project: MergedProject) -> dict[str, str]:
         """Git replays copies where commits must change, so the branch is untouched until the rebase ends."""
         repository, (base, onto, tip) = self._repository, whole.commits
-        self._keep_ignored_files(onto)
+        for path, backup in keep_ignored_files(repository, onto):
+            self._tell(f"the rebase replaces {path}, which is ignored here; it is kept as {backup}")
         tip, squashed = without_merges(repository, base, tip)
         if squashed:
             self._tell(
@@ -58,17 +58,13 @@ class Rebase:
         for path, file in project.files.items() if project.renumberings else ():
             if notes := [one for one in file.decisions if is_across_files(one)]:
                 MergeLog(repository).save(path, file.versions.map(lambda text: text or ""), notes, [])
-        # A commit that the target has a copy of is left out, as git would do.
-        listed = ("--reverse", "--right-only", "--cherry-pick", "--oneline", "--no-abbrev")
-        picks = repository.git(
-            "rev-list", *listed, f"{onto}...{copies.get(tip, tip)}", f"^{copies.get(base, base)}"
-        )
+        picks = _picks(repository, onto, copies.get(base, base), copies.get(tip, tip))
         emptied = tuple(
             copy
             for old, copy in copies.items()
             if project.landed and old != base and is_emptied(repository, old, copy)
         )
-        steps = (f"pick {line}\n" for line in picks.split("\n")[:-1] if not line.startswith(emptied))
+        steps = (f"pick {line}\n" for line in picks if not line.startswith(emptied))
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
         write_atomically(todo, "".join(steps) or "noop\n")
         editor = {"GIT_SEQUENCE_EDITOR": 'mv -- "$MOW_MERGE_TODO"', "MOW_MERGE_TODO": todo}
@@ -85,12 +81,9 @@ class Rebase:
         return {}
 
     def undo(self, commit: str) -> None:
-        self.abort()
-        self._repository.git("reset", "--quiet", "--keep", commit)
-
-    def abort(self) -> None:
         if rebase_folder(self._repository):
             self._run("--abort")
+        self._repository.git("reset", "--quiet", "--keep", commit)
 
     def _run(self, *args: str, env: dict[str, str] | None = None) -> None:
         repository, last_step = self._repository, self._steps("done")[-1:]
@@ -119,18 +112,6 @@ class Rebase:
             length = len(split_lines(message_of(self._repository, commit)))
             write_atomically(file, "".join(split_lines(text)[:length]))
 
-    def _keep_ignored_files(self, onto: str) -> None:
-        """Git overwrites an ignored file without a word."""
-        added = (
-            path for path, (old, _) in differences(self._repository, "HEAD", onto).items() if old is None
-        )
-        on_disk = [path for path in added if Path(self._repository.root, path).is_file()]
-        for path, text in journal.present_texts(self._repository, self._repository.ignored(on_disk)).items():
-            backup = back_up(self._repository, path, text or "")
-            self._tell(
-                f"the target tracks {path}, which is ignored here; this worktree's is kept as {backup}"
-            )
-
     def _settle(self) -> dict[str, str]:
         repository, reasons = self._repository, {}
         with journal.turn(repository):
@@ -155,6 +136,20 @@ class Rebase:
 
     def _unmerged(self) -> list[str]:
         return self._repository.records("diff", "--name-only", "--diff-filter=U")
+
+
+def _picks(repository: Repository, onto: str, base: str, tip: str) -> list[str]:
+    """Each commit to replay, with its subject. One that the target has a copy of is left out, but only once.
+
+    Git would leave out a change that was reverted and made again both times, and so land only the revert.
+    """
+    options = ("--reverse", "--right-only", "--cherry-mark", "--oneline", "--no-abbrev", "--encoding=UTF-8")
+    lines = repository.git("rev-list", *options, f"{onto}...{tip}", f"^{base}").split("\n")[:-1]
+    copied = "".join(f"{line[1:].split()[0]}\n" for line in lines if line.startswith("="))
+    patches = repository.git("diff-tree", "--patch", "--stdin", stdin=copied) if copied else ""
+    ids = repository.git("patch-id", stdin=patches).splitlines() if patches else []
+    firsts = dict(map(str.split, reversed(ids))).values()
+    return [line[1:] for line in lines if line[1:].split()[0] not in firsts]
 
 
 def refuse_open_merge(worktree: Repository) -> None:

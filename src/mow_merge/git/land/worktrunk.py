@@ -1,7 +1,7 @@
 """Worktrunk's part in a landing: the user's hooks, the squash and the clean-up.
 
-`wt merge` does all that by itself, but refuses a target with uncommitted state, and cannot push. For those
-landings its steps are run one by one, by the same settings.
+These are the steps of `wt merge`, run one by one and by the same settings. `wt merge` itself cannot push,
+refuses or stashes the target's uncommitted work, and would rebase unexamined if the target moved.
 """
 
 from __future__ import annotations
@@ -16,6 +16,8 @@ from fnmatch import fnmatchcase
 from typing import Any, NoReturn
 
 from mow_merge.errors import MowMergeError
+from mow_merge.files import read_if_present, write_atomically
+from mow_merge.git.ask.branches import default_branch
 from mow_merge.git.ask.children import run_while_alive
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import merge_commit
@@ -31,7 +33,7 @@ _SWITCHES = ("squash", "commit", "rebase", "remove", "ff", "verify")
 class Worktrunk:
     def __init__(self, repository: Repository, options: Sequence[str]) -> None:
         """The options are those of `wt merge`."""
-        self._repository, self._options = repository, options
+        self._repository = repository
         given, self._unknown = _parser().parse_known_args(options)
         self._shared = [f"--config={given.config}"] * bool(given.config)
         self._shared += [*(f"--config-set={one}" for one in given.config_set), *["--yes"] * given.yes]
@@ -54,21 +56,18 @@ class Worktrunk:
             or os.path.isfile(os.path.join(repository.root, WT_CONFIG))
             or repository.ask("cat-file", "-e", f"{target}:{WT_CONFIG}") is not None
         )
+        if is_set_up and found._unknown:
+            raise MowMergeError(f"`land` does not know the option {found._unknown[0]} for `wt merge`")
         return found if is_set_up else None
 
     def commit(self) -> None:
         self._run("step", "commit", f"--stage={self.stage}", *self._hook_options())
 
-    def merge(self, target: str) -> None:
-        if not run_while_alive(self._repository, ["wt", "merge", *self._options, "--", target]):
-            raise Stopped(Obstacle.WORKTRUNK, {})
-
     def prepare(self, branch: str, target: str, tip: str, worktree: Repository | None) -> str:
         """What `wt merge` does before it moves the target. Returns the commit to move it to."""
-        if self._unknown:
-            raise MowMergeError(f"{self._unknown[0]} is no option of `wt merge` that this landing can follow")
         if self._does["squash"] and self.commits:
-            self._run("step", "squash", "--stage=none", *self._hook_options(), tip)
+            # By the name, Worktrunk also spares commits that the target's upstream has.
+            self._squash(target if self._repository.commit_of(target) == tip else tip)
         if self._does["verify"]:
             self._run("hook", "pre-merge", *_variables(target, worktree))
         head = self._repository.head()
@@ -77,14 +76,24 @@ class Worktrunk:
         message = f"Merge branch '{branch}' into {target}\n"
         return merge_commit(self._repository, f"{head}^{{tree}}", (tip, head), message)
 
-    def clean_up(self, branch: str, target: str, worktree: Repository | None) -> None:
-        """What `wt merge` does once the target has moved."""
+    def clean_up(self, branch: str, target: str, commit: str, worktree: Repository | None) -> None:
+        """What `wt merge` does once the target has moved to the commit."""
         own = self._repository
         if self._does["verify"]:
+            first = own.git("worktree", "list", "--porcelain").partition("\n")[0].removeprefix("worktree ")
             variables = (f"--branch={branch}", f"--worktree-path={own.root}", *_variables(target, worktree))
-            self._run("-C", (worktree or own).root, "hook", "post-merge", *variables)
-        if self._does["remove"] and branch != target and own.worktree_dir != own.common_dir:
-            self._run("remove", *self._hook_options())
+            self._run("-C", worktree.root if worktree else first, "hook", "post-merge", *variables)
+        is_spare = branch not in (target, default_branch(own)) and own.worktree_dir != own.common_dir
+        if self._does["remove"] and is_spare:
+            # By itself, `wt remove` deletes a branch only once the local default branch has it.
+            self._run("remove", *["--force-delete"] * own.is_ancestor("HEAD", commit), *self._hook_options())
+
+    def _squash(self, target: str) -> None:
+        write_atomically(_before_squash(self._repository), self._repository.head())
+        try:
+            self._run("step", "squash", "--stage=none", *self._hook_options(), "--", target)
+        finally:
+            undo_broken_squash(self._repository)
 
     def _hook_options(self) -> list[str]:
         return [] if self._does["verify"] else ["--no-hooks"]
@@ -117,6 +126,20 @@ class Worktrunk:
             return json.loads(done.stdout)
         except ValueError:
             return None if done.returncode == 1 else {}
+
+
+def undo_broken_squash(repository: Repository) -> None:
+    """Worktrunk takes the commits off the branch first, and leaves it so if its own commit then fails."""
+    file = _before_squash(repository)
+    if commit := read_if_present(file):
+        # With nothing staged, the commits cancelled out, or somebody has given them up.
+        if repository.is_ancestor("HEAD", commit) and repository.records("diff", "--cached", "--name-only"):
+            repository.git("reset", "--soft", commit)
+        os.remove(file)
+
+
+def _before_squash(repository: Repository) -> str:
+    return os.path.join(repository.worktree_dir, "mow-merge-before-squash")
 
 
 def _variables(target: str, worktree: Repository | None) -> list[str]:

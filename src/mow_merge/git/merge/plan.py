@@ -136,7 +136,9 @@ class Plan:
         return f"the commit {commits} the old number as a scope, which now credits the other side's work"
 
     def _subjects(self, start: str, end: str) -> list[str]:
-        listing = self._repository.git("rev-list", "--reverse", "--format=:%s", end, f"^{start}")
+        listing = self._repository.git(
+            "rev-list", "--reverse", "--encoding=UTF-8", "--format=:%s", end, f"^{start}"
+        )
         return [line[1:] for line in listing.split("\n") if line.startswith(":")]
 
 

@@ -13,12 +13,16 @@ from mow_merge.git.store.merge_log import MAX_AGE
 
 
 def back_up(repository: Repository, path: str, text: str) -> str:
+    copy = place_for(repository, path)
+    copy.write_bytes(encoded(text))
+    return str(copy)
+
+
+def place_for(repository: Repository, path: str) -> Path:
     backups = Path(repository.own_dir, "backups")
     backups.mkdir(parents=True, exist_ok=True)
     oldest = time.strftime("%Y%m%d", time.localtime(time.time() - MAX_AGE))
     for old in backups.iterdir():
         if old.name < oldest:
             shutil.rmtree(old, ignore_errors=True)
-    copy = Path(mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=backups), Path(path).name)
-    copy.write_bytes(encoded(text))
-    return str(copy)
+    return Path(mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=backups), Path(path).name)

@@ -21,7 +21,7 @@ from mow_merge.git.ask.lock import held
 from mow_merge.git.ask.operation import moment
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
-from mow_merge.git.ask.worktree import changed_paths, commit_only, restore, tracked
+from mow_merge.git.ask.worktree import changed_paths, commit_only, overlooked, restore, tracked
 from mow_merge.git.store.rewriter import Rewriter, mode_of, read_file
 
 # Version 1 lacks `modes`, `old_modes`, `head` and `forward`, and is read as it is.
@@ -107,7 +107,7 @@ def _recover(repository: Repository) -> None:
 
 def _carry_out(repository: Repository, step: Step, record: Mapping[str, Any]) -> Done:
     changed = changed_paths(repository)
-    unchanged = set(tracked(repository, list(step.files))) - changed.keys()
+    unchanged = set(tracked(repository, list(step.files))) - changed.keys() - overlooked(repository)
     rewriter = Rewriter(repository, unchanged)
     try:
         try:
@@ -158,11 +158,11 @@ def _undo(repository: Repository, step: Step, record: Mapping[str, Any]) -> None
         for path, new in step.files.items():
             old = step.before[path]
             if committed is None or not is_nearer(committed.get(path), new, than=old):
-                undone += [path] * (bool(step.forward) or old is None)
+                undone += [path] * (old is None)
                 if is_nearer(present[path], new, than=old):
                     rewriter.change(path, new, old, record.get("old_modes", {}).get(path))
         rewriter.finish(lingers=bool(step.forward))
-        restore(repository, undone)
+        restore(repository, step.files if step.forward else undone)
         if step.forward:
             _clear_leftovers(repository, step, start)
     Path(_file(repository)).unlink(missing_ok=True)
