@@ -12,7 +12,7 @@ from mow_merge.core.project.draft import Draft
 from mow_merge.core.project.landed import landed_labels, over_landed_versions
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Label, Moves, Series, Things, series_in
-from mow_merge.core.project.tree import Tree
+from mow_merge.core.project.tree import Texts, Tree
 
 
 def renumber_collisions(draft: Draft) -> Draft:
@@ -31,7 +31,7 @@ def _sides(draft: Draft, is_whole_branch: bool) -> Three[Tree]:
 def _renumber_series(draft: Draft, series: Series, is_whole_branch: bool) -> Draft:
     """Parents move first, since they take their children along."""
     for depth in count(1):
-        things = _sides(draft, is_whole_branch).map(lambda tree: series.by_label(draft.project(tree)))  # noqa: B023
+        things = _sides(draft, is_whole_branch).map(draft.project).map(series.by_label)
         own, target = (
             {label: items for label, items in things.of(side).items() if label not in things.base}
             for side in (draft.incoming, draft.incoming.other)
@@ -99,10 +99,7 @@ def _renumbered(draft: Draft, series: Series, moves: Moves, own: Things, *, has_
     before = draft.trees.of(side)
     renumbering = series.renumbering(children, [before, *([span.theirs.texts] if span else [])])
     start = span.base.texts if span else draft.trees.base
-    for path, text in before.items():
-        old_doubts = set(renumbering.doubts(start.get(path, ""))) if text != start.get(path) else None
-        for doubt in () if old_doubts is None else sorted(set(renumbering.doubts(text)) - old_doubts):
-            draft = draft.noting(path if path in start else renumbering.path(path), Action.WARNED, doubt)
+    draft = _with_doubts(draft, renumbering, start)
     draft = draft.with_version(side, lambda tree: renumbering.of(tree, start))
     if span:
         draft = _with_the_whole_branch(draft, span, renumbering)
@@ -116,6 +113,14 @@ def _renumbered(draft: Draft, series: Series, moves: Moves, own: Things, *, has_
     )
     note = renumbering.path(own[min(moves)][0].path), Action.RENUMBERED, f"{cause}, so in {side} {said}"
     return draft._replace(renumberings=(*draft.renumberings, renumbering)).noting(*note, *paths)
+
+
+def _with_doubts(draft: Draft, renumbering: Renumbering, start: Texts) -> Draft:
+    for path, text in draft.trees.of(draft.incoming).items():
+        if text != start.get(path):
+            for doubt in sorted(set(renumbering.doubts(text)) - set(renumbering.doubts(start.get(path, "")))):
+                draft = draft.noting(path if path in start else renumbering.path(path), Action.WARNED, doubt)
+    return draft
 
 
 def _with_the_whole_branch(draft: Draft, span: Three[Tree], renumbering: Renumbering) -> Draft:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 _WORD = r"""[^\s`'"()\[\]<>|,;*]+"""
+_NOTHING = "(?!)"
 _FENCE = re.compile(r"(?ms)^[ \t>]*(`{3,}|~{3,})([^\n`]*)\n(.*?)(?:^[ \t>]*\1|\Z)")
 _PROSE_FILE = re.compile(r"(?i)\.(?:md|mdx|markdown|txt|json|jsonl|ndjson|ya?ml)\Z")
 _NO_LANGUAGE = ("", "text", "txt", "plaintext", "md", "markdown", "mermaid")
@@ -22,14 +24,14 @@ _HIDDEN = "\0"
 
 class Territory(NamedTuple):
     folders: tuple[str, ...] = ()  # The numbered files and folders lie in these.
-    in_code: str = "(?!)"  # This finds what is a mention even in code, such as the framework's own command.
-    in_drawing: str = "(?!)"  # This finds more in a fence that names no language.
+    in_code: str = _NOTHING  # This finds what is a mention even in code, such as the framework's own command.
+    in_drawing: str = _NOTHING  # This finds more in a fence that names no language.
 
     def rewritten(self, path: str, text: str, rewrite: Callable[[str], str], *, has_code: bool = True) -> str:
         """The text after a rewrite from which every number that is someone else's was hidden."""
         hidden: list[str] = []
 
-        def hide(found: re.Match[str], is_code: bool) -> str:
+        def hide(is_code: bool, found: re.Match[str]) -> str:
             word = found[0].replace("\\", "/") if path.endswith(".md") else found[0]
             if found["meant"] or not re.search(r"\d", word) or self._owns(word, is_code):
                 return found[0]
@@ -37,7 +39,7 @@ class Territory(NamedTuple):
             return _HIDDEN
 
         shown = "".join(
-            re.sub(f"(?P<meant>{meant or '(?!)'})|{_WORD}", lambda found: hide(found, bool(meant)), part)  # noqa: B023
+            re.sub(f"(?P<meant>{meant or _NOTHING})|{_WORD}", partial(hide, bool(meant)), part)
             for part, meant in (self._parts(path, text) if has_code else [(text, None)])
         )
         words = iter(hidden)

@@ -3,42 +3,30 @@
 from __future__ import annotations
 
 import posixpath
-import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from mow_merge.core.model.node import Node
 from mow_merge.core.policy.id_patterns import subject_of
 from mow_merge.core.project.files import Project
-from mow_merge.core.project.mentions import Territory
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Item, Label, Moves, Series
 from mow_merge.core.project.tree import Texts
 from mow_merge.core.text.likeness import are_alike, words
 from mow_merge.core.text.names import plain
-from mow_merge.profiles.gsd.numbers import DOCUMENT_NAME, LEDGER, is_own, with_cells
+from mow_merge.profiles.gsd.entry_numbers import QUICK, EntryMover, Kind, quick_folder
+from mow_merge.profiles.gsd.numbers import LEDGER, is_own
 from mow_merge.profiles.gsd.project import planning_in
 from mow_merge.profiles.lines import is_row
 
 _DOCUMENTS = ("STATE.md", "PROJECT.md", "DECISIONS.md", "BACKLOG.md", LEDGER)
-_QUICK = "quick task"
 # A longer number is a date, as in the quick task "260301-k2p".
 _HIGHEST = 9999
 
 
-class _Kind(NamedTuple):
-    path: str  # This is the document that lists it.
-    noun: str
-    prefix: str = ""  # This is the "D" of "D-02".
-
-    @property
-    def is_ledger(self) -> bool:
-        return posixpath.basename(self.path) == LEDGER
-
-
 class _Entry(NamedTuple):
-    kind: _Kind
+    kind: Kind
     digits: str
     title: str
     node: Node | None = None  # A folder has none.
@@ -55,7 +43,7 @@ def entry_series(project: Project) -> Iterator[Series]:
 
 
 class _Entries(Series):
-    def __init__(self, folder: str, kind: _Kind) -> None:
+    def __init__(self, folder: str, kind: Kind) -> None:
         self._folder = folder
         self._kind = kind
         self._headers: list[
@@ -78,7 +66,7 @@ class _Entries(Series):
     def renumbering(self, moves: Moves, trees: Sequence[Texts]) -> Renumbering:
         numbers = {old.number[0][0]: new.number[0][0] for old, new in moves.items()}
         texts = {path: text for tree in trees[::-1] for path, text in tree.items()}
-        mover = _EntryMover(self._folder, self._kind, self._headers, numbers, texts)
+        mover = EntryMover(self._folder, self._kind, self._headers, numbers, texts)
         return Renumbering(mover.path, mover.text, mover.scope, concerns=partial(is_own, self._folder))
 
     def may_be_one(self, own: Sequence[Item], rival: Sequence[Item], others: Iterable[Item]) -> bool:
@@ -91,8 +79,8 @@ class _Entries(Series):
 
 def _entries(project: Project, folder: str) -> Iterator[_Entry]:
     for path in project.texts:
-        if task := _quick_folder(folder, path):
-            yield _Entry(_Kind(f"{folder}/STATE.md", _QUICK), task[1], task[2])
+        if task := quick_folder(folder, path):
+            yield _Entry(Kind(f"{folder}/STATE.md", QUICK), task[1], task[2])
     for path in (f"{folder}/{name}" for name in _DOCUMENTS):
         root = project.tree(path)
         references = project.policy(path).reference_keys
@@ -100,12 +88,8 @@ def _entries(project: Project, folder: str) -> Iterator[_Entry]:
             for node in (section, *section.children):
                 label, noun = _label(node), _noun(path, section, node)
                 if label and noun and label[0] not in references:
-                    kind = _Kind(path, noun, label[0].upper())
+                    kind = Kind(path, noun, label[0].upper())
                     yield _Entry(kind, label[1], _title(kind, node), node)
-
-
-def _quick_folder(folder: str, path: str) -> re.Match[str] | None:
-    return re.match(rf"{re.escape(folder)}/quick/(\d+)-([^/]+)/", path)
 
 
 def _label(node: Node) -> tuple[str, str] | None:
@@ -124,7 +108,7 @@ def _noun(path: str, section: Node, node: Node) -> str | None:
     if name == LEDGER:
         return "entry"
     if "quick" in about and is_row(node):
-        return _QUICK
+        return QUICK
     if about & {"decision", "decisions"}:
         return "decision"
     return "item" if "backlog" in about else None
@@ -134,7 +118,7 @@ def _columns(row: Node) -> list[str]:
     return list(map(plain, row.columns or ("",)))
 
 
-def _title(kind: _Kind, node: Node) -> str:
+def _title(kind: Kind, node: Node) -> str:
     if not kind.is_ledger:
         return subject_of(node)
     return _cells(node, "file", "description")
@@ -150,79 +134,3 @@ def _mark(entry: _Entry) -> Hashable:
 def _cells(row: Node, *names: str) -> str:
     named = dict(zip(_columns(row), row.value.split("|"), strict=False))
     return "|".join(named.get(name, "") for name in names)
-
-
-class _EntryMover:
-    """Gives new numbers to some entries of one series."""
-
-    def __init__(
-        self, folder: str, kind: _Kind, headers: list[list[str]], moves: Mapping[int, int], texts: Texts
-    ) -> None:
-        self._folder = folder
-        self._kind = kind
-        self._moves = moves
-        self._headers = headers
-        tasks = filter(None, (_quick_folder(folder, path) for path in texts if kind.noun == _QUICK))
-        self._folders = {(task[1], task[2]) for task in tasks if int(task[1]) in moves}
-        self._territory = Territory((f"{folder}/quick",) * (kind.noun == _QUICK))
-        self._reference = re.compile(self._reference_pattern(texts.get(kind.path, "")))
-        # A phase may number its own decisions in the same way, and then its folder speaks of those.
-        self._closed = tuple(
-            f"{posixpath.dirname(path)}/"
-            for path, text in texts.items()
-            if self._kind.prefix and path.endswith("-CONTEXT.md") and self._reference.search(text)
-        )
-
-    def path(self, old: str) -> str:
-        task = _quick_folder(self._folder, old)
-        if not task or task.groups() not in self._folders:
-            return old
-        return self._folder + re.sub(rf"(?<=/){task[1]}(?=-)", self._moved, old.removeprefix(self._folder))
-
-    def text(self, path: str, old: str) -> str:
-        if self._kind.is_ledger:
-            return self._mentions(path, old)
-        return self._territory.rewritten(path, old, partial(self._mentions, path))
-
-    def scope(self, old: str) -> str:
-        return self._reference.sub(self._moved, old) if self._kind.noun == _QUICK else old
-
-    def _mentions(self, path: str, old: str) -> str:
-        if path == self._kind.path:
-            return with_cells(self._reference.sub(self._moved, old), self._number_column, self._cell)
-        if self._kind.is_ledger or not is_own(self._folder, path) or path.startswith(self._closed):
-            return old
-        new = self._reference.sub(self._moved, old)
-        if self.path(path) != path and (task := _quick_folder(self._folder, path)):
-            # In the task's own folder, "2-SUMMARY.md" is its own summary rather than a phase's.
-            return re.sub(rf"(?<![\w./-]){task[1]}(?=-{DOCUMENT_NAME})", self._moved, new)
-        return new
-
-    def _reference_pattern(self, listing: str) -> str:
-        """It matches the digits alone."""
-        if self._kind.is_ledger:
-            return r'(?<="id": )\d+'
-        if self._kind.noun == _QUICK:
-            # "quick-2", "quick task 2" and "Quick 002" are references, but "a quick 2 minute job" is none.
-            patterns = [
-                r"(?i:(?<=quick-)|(?<=quick[ -]task[ -])|(?<=quick task #)|(?<=quick )(?=0))\d+\b(?!-[a-z])"
-            ]
-            for digits, name in sorted(self._folders):
-                patterns.append(rf"(?<![\w.-]){digits}(?=-{re.escape(name)}(?![a-z\d]))")
-                patterns.append(rf"(?<=-{re.escape(name)}/){digits}(?=-)")
-            return "|".join(patterns)
-        if not self._kind.prefix.isalpha():
-            return "(?!)"
-        prefix = self._kind.prefix
-        # "D3" is a library, unless the entries themselves are spelled without a hyphen.
-        joined = rf"|(?<=\b{prefix})" if re.search(rf"(?m)^\W*{prefix}\d", listing) else ""
-        return rf"(?:(?i:(?<=\b{prefix}[ -])){joined})\d+\b(?!\.[a-z])"
-
-    def _number_column(self, names: Sequence[str]) -> int | None:
-        return 0 if names in self._headers else None
-
-    def _cell(self, cell: str) -> str:
-        return re.sub(r"\d+", self._moved, cell) if re.fullmatch(r"\W*\d+\W*", cell) else cell
-
-    def _moved(self, found: re.Match[str]) -> str:
-        return str(self._moves.get(int(found[0]), found[0])).zfill(len(found[0]))
