@@ -22,7 +22,8 @@ def merged(repo, agent):
     agent.write("cache.py", "week\n")
     agent.git("add", "--all")
     agent.git("commit", "--author=Other <other@example.invalid>", "--cleanup=verbatim", "-m", MESSAGE)
-    agent.git("merge", "main")
+    agent.git("merge", "--no-commit", "main")
+    agent.commit({"app.py": "settled in the merge\n"})
     agent.commit({"later.py": ""}, "Come after the merge")
     repo.commit({"other.py": ""})
     return agent
@@ -87,3 +88,32 @@ def test_a_change_that_was_reverted_and_made_again_stays(repo, agent):
     repo.commit({"app.py": "two\n"})
     agent.mow("land")
     assert repo.read("app.py") == "two\n"
+
+
+def test_a_patch_is_left_out_as_often_as_the_target_has_it(repo, agent):
+    for number in (1, 2):
+        agent.commit({"app.py": "debug\n"})
+        agent.commit({"app.py": "one\n", f"fix{number}.py": ""})
+    upper = agent.commit({"upper.py": ""})
+    agent.git("reset", "--hard", "HEAD^")
+    agent.mow("land")
+    agent.git("reset", "--hard", upper)
+    agent.mow("land")
+    assert (repo.read("app.py"), repo.read("upper.py")) == ("one\n", "")
+
+
+def test_a_merge_that_settled_nothing_costs_no_commit(repo, agent):
+    agent.commit({"cache.py": ""}, "Add the cache")
+    agent.git("merge", "main")
+    repo.commit({"other.py": ""})
+    assert "become one" not in agent.mow("land").stderr
+    assert repo.git("log", "-2", "--format=%s").splitlines() == ["Add the cache", "Work"]
+    assert repo.read().count("Use queues") == 1
+
+
+def test_a_pick_that_was_broken_off_is_made_again(repo, agent):
+    agent.commit({"cache.py": ""})
+    repo.write(".git/hooks/prepare-commit-msg", '#!/bin/sh\nrm "$0"\nkill -s INT $PPID\n', 0o755)
+    agent.git("rebase", "main", status=None)
+    agent.mow("land")
+    assert (repo.read().count("Use queues"), repo.read("cache.py")) == (1, "")

@@ -269,3 +269,15 @@ def test_a_submodule_that_the_target_rolled_back_is_no_change_of_the_users(repo,
         agent.git("commit", "-m", text, STATE)
         agent.mow("land")
     assert repo.git("rev-parse", "main:library") == library.git("rev-parse", "HEAD^")
+
+
+def test_a_second_run_waits_for_a_fast_forward_that_outlived_an_interrupt(repo, agent, tmp_path):
+    agent.commit({"new.py": ""})
+    hook = f"grep -q refs/heads/main && mkdir {tmp_path}/started && sleep 3; exit 0"
+    repo.write(".git/hooks/reference-transaction", f"#!/bin/sh\n{hook}\n", 0o755)
+    with start_landing(agent) as landing:
+        wait_for(tmp_path / "started")
+        landing.send_signal(signal.SIGINT)
+    agent.mow("land")
+    assert not repo.git("status", "--porcelain")
+    assert_decided(repo, "Use queues")

@@ -109,3 +109,13 @@ def test_the_branch_goes_once_it_has_landed_on_another_than_the_default(repo, ag
     repo.git("branch", "develop")
     agent.mow("land", "develop")
     assert repo.git("branch", "--format=%(refname:short)").split() == ["develop", "main"]
+
+
+def test_hooks_get_the_variables_that_wt_merge_gives(repo, agent, configure, tmp_path):
+    hooks = "pre-commit = 'touch ~/onto-{{ target }}'\npost-merge = 'touch ~/from-{{ worktree_name }}'\n"
+    configure(f"{hooks}[remove]\ndelete-branch = false\n")
+    agent.write("new.py", "")
+    assert "clean-up" not in agent.mow("land").stderr
+    assert (tmp_path / "home/onto-main").exists()
+    wait_for(tmp_path / "home/from-agent")
+    assert repo.git("rev-parse", "work") == repo.git("rev-parse", "main")

@@ -214,3 +214,27 @@ def test_another_workstreams_commit_keeps_its_scope(project):
     project.commit({".planning/workstreams/tax/phases/03-vat/03-01-PLAN.md": "# VAT\n"}, "docs(03): plan VAT")
     bring(project, "land")
     assert {"docs(04): add mail", "docs(03): plan VAT"} <= set(project.git("log", "--format=%s").splitlines())
+
+
+@EVERY_WAY
+def test_what_a_stacked_branch_takes_back_is_not_taken_for_landed(stacked, how):
+    file = f"{PHASES}/03-mail/03-01-PLAN.md"
+    stacked.git("switch", "feature")
+    stacked.commit({file: [("Write the code", "Drop the table")]} | decided("[Phase 03]: Bounces are kept"))
+    stacked.git("switch", "--force-create", "stacked")
+    stacked.git("revert", "--no-edit", "HEAD")
+    bring(stacked, "land")
+    bring(stacked, how, "stacked")
+    assert "Write the code" in stacked.read(f"{PHASES}/04-mail/04-01-PLAN.md")
+    assert ("Bounces" in stacked.read(), stacked.read().count("at night")) == (False, 1)
+
+
+def test_the_code_of_landed_commits_is_not_replayed(project):
+    project.commit(heading(3, "Mail") | plan(3, "Mail") | {"mail.py": "1\n", "debug.py": ""})
+    project.commit(plan(3, "Mail", 2) | {"mail.py": "2\n", "debug.py": None})
+    project.git("switch", "--create", "stacked")
+    project.commit(plan(3, "Mail", 3), "Plan the third")
+    bring(project, "land")
+    landed = project.git("rev-parse", "main")
+    bring(project, "land", "stacked")
+    assert project.git("log", "--format=%s", f"{landed}..", "--", "*.py", PHASES) == "Plan the third"

@@ -92,3 +92,20 @@ def test_check_reports_an_id_that_stands_twice(empty):
 def test_a_removal_stands_against_ids_that_only_became_strings(empty):
     base, theirs = (board(task(one(1), "Dig"), task(one(2), "Sow", one(1))) for one in (int, str))
     assert merged(empty, base, board(task(1, "Dig")), theirs) == board(task("1", "Dig"))
+
+
+def test_a_stacked_task_follows_its_copy_although_that_was_edited(empty):
+    dig, weed = task(1, "Dig"), task(2, "Weed")
+    diverged(
+        empty,
+        "task-master",
+        PATH,
+        board(dig),
+        board(dig, weed),
+        board(dig, task(2, "Sow", description="Peas")),
+    )
+    for description in ("Peas", "Peas and beans"):
+        empty.commit({PATH: board(dig, weed, task(3, "Sow", description=description))})
+    empty.git("merge", "feature", status=1)
+    empty.mow("resolve")
+    assert empty.read(PATH) == board(dig, weed, task(3, "Sow", description="Peas and beans"))

@@ -43,9 +43,8 @@ def _renumber_series(draft: Draft, series: Series, is_whole_branch: bool) -> Dra
             picked = series.by_label(draft.project(draft.versions.ours))
             target = {label: picked[label] for label in picked.keys() - {*own, *things.base}} | target
         landed = landed_labels(draft, series, own, target)
-        contested = (
-            one for one in sorted(own) if len(one.number) == depth and (one in target or one in landed)
-        )
+        wanted = {*target, *landed, *landed.values()}
+        contested = (one for one in sorted(own) if len(one.number) == depth and one in wanted)
         colliding = []
         for label in _colliding(series, contested, own, target, landed):
             path, rival = own[label][0].path, target.get(label, own[label])[0].path

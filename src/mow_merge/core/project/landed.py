@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 
 from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Three
 from mow_merge.core.project.draft import Draft
 from mow_merge.core.project.files import Project
-from mow_merge.core.project.series import Label, Series, Things
+from mow_merge.core.project.series import Item, Label, Series, Things
 from mow_merge.core.project.tree import Tree
 
 
@@ -18,12 +19,14 @@ def landed_labels(draft: Draft, series: Series, own: Things, target: Things) -> 
     """The label under which the target has each of the incoming side's new things, or once had it."""
     former = _former_things(draft, series) if own else {}
     now, once = _homes(own, target), _homes(own, former)
-    found = {label: now[label] or once[label] for label in own}
-    landed = {label: label for label in own if label in found[label]}
-    for label in sorted(own.keys() - landed.keys()):
-        free = found[label] - set(landed.values()) if label in target or label in former else set()
-        if len(free) == 1 and not _is_namesake(draft, series, label, min(free)):
-            landed[label] = min(free)
+    landed = {label: label for label in own if label in (now[label] or once[label])}
+    for label in sorted(own.keys() & {*target, *former} - landed.keys()):
+        homes = now[label] or once[label] or _edited_since(draft, series, own[label][0], target)
+        if len(free := homes - set(landed.values())) == 1:
+            # Two things may share a title by chance. What the target no longer has needs more than that.
+            shares_a_file = _shares_a_file(draft, series, label, min(free))
+            if shares_a_file or (shares_a_file is None and (now[label] or not once[label])):
+                landed[label] = min(free)
     return landed
 
 
@@ -46,41 +49,53 @@ def _former_things(draft: Draft, series: Series) -> Things:
     return series.by_label(Project({path: held[path][-1] for path in gone if held[path]}, draft.policy))
 
 
-def _is_namesake(draft: Draft, series: Series, label: Label, home: Label) -> bool:
-    """Two things may share a title by chance. Then each has files of its own, and they never shared one."""
+def _edited_since(draft: Draft, series: Series, item: Item, target: Things) -> set[Label]:
+    """The target's things of the same title that had the item's mark in an earlier version of its file."""
+    alike = {label for label, items in target.items() if item.title and items[0].title == item.title}
+    for text in draft.history.held(draft.incoming.other).get(item.path, ())[::-1] if alike else ():
+        then = series.by_label(Project({item.path: text}, draft.policy))
+        if found := _homes({item.label: [item]}, then)[item.label] & alike - {item.label}:
+            return found
+    return set()
+
+
+def _shares_a_file(draft: Draft, series: Series, label: Label, home: Label) -> bool | None:
+    """Whether the two things ever had a file in common. None if one of them never had a file."""
     own, target = (draft.history.held(side) for side in (draft.incoming, draft.incoming.other))
     there = series.renumbering({label: home}, [dict.fromkeys(own, "")]).path
     back = series.renumbering({home: label}, [dict.fromkeys(target, "")]).path
-    own_files = [path for path in own if there(path) != path]
-    if not own_files or all(back(path) == path for path in target):
-        return False
-    return all(
-        _unnumbered(own[path]).isdisjoint(_unnumbered(target.get(there(path), ()))) for path in own_files
-    )
+    own_files = [path for path in own if there(path) != path and any(own[path])]
+    if not own_files or not any(back(path) != path and any(target[path]) for path in target):
+        return None
+    numbers = re.compile(rf"(?<!\d)0*(?:{label.number[-1][0]}|{home.number[-1][0]})(?!\d)")
 
+    def unnumbered(texts: Sequence[str]) -> set[str]:
+        return {numbers.sub("", text) for text in texts}
 
-def _unnumbered(texts: Sequence[str]) -> set[str]:
-    return {re.sub(r"\d+", "", text) for text in texts}
+    return any(unnumbered(own[path]) & unnumbered(target.get(there(path), ())) for path in own_files)
 
 
 def over_landed_versions(draft: Draft) -> Draft:
     """The version of each file that landed is the base of what both sides did afterwards."""
     own, landed, bases = draft.trees.of(draft.incoming), {}, dict[str, str | None]()
     for path, versions in _renumbered_history(draft):
-        latest = next((index for index, text in enumerate(versions) if _has_landed(draft, path, text)), None)
-        if latest is None:
+        count = _count_landed(draft, path, versions)
+        if not count:
             continue
-        landed[path] = versions[latest]
+        landed[path] = versions[count - 1]
         if draft.history.span is None:
-            bases[path] = versions[latest]
-        elif own.get(path) in versions[latest:]:
-            bases[path] = own[path]  # This commit or a later one has landed, so this one has nothing to add.
+            bases[path] = landed[path]
+        elif (draft.trees.base.get(path), own.get(path)) in pairwise(
+            [draft.start.get(path), *versions[:count]]
+        ):
+            bases[path] = own[path]  # This commit's change has landed, so it has nothing to add.
     return draft.with_tree(None, bases)._replace(landed=landed)
 
 
 def _renumbered_history(draft: Draft) -> Iterator[tuple[str, list[str]]]:
+    """Each file that the incoming side changed, with its versions from the oldest on."""
     for old, texts in draft.history.held(draft.incoming).items():
-        trees = [Tree({old: text}) for text in texts]
+        trees = [Tree({old: text}) for text in reversed(texts)]
         for renumbering in draft.renumberings:
             trees = [renumbering.of(tree, draft.start) for tree in trees]
         if trees:
@@ -88,15 +103,28 @@ def _renumbered_history(draft: Draft) -> Iterator[tuple[str, list[str]]]:
             yield new, [tree.texts[new] for tree in trees]
 
 
-def _has_landed(draft: Draft, path: str, text: str) -> bool:
-    """Whether the target has held the text, or its merge with the target's own work."""
-    held, base = draft.history.held(draft.incoming.other).get(path, ()), draft.start.get(path)
-    if text in held or base is None or not held:
-        return text in held
+def _count_landed(draft: Draft, path: str, versions: list[str]) -> int:
+    """How far the target has followed the versions. It must be in order, or a revert would pass for old."""
+    held, start = draft.history.held(draft.incoming.other).get(path, ())[::-1], draft.start.get(path)
+    count, base, written = 0, start, set[str]()
+    for number, text in enumerate(versions if held else (), 1):
+        withdrawn = written.difference(text.splitlines(), (start or "").splitlines())
+        written.update(text.splitlines())
+        found = text if text in held else None
+        if found is None and start is not None and base is not None:
+            candidates = [one for one in held if withdrawn.isdisjoint(one.splitlines())]
+            found = _merged_into(candidates, draft, path, base, text)
+        if found is not None:
+            count, base, held = number, text, held[held.index(found) :]
+    return count
+
+
+def _merged_into(candidates: list[str], draft: Draft, path: str, base: str, text: str) -> str | None:
+    """The version of the target's that has a change already, merged with the target's own work."""
     added = set(text.splitlines()) - set(base.splitlines())
     # Only the first version that has the most of its lines is tried, since each trial is a whole merge.
-    likeliest = max(reversed(held), key=lambda one: len(added.intersection(one.splitlines())))
-    if added.isdisjoint(likeliest.splitlines()):
-        return False
+    likeliest = max(candidates, key=lambda one: len(added.intersection(one.splitlines())), default=None)
+    if likeliest is None or (added and added.isdisjoint(likeliest.splitlines())):
+        return None
     merged = merge_file(Three(base, likeliest, text), path, draft.policy)
-    return merged.is_clean and merged.text == likeliest
+    return likeliest if merged.is_clean and merged.text == likeliest else None

@@ -28,7 +28,8 @@ def run_to_its_end(worktree: Repository, *args: str, env: Mapping[str, str] | No
     folder = worktree.worktree_dir
     turn = nullcontext(subprocess.DEVNULL) if is_called_back(worktree) else held(_lock(worktree))
     with turn as lock, TemporaryFile(dir=folder) as output:
-        status = subprocess.call(
+        # `subprocess.call` would kill the shell on Ctrl-C, and so free the lock while git runs on.
+        status = subprocess.Popen(
             ["sh", "-c", _HOLD_LOCK, "sh", *args],
             cwd=worktree.root,
             env=os.environ | {"GIT_EDITOR": "true", _WAITED_FOR: folder, **(env or {})},
@@ -36,7 +37,7 @@ def run_to_its_end(worktree: Repository, *args: str, env: Mapping[str, str] | No
             stdout=output,
             stderr=output,
             start_new_session=is_sheltered(),
-        )
+        ).wait()
         output.seek(0)
         lines = [line for line in decoded(output.read()).splitlines() if not line.startswith("hint:")]
     return " ".join(" ".join(lines).split()) or "git failed" if status else None

@@ -53,10 +53,10 @@ class HeldTexts(Mapping[str, Sequence[str]]):
         self._ids = {
             path: [id_ for id_ in ids if id_.strip("0")] for path, ids in found.items() if is_wanted(path)
         }
-        self._texts = cache(lambda path: list(repository.blobs(self._ids[path]).values()))
+        self._texts = cache(lambda path: repository.blobs(self._ids[path]))
 
     def __getitem__(self, path: str) -> Sequence[str]:
-        return self._texts(path)
+        return [self._texts(path)[id_] for id_ in self._ids[path]]
 
     def __contains__(self, path: object) -> bool:
         return path in self._ids

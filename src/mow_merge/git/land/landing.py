@@ -68,7 +68,7 @@ class Landing:
                 pass
             undo_broken_squash(repository)
             if current_branch(repository):
-                commit_work_in_hand(repository, self._worktrunk)
+                commit_work_in_hand(repository, self._worktrunk, self.target.name)
             with self._turn():
                 if self._local:
                     self._local.recover()

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from mow_merge.core.model.three import Three
 from mow_merge.core.project.merge import MergedProject, is_across_files
 from mow_merge.core.text.markers import split_lines
 from mow_merge.errors import MowMergeError
@@ -16,8 +17,8 @@ from mow_merge.git.ask.operation import Operation, moment, rebase_folder, stoppe
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import message_of
 from mow_merge.git.land.ignored import keep_ignored_files
-from mow_merge.git.land.squash import without_merges
-from mow_merge.git.merge.copies import is_emptied, renumbered_commits
+from mow_merge.git.land.picks import picks
+from mow_merge.git.land.squash import can_drop_merges, without_merges
 from mow_merge.git.resolve.resolution import Resolver
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
@@ -48,30 +49,25 @@ class Rebase:
         repository, (base, onto, tip) = self._repository, whole.commits
         for path, backup in keep_ignored_files(repository, onto):
             self._tell(f"the rebase replaces {path}, which is ignored here; it is kept as {backup}")
-        tip, squashed = without_merges(repository, base, tip)
-        if squashed:
-            self._tell(
-                f"a rebase would drop merge commits, so the {squashed} commits up to the last become one"
-            )
-        policy = read_policy(repository.root)
-        copies = renumbered_commits(repository, policy, base, tip, project.renumberings, project.landed)
+        # Renumbered copies need a history that starts at the base, which one with merges does not.
+        if project.renumberings or not can_drop_merges(repository, base, tip):
+            tip, squashed = without_merges(repository, base, tip)
+            if squashed:
+                self._tell(
+                    f"a rebase would drop merge commits, so the {squashed} commits up to the last become one"
+                )
         for path, file in project.files.items() if project.renumberings else ():
             if notes := [one for one in file.decisions if is_across_files(one)]:
                 MergeLog(repository).save(path, file.versions.map(lambda text: text or ""), notes, [])
-        picks = _picks(repository, onto, copies.get(base, base), copies.get(tip, tip))
-        emptied = tuple(
-            copy
-            for old, copy in copies.items()
-            if project.landed and old != base and is_emptied(repository, old, copy)
-        )
-        steps = (f"pick {line}\n" for line in picks if not line.startswith(emptied))
+        lines = picks(repository, read_policy(repository.root), Three(base, onto, tip), project)
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
-        write_atomically(todo, "".join(steps) or "noop\n")
+        write_atomically(todo, "".join(f"pick {line}\n" for line in lines) or "noop\n")
         editor = {"GIT_SEQUENCE_EDITOR": 'mv -- "$MOW_MERGE_TODO"', "MOW_MERGE_TODO": todo}
         self._run("--quiet", "--interactive", "--empty=drop", onto, env=editor)
         return self.finish()
 
     def finish(self) -> dict[str, str]:
+        self._repeat_broken_pick()
         while rebase_folder(self._repository):
             if conflicts := self._settle():
                 write_atomically(self._handed_over, moment(self._repository))
@@ -96,6 +92,14 @@ class Rebase:
         )
         if complaint and not self._has_just_stopped:
             raise MowMergeError(f"the rebase failed: {complaint}")
+
+    def _repeat_broken_pick(self) -> None:
+        """Git counts a pick as done before it starts on it, so one that Ctrl-C broke off would be skipped."""
+        last, later = self._steps("done")[-1:], self._steps("git-rebase-todo")
+        has_stopped = (self._folder / "stopped-sha").exists()
+        if last and last[0].startswith("pick ") and not has_stopped and later[:1] != last:
+            self._repository.git("reset", "--quiet", "--merge")
+            write_atomically(self._folder / "git-rebase-todo", "".join(f"{step}\n" for step in last + later))
 
     def _steps(self, list_name: str) -> list[str]:
         return (read_if_present(self._folder / list_name) or "").splitlines()
@@ -136,20 +140,6 @@ class Rebase:
 
     def _unmerged(self) -> list[str]:
         return self._repository.records("diff", "--name-only", "--diff-filter=U")
-
-
-def _picks(repository: Repository, onto: str, base: str, tip: str) -> list[str]:
-    """Each commit to replay, with its subject. One that the target has a copy of is left out, but only once.
-
-    Git would leave out a change that was reverted and made again both times, and so land only the revert.
-    """
-    options = ("--reverse", "--right-only", "--cherry-mark", "--oneline", "--no-abbrev", "--encoding=UTF-8")
-    lines = repository.git("rev-list", *options, f"{onto}...{tip}", f"^{base}").split("\n")[:-1]
-    copied = "".join(f"{line[1:].split()[0]}\n" for line in lines if line.startswith("="))
-    patches = repository.git("diff-tree", "--patch", "--stdin", stdin=copied) if copied else ""
-    ids = repository.git("patch-id", stdin=patches).splitlines() if patches else []
-    firsts = dict(map(str.split, reversed(ids))).values()
-    return [line[1:] for line in lines if line[1:].split()[0] not in firsts]
 
 
 def refuse_open_merge(worktree: Repository) -> None:

@@ -1,10 +1,12 @@
-"""A rebase drops merge commits, and with them whatever was settled in them. So they are squashed first."""
+"""A rebase drops merge commits, and with them whatever was settled in them. Those are squashed first."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
+from mow_merge.git.ask.merge_tree import OldGit, replayed_merge
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.trees import message_of, recommitted
 
 
@@ -14,6 +16,19 @@ class _Commit(NamedTuple):
     author: str
     message: str
     trailers: str
+
+
+def can_drop_merges(repository: Repository, base: str, tip: str) -> bool:
+    """Whether each merge is just what git and the drivers make of its parents, and so settled nothing."""
+    for line in repository.git("rev-list", "--merges", "--parents", tip, f"^{base}").splitlines():
+        merge, ours, theirs, *others = line.split()
+        try:
+            again = replayed_merge(repository, ours, theirs)
+        except (OldGit, GitError):
+            return False
+        if others or again.conflicted or again.tree != _tree(repository, merge):
+            return False
+    return True
 
 
 def without_merges(repository: Repository, base: str, tip: str) -> tuple[str, int]:

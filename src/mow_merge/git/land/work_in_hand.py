@@ -17,7 +17,7 @@ from mow_merge.git.land.rebasing import refuse_open_merge
 from mow_merge.git.land.worktrunk import Worktrunk
 
 
-def commit_work_in_hand(repository: Repository, worktrunk: Worktrunk | None) -> None:
+def commit_work_in_hand(repository: Repository, worktrunk: Worktrunk | None, target: str) -> None:
     refuse_open_merge(repository)
     changes = changed_paths(repository)
     noted, loose = _noted(repository), _loose(repository)
@@ -30,7 +30,7 @@ def commit_work_in_hand(repository: Repository, worktrunk: Worktrunk | None) -> 
                 f"a rebase left {path} as it was, and it must not be committed with your work; "
                 "commit your own changes, or run `git submodule update` if it is a submodule"
             )
-        worktrunk.commit()
+        worktrunk.commit(target)
         changes = changed_paths(repository)
     policy = read_policy(repository.root)
     for path in sorted(changes.keys() - leftovers):

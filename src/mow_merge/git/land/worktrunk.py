@@ -35,14 +35,12 @@ class Worktrunk:
         """The options are those of `wt merge`."""
         self._repository = repository
         given, self._unknown = _parser().parse_known_args(options)
-        self._shared = [f"--config={given.config}"] * bool(given.config)
+        self._shared = [f"--config={os.path.abspath(given.config)}"] if given.config else []
         self._shared += [*(f"--config-set={one}" for one in given.config_set), *["--yes"] * given.yes]
         self._has_project_config, self._layers = self._config()
-        merge = {name: value for layer in self._layers for name, value in layer.get("merge", {}).items()}
-        chosen = {name: value for name in _SWITCHES if (value := getattr(given, name)) is not None}
-        self._does = dict.fromkeys(_SWITCHES, True) | merge | chosen
-        stages = (layer.get("commit", {}).get("stage") for layer in reversed(self._layers))
-        self.stage: str = given.stage or next(filter(None, stages), "all")
+        self._does = {name: self._setting("merge", name, True) for name in _SWITCHES}
+        self._does |= {name: value for name in _SWITCHES if (value := getattr(given, name)) is not None}
+        self.stage: str = given.stage or self._setting("commit", "stage", "all")
         self.commits: bool = self._does["commit"]
 
     @classmethod
@@ -60,16 +58,20 @@ class Worktrunk:
             raise MowMergeError(f"`land` does not know the option {found._unknown[0]} for `wt merge`")
         return found if is_set_up else None
 
-    def commit(self) -> None:
-        self._run("step", "commit", f"--stage={self.stage}", *self._hook_options())
+    def commit(self, target: str) -> None:
+        """`wt step commit` knows no target, which a hook may name, so the hooks are run apart."""
+        if self.stage != "none":
+            self._repository.git("add", "--update" if self.stage == "tracked" else "--all")
+        self._hook("pre-commit", f"--target={target}")
+        self._run("step", "commit", f"--stage={self.stage}", "--no-hooks")
+        self._hook("post-commit", f"--target={target}")
 
     def prepare(self, branch: str, target: str, tip: str, worktree: Repository | None) -> str:
         """What `wt merge` does before it moves the target. Returns the commit to move it to."""
         if self._does["squash"] and self.commits:
             # By the name, Worktrunk also spares commits that the target's upstream has.
             self._squash(target if self._repository.commit_of(target) == tip else tip)
-        if self._does["verify"]:
-            self._run("hook", "pre-merge", *_variables(target, worktree))
+        self._hook("pre-merge", *_variables(target, worktree))
         head = self._repository.head()
         if self._does["ff"] or head == tip:
             return head
@@ -79,14 +81,21 @@ class Worktrunk:
     def clean_up(self, branch: str, target: str, commit: str, worktree: Repository | None) -> None:
         """What `wt merge` does once the target has moved to the commit."""
         own = self._repository
-        if self._does["verify"]:
-            first = own.git("worktree", "list", "--porcelain").partition("\n")[0].removeprefix("worktree ")
-            variables = (f"--branch={branch}", f"--worktree-path={own.root}", *_variables(target, worktree))
-            self._run("-C", worktree.root if worktree else first, "hook", "post-merge", *variables)
+        first = own.git("worktree", "list", "--porcelain").partition("\n")[0].removeprefix("worktree ")
+        # The hook runs in the target's worktree, but its variables are still those of the branch's.
+        about = (
+            f"--branch={branch}",
+            f"--worktree-path={own.root}",
+            f"--worktree-name={os.path.basename(own.root)}",
+        )
+        self._hook(
+            "post-merge", *about, *_variables(target, worktree), folder=worktree.root if worktree else first
+        )
         is_spare = branch not in (target, default_branch(own)) and own.worktree_dir != own.common_dir
         if self._does["remove"] and is_spare:
             # By itself, `wt remove` deletes a branch only once the local default branch has it.
-            self._run("remove", *["--force-delete"] * own.is_ancestor("HEAD", commit), *self._hook_options())
+            deletes = self._setting("remove", "delete-branch", True) and own.is_ancestor("HEAD", commit)
+            self._run("remove", *["--force-delete"] * deletes, *self._hook_options())
 
     def _squash(self, target: str) -> None:
         write_atomically(_before_squash(self._repository), self._repository.head())
@@ -94,6 +103,14 @@ class Worktrunk:
             self._run("step", "squash", "--stage=none", *self._hook_options(), "--", target)
         finally:
             undo_broken_squash(self._repository)
+
+    def _setting(self, table: str, name: str, default: Any) -> Any:
+        values = (layer.get(table, {}).get(name) for layer in reversed(self._layers))
+        return next((value for value in values if value is not None), default)
+
+    def _hook(self, name: str, *variables: str, folder: str = ".") -> None:
+        if self._does["verify"]:
+            self._run("-C", folder, "hook", name, *variables)
 
     def _hook_options(self) -> list[str]:
         return [] if self._does["verify"] else ["--no-hooks"]

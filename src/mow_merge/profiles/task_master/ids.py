@@ -28,11 +28,8 @@ class _Tasks(RecordSeries):
     def items(self, project: Project) -> Iterator[Item]:
         for place, record in _records(project.tree(self.path)):
             if place[-1]:
-                yield Item(
-                    Label.of(*place[1:], within=place[0]),
-                    self.path,
-                    (content(record, "title"), content(record, "description")),
-                )
+                title, label = content(record, "title"), Label.of(*place[1:], within=place[0])
+                yield Item(label, self.path, (title, content(record, "description")), title)
 
     def name(self, label: Label) -> str:
         return f"task {self.spelled(label)} of {label.scope[0]}"

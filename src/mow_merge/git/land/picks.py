@@ -1,0 +1,57 @@
+"""The commits that a landing replays."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from mow_merge.config import Policy
+from mow_merge.core.model.three import Three
+from mow_merge.core.policy.project_policy import is_state
+from mow_merge.core.project.merge import MergedProject
+from mow_merge.git.ask.committed import differences
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.merge.copies import is_emptied, renumbered_commits
+
+
+def picks(repository: Repository, policy: Policy, commits: Three[str], project: MergedProject) -> list[str]:
+    """The id and the subject of each, renumbered if need be. What the target has already is left out."""
+    base, onto, tip = commits
+    copies = renumbered_commits(repository, policy, base, tip, project.renumberings, project.landed)
+    start, tip = copies.pop(base, base), copies.get(tip, tip)
+    skipped = _with_a_copy(repository, onto, tip)
+    if project.landed:
+        skipped |= {copy for old, copy in copies.items() if is_emptied(repository, old, copy)}
+        # The state that has landed is gone from the copies, so they equal the target's only in the rest.
+        changes = {copy: differences(repository, f"{copy}^", copy) for copy in copies.values()}
+        rest = {copy for copy, paths in changes.items() if not any(map(partial(is_state, policy), paths))}
+        if paths := sorted({path for copy in rest for path in changes[copy]}):
+            skipped |= rest & _with_a_copy(repository, onto, tip, paths)
+    options = ("--reverse", "--topo-order", "--no-merges", "--oneline", "--no-abbrev", "--encoding=UTF-8")
+    lines = repository.git("rev-list", *options, tip, f"^{onto}", f"^{start}").split("\n")[:-1]
+    return [line for line in lines if line.partition(" ")[0] not in skipped]
+
+
+def _with_a_copy(repository: Repository, onto: str, tip: str, paths: Sequence[str] = ()) -> set[str]:
+    """The commits whose patch the target has, each patch as often as the target has it.
+
+    Git would leave out a change that was reverted and made again both times, and so land only the revert.
+    """
+    within = ["--", *(f":(literal){path}" for path in paths)]
+
+    def patches(side: str) -> list[list[str]]:
+        options = ("--reverse", "--topo-order", "--no-merges", "--full-history", "--cherry-mark", side)
+        marked = repository.git("rev-list", *options, f"{onto}...{tip}", *within).split()
+        equal = "".join(f"{one[1:]}\n" for one in marked if one.startswith("="))
+        diffs = repository.git("diff-tree", "--patch", "--stdin", *within, stdin=equal) if equal else ""
+        return (
+            [line.split() for line in repository.git("patch-id", stdin=diffs).splitlines()] if diffs else []
+        )
+
+    own, found = patches("--right-only"), set()
+    unused = Counter(patch for patch, _ in (patches("--left-only") if own else ()))
+    for patch, commit in own:
+        found |= {commit} if unused[patch] > 0 else set()
+        unused[patch] -= 1
+    return found
