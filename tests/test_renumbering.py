@@ -238,3 +238,16 @@ def test_the_code_of_landed_commits_is_not_replayed(project):
     landed = project.git("rev-parse", "main")
     bring(project, "land", "stacked")
     assert project.git("log", "--format=%s", f"{landed}..", "--", "*.py", PHASES) == "Plan the third"
+
+
+@EVERY_WAY
+def test_a_plan_that_a_stacked_branch_struck_from_the_roadmap_stays_away(project, how):
+    project.commit(heading(3, "Mail"))
+    project.commit(
+        {ROADMAP: [("Mail works\n", "Mail works\n\nPlans:\n- [ ] 03-01: Post\n- [ ] 03-02: Fax\n")]}
+    )
+    project.git("switch", "--create", "stacked")
+    project.commit({ROADMAP: [("- [ ] 03-02: Fax\n", "")]})
+    bring(project, "land")
+    bring(project, how, "stacked")
+    assert ("04-01: Post" in project.read(ROADMAP), "Fax" in project.read(ROADMAP)) == (True, False)

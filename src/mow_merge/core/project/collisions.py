@@ -96,7 +96,9 @@ def _renumbered(draft: Draft, series: Series, moves: Moves, own: Things, *, has_
         if old.up_to(depth) in moves
     }
     before = draft.trees.of(side)
-    renumbering = series.renumbering(children, [before, *([span.theirs.texts] if span else [])])
+    # The side's other commits may name a plan or a file that this one lacks.
+    earlier = ({path: text} for path, texts in draft.history.held(side).items() for text in texts)
+    renumbering = series.renumbering(children, [before, *earlier])
     start = span.base.texts if span else draft.trees.base
     draft = _with_doubts(draft, renumbering, start)
     draft = draft.with_version(side, lambda tree: renumbering.of(tree, start))
