@@ -17,7 +17,7 @@ from mow_merge.core.text.likeness import are_alike, words
 from mow_merge.core.text.names import plain
 from mow_merge.profiles.gsd.entry_numbers import QUICK, EntryMover, Kind, quick_folder
 from mow_merge.profiles.gsd.numbers import LEDGER, is_own
-from mow_merge.profiles.gsd.project import planning_in
+from mow_merge.profiles.gsd.project import numbered_folders
 from mow_merge.profiles.lines import is_row
 
 _DOCUMENTS = ("STATE.md", "PROJECT.md", "DECISIONS.md", "BACKLOG.md", LEDGER)
@@ -37,7 +37,7 @@ class _Entry(NamedTuple):
 
 
 def entry_series(project: Project) -> Iterator[Series]:
-    for folder in (planning.folder for planning in planning_in(project)):
+    for folder in numbered_folders(project):
         for kind in sorted({entry.kind for entry in _entries(project, folder)}):
             yield _Entries(folder, kind)
 

@@ -12,7 +12,7 @@ from mow_merge.core.project.series import Item, Label, Moves, Series
 from mow_merge.core.project.tree import Texts
 from mow_merge.core.text.likeness import are_alike
 from mow_merge.profiles.gsd.numbers import phase_renumbering, spelled
-from mow_merge.profiles.gsd.project import Planning, planning_in
+from mow_merge.profiles.gsd.project import Planning, numbered_folders
 from mow_merge.profiles.gsd.roadmap import phase_of
 from mow_merge.profiles.lines import front_value
 
@@ -20,7 +20,7 @@ _VERSION = re.compile(r"\bv\d+(?:\.\d+)*")
 
 
 def phase_series(project: Project) -> Iterator[Series]:
-    return (_Phases(planning.folder) for planning in planning_in(project))
+    return map(_Phases, numbered_folders(project))
 
 
 class _Phases(Series):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -116,6 +117,12 @@ def planning_in(project: Project) -> list[Planning]:
     paths = [*project.matching("**/.planning/**/STATE.md"), *project.matching("**/.planning/**/ROADMAP.md")]
     folders = dict.fromkeys(map(posixpath.dirname, paths))
     return [Planning(project, folder) for folder in folders if "/milestones/" not in f"{folder}/"]
+
+
+def numbered_folders(project: Project) -> list[str]:
+    """A `.planning` keeps its numbered entries even once its state has moved into a workstream."""
+    tops = {found[1] for path in project.texts if (found := re.match(r"((?:.*/)?\.planning)/", path))}
+    return sorted(tops.union(one.folder for one in planning_in(project)))
 
 
 def folders_of(draft: Draft) -> list[str]:
