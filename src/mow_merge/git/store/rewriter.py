@@ -127,26 +127,32 @@ class Rewriter:
             with replacing(file) as draft:
                 draft.write(encoded(new))
                 draft.flush()
-                self._watch(path, old, new)
+                draft.write(encoded(self._watch(path, old, new)))
             if mode not in (None, mode_of(file)):
                 bits = file.stat().st_mode
                 file.chmod(bits | (bits & 0o444) >> 2 if mode == PROGRAM else bits & ~0o111)
         self._last_write = time.monotonic()
 
-    def _watch(self, path: str, old: str | None, new: str | None) -> None:
-        """This is the last check, made just before the file goes."""
+    def _watch(self, path: str, old: str | None, new: str | None) -> str:
+        """The last check before the file goes. Returns what was just appended, for the new file to take."""
         file = Path(self._repository.root, path)
         if old is None or file.is_symlink() or not file.exists():
             if read_file(file) != old:
                 raise _Changed
-            return
+            return ""
         if len(self._watched) >= _MOST_WATCHED:
             self._watched.popleft().old_file.close()
         old_file = file.open("rb", buffering=0)
-        if decoded(old_file.read()) != old or _is_locked(file):
+        present = decoded(old_file.read())
+        can_grow = (
+            new is not None and old.endswith("\n") and new.endswith("\n") and not path.endswith(".json")
+        )
+        if not (present.startswith(old) if can_grow else present == old) or _is_locked(file):
             old_file.close()
             raise _Changed
-        self._watched.append(_Replaced(path, old_file, old, new))
+        appended = present[len(old) :]
+        self._watched.append(_Replaced(path, old_file, present, new and new + appended))
+        return appended
 
 
 def read_file(file: Path) -> str | None:
