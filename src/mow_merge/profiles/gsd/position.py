@@ -18,7 +18,7 @@ from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, phase_in
 from mow_merge.profiles.gsd.project import Planning
 from mow_merge.profiles.gsd.prose import Mention, Stage, progress_in, stage_of
-from mow_merge.profiles.gsd.succession import current_phases, next_phase, skipped_phase
+from mow_merge.profiles.gsd.succession import current_phases, has_gone_on, next_phase, skipped_phase
 from mow_merge.profiles.lines import with_field_value
 
 SOURCE = "the finished work"
@@ -167,12 +167,8 @@ class _Review:
         # Earlier versions of GSD tick a phase once its plans have run, so it may still await verification.
         at_hand = [one for side in self._sides for one in side.position.places if one != number]
         is_left = stage is Stage.NONE or any(one > number for one in at_hand)
-        # GSD's executors record their plan, but leave the position on an earlier phase.
-        has_gone_on = work.stage is Stage.VERIFY and any(
-            one > number and self._evidence.refutes(Mention(one, None, Stage.PLAN))
-            for one in self._position.places
-        )
-        if not work.is_verified and (self._keeps_phase or not (has_gone_on or (work.is_closed and is_left))):
+        is_over = has_gone_on(number, work, self._position, self._evidence) or (work.is_closed and is_left)
+        if not work.is_verified and (self._keeps_phase or not is_over):
             return None
         return next_phase(self._position, at_hand, self._evidence)
 

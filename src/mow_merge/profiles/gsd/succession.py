@@ -5,14 +5,32 @@ from __future__ import annotations
 from mow_merge.core.model.ids import Number
 from mow_merge.profiles.gsd.evidence import Evidence, Work
 from mow_merge.profiles.gsd.pointers import Position
-from mow_merge.profiles.gsd.prose import Stage
+from mow_merge.profiles.gsd.prose import Mention, Stage
 
 _BACKLOG = (999, "")  # GSD parks ideas in the phases 999.1, 999.2 and so on.
 
 
 def next_phase(position: Position, at_hand: list[Number], evidence: Evidence) -> tuple[Number, Work] | None:
     """`at_hand` has the phases that the sides are in. After a whole milestone, only those can follow."""
-    finished = position.phase or ()
+    found = _phase_after(position.phase or (), position, at_hand, evidence)
+    while found and has_gone_on(*found, position, evidence):
+        further = _phase_after(found[0], position, at_hand, evidence)
+        if further is None:
+            break
+        found = further
+    return found
+
+
+def has_gone_on(number: Number, work: Work, position: Position, evidence: Evidence) -> bool:
+    """GSD's executors record their plan, but leave the position on an earlier phase."""
+    return work.stage is Stage.VERIFY and any(
+        one > number and evidence.refutes(Mention(one, None, Stage.PLAN)) for one in position.places
+    )
+
+
+def _phase_after(
+    finished: Number, position: Position, at_hand: list[Number], evidence: Evidence
+) -> tuple[Number, Work] | None:
     for number in at_hand:
         # An old branch may still point to a phase that is long closed, or archived.
         is_old = number < finished and (_is_closed(number, evidence) or not _is_listed(number, evidence))
