@@ -44,6 +44,17 @@ def test_an_orchestrator_writes_throughout(repo, agent, write):
     assert "Order" not in repo.git("show", f"main:{STATE}")
 
 
+def test_an_orchestrator_that_edits_faster_than_the_file_can_be_merged(repo, agent):
+    history = "".join(f"- Invoice {number} was sent\n" for number in range(1000))
+    repo.commit({STATE: f"{repo.read()}\n## History\n\nOrders: |\n\n{history}"})
+    agent.git("rebase", "main")
+    agent.commit({STATE: [("Invoice 500 was sent", "Invoice 500 was paid")]})
+    with orchestrator(repo, lambda repo, line: insert_under_lock(repo, line, ("Orders: |", "Orders: ||"))):
+        agent.mow("land")
+    assert_decided(repo, "Use queues", "Use tokens", "Invoice 500 was paid")
+    assert repo.git("status", "--porcelain") == f"M {STATE}"
+
+
 @pytest.mark.parametrize(
     "added", ["- Call the bank\n- Order ink\n", "Call the bank.\n", "\nNote: call the bank\n"]
 )

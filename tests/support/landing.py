@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from support.repo import STATE, edited
 from support.tools import WT
@@ -37,11 +37,15 @@ def append_line(repo, line):
         file.write(f"- {line}\n")
 
 
-def insert_under_lock(repo, line):
+def insert_under_lock(repo, line, *edits):
     """As GSD writes: it takes a lock, reads the file, and renames a new one into its place."""
     lock, draft = repo.path / f"{STATE}.lock", repo.path.with_name("draft")
-    lock.touch(exist_ok=False)
-    draft.write_text(edited(repo.read(), *decided(line)[STATE]))
+    while True:
+        with suppress(FileExistsError):
+            lock.touch(exist_ok=False)
+            break
+        time.sleep(0.01)
+    draft.write_text(edited(repo.read(), *decided(line)[STATE], *edits))
     time.sleep(0.01)
     draft.replace(repo.path / STATE)
     lock.unlink()

@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 import time
 from collections import deque
-from collections.abc import Container
-from contextlib import suppress
+from collections.abc import Container, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -26,7 +26,7 @@ from mow_merge.git.store.merge_log import MergeLog
 
 _MOST_ATTEMPTS = 50
 _MOST_WATCHED = 64  # macOS lets a process have 256 files open.
-# These are in seconds. GSD itself takes over a lock that is older than the last.
+# These are in seconds. A lock that is older than the last counts as abandoned.
 _PAUSE, _GRACE, _LOCK_AGE = 0.01, 0.3, 10
 
 
@@ -48,20 +48,19 @@ class Rewriter:
         self._expendable = expendable
         self._watched: deque[_Replaced] = deque()
         self._last_write = 0.0
+        self._holds_lock = False
         self.backups: dict[str, str] = {}
         self.clashes: list[str] = []  # An edit to these clashed with the change, and both are in the file.
 
     def change(self, path: str, old: str | None, new: str | None, mode: str | None = None) -> None:
         """None stands for a file's absence. Without a mode, the file keeps its own."""
         file, first = Path(self._repository.root, path), old
-        for _ in range(_MOST_ATTEMPTS):
-            while _is_locked(file):
-                time.sleep(_PAUSE)
-            present = read_file(file)
-            old, new = present, self._merged(path, Three(old, present, new))
-            if new == old and (new is None or mode in (None, mode_of(file))):
-                return
-            with suppress(_Changed):
+        for attempt in range(_MOST_ATTEMPTS):
+            with self._turn_at(file, locks=attempt > 0), suppress(_Changed):
+                present = read_file(file)
+                old, new = present, self._merged(path, Three(old, present, new))
+                if new == old and (new is None or mode in (None, mode_of(file))):
+                    return
                 self._replace(path, old, new, mode)
                 if old is not None and (old != first or path not in self._expendable):
                     self.backups.setdefault(path, back_up(self._repository, path, old))
@@ -72,7 +71,7 @@ class Rewriter:
         """Take in what others wrote meanwhile. A writer that had a file open may need a moment longer."""
         deadline = time.monotonic() + _LOCK_AGE
         while self._watched:
-            is_busy = any(_is_locked(Path(self._repository.root, one.path)) for one in self._watched)
+            is_busy = any(self._is_locked(Path(self._repository.root, one.path)) for one in self._watched)
             is_busy |= lingers and time.monotonic() < self._last_write + _GRACE
             last_write = self._last_write
             for _ in range(len(self._watched)):
@@ -82,6 +81,25 @@ class Rewriter:
             time.sleep(_PAUSE)
         while self._watched:
             self._watched.pop().old_file.close()
+
+    @contextmanager
+    def _turn_at(self, file: Path, *, locks: bool) -> Iterator[None]:
+        """Wait for the lock. To take it ends a run of lost races, but a kill would leave it behind."""
+        while self._is_locked(file):
+            time.sleep(_PAUSE)
+        try:
+            if locks:
+                with suppress(OSError), _lock_of(file).open("x") as lock:
+                    self._holds_lock = True
+                    lock.write(str(os.getpid()))  # GSD takes over the lock of a process that is dead.
+            yield
+        finally:
+            if self._holds_lock:
+                _lock_of(file).unlink(missing_ok=True)
+            self._holds_lock = False
+
+    def _is_locked(self, file: Path) -> bool:
+        return not self._holds_lock and _is_younger(_lock_of(file), _LOCK_AGE)
 
     def _caught_up(self, replaced: _Replaced) -> _Replaced:
         path, old_file, old, new = replaced
@@ -147,7 +165,7 @@ class Rewriter:
         can_grow = (
             new is not None and old.endswith("\n") and new.endswith("\n") and not path.endswith(".json")
         )
-        if not (present.startswith(old) if can_grow else present == old) or _is_locked(file):
+        if not (present.startswith(old) if can_grow else present == old) or self._is_locked(file):
             old_file.close()
             raise _Changed
         appended = present[len(old) :]
@@ -171,9 +189,9 @@ def mode_of(file: Path) -> str:
     return LINK if file.is_symlink() else PROGRAM if file.is_file() and file.stat().st_mode & 0o100 else PLAIN
 
 
-def _is_locked(file: Path) -> bool:
+def _lock_of(file: Path) -> Path:
     """GSD holds such a lock from reading STATE.md until it has saved it."""
-    return _is_younger(Path(f"{file}.lock"), _LOCK_AGE)
+    return Path(f"{file}.lock")
 
 
 def _is_younger(file: Path, seconds: float) -> bool:
