@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from mow_merge.config import Policy
 from mow_merge.core.model.three import Three
@@ -13,6 +13,8 @@ from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.tree import PLAIN, Tree
 from mow_merge.git.ask.repository import Repository
+
+T = TypeVar("T")
 
 
 class Entry(NamedTuple):
@@ -83,30 +85,35 @@ def projects_at(
     repository: Repository, commits: Three[str], policy: Policy, folder: str = ""
 ) -> Three[Project]:
     """The files of three commits. Only their names are read at once, since a project may have thousands."""
-    texts: dict[str, str] = {}
-    ids = commits.map(lambda commit: blob_ids(repository, commit, bool, folder))
-    return ids.map(lambda own: Project(_LazyTexts(repository, own, texts), policy))
+    texts: dict[str, str] = {}  # These are by blob id, so that the commits share them.
 
-
-class _LazyTexts(Mapping[str, str]):
-    def __init__(self, repository: Repository, ids: dict[str, str], texts: dict[str, str]) -> None:
-        self._repository = repository
-        self._ids = ids
-        self._texts = texts  # These are by blob id, so that the commits share them.
-
-    def __getitem__(self, path: str) -> str:
-        if self._ids[path] not in self._texts:
+    def read(ids: dict[str, str], path: str) -> str:
+        if ids[path] not in texts:
             # Whoever reads one file of a folder mostly reads its neighbours too.
-            folder = posixpath.dirname(path)
-            wanted = (id_ for other, id_ in self._ids.items() if other.rpartition("/")[0] == folder)
-            self._texts.update(self._repository.blobs(id_ for id_ in wanted if id_ not in self._texts))
-        return self._texts[self._ids[path]]
+            parent = posixpath.dirname(path)
+            wanted = (id_ for other, id_ in ids.items() if other.rpartition("/")[0] == parent)
+            texts.update(repository.blobs(id_ for id_ in wanted if id_ not in texts))
+        return texts[ids[path]]
+
+    listings = commits.map(lambda commit: blob_ids(repository, commit, bool, folder))
+    return listings.map(lambda ids: Project(ReadOnDemand(ids, partial(read, ids)), policy))
+
+
+class ReadOnDemand(Mapping[str, T]):
+    """Its paths are known at once, and the content of each is read when it is asked for."""
+
+    def __init__(self, paths: Collection[str], read: Callable[[str], T]) -> None:
+        self._paths = paths
+        self._read = read
+
+    def __getitem__(self, path: str) -> T:
+        return self._read(path)
 
     def __contains__(self, path: object) -> bool:
-        return path in self._ids
+        return path in self._paths
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._ids)
+        return iter(self._paths)
 
     def __len__(self) -> int:
-        return len(self._ids)
+        return len(self._paths)

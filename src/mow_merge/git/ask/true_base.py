@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
+from mow_merge.git.ask.committed import ReadOnDemand
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 
@@ -43,29 +44,19 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
     return found
 
 
-class HeldTexts(Mapping[str, Sequence[str]]):
+def held_texts(
+    repository: Repository, tip: str, other: str, is_wanted: Callable[[str], bool]
+) -> Mapping[str, Sequence[str]]:
     """The texts that each file has had in the commits of one history that another lacks, the latest first."""
+    found = _versions(repository, [tip, f"^{other}"], ())
+    held = {path: [id_ for id_ in ids if id_.strip("0")] for path, ids in found.items() if is_wanted(path)}
 
-    def __init__(
-        self, repository: Repository, tip: str, other: str, is_wanted: Callable[[str], bool]
-    ) -> None:
-        found = _versions(repository, [tip, f"^{other}"], ())
-        self._ids = {
-            path: [id_ for id_ in ids if id_.strip("0")] for path, ids in found.items() if is_wanted(path)
-        }
-        self._texts = cache(lambda path: repository.blobs(self._ids[path]))
+    @cache
+    def read(path: str) -> list[str]:
+        texts = repository.blobs(held[path])
+        return [texts[id_] for id_ in held[path]]
 
-    def __getitem__(self, path: str) -> Sequence[str]:
-        return [self._texts(path)[id_] for id_ in self._ids[path]]
-
-    def __contains__(self, path: object) -> bool:
-        return path in self._ids
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._ids)
-
-    def __len__(self) -> int:
-        return len(self._ids)
+    return ReadOnDemand(held, read)
 
 
 def _versions(repository: Repository, commits: list[str], paths: Sequence[str]) -> dict[str, list[str]]:

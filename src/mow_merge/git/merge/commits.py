@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 from mow_merge.config import Policy
@@ -14,7 +15,7 @@ from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import conflict_style
-from mow_merge.git.ask.true_base import HeldTexts, later_bases
+from mow_merge.git.ask.true_base import held_texts, later_bases
 
 # This line of a commit's message marks a merge that `refresh` made. Later releases must know it too.
 SETTLED = "Settled-by: mow-merge refresh"
@@ -36,9 +37,9 @@ def merge_commits(repository: Repository, operation: Operation, policy: Policy) 
     span = whole_branch(repository, operation)
 
     @cache
-    def held(side: Side) -> HeldTexts:
+    def held(side: Side) -> Mapping[str, Sequence[str]]:
         tip, other = operation.tips if side is Side.OURS else operation.tips[::-1]
-        return HeldTexts(repository, tip, other, partial(is_state, policy))
+        return held_texts(repository, tip, other, partial(is_state, policy))
 
     history = History(
         {path: id_ and texts[id_] for path, id_ in later.items()},
