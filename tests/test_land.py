@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import signal
+import time
+from pathlib import Path
 
 import pytest
 
@@ -241,8 +243,8 @@ def test_a_deleted_worktree_of_the_target_names_the_cure(repo, agent, tmp_path):
     agent.mow("land", "next")
 
 
-@pytest.mark.parametrize("has_code_conflict", [False, True])
-def test_work_on_a_removed_phase_does_not_land(repo, agent, has_code_conflict):
+def finish_a_removed_phase(repo, agent, *, has_code_conflict):
+    """Returns the summary that the agent wrote, whose phase main has removed."""
     phase = "### Phase {}: {}\n\n**Goal:** Ship it\n\n".format
     roadmap, folder = ".planning/ROADMAP.md", ".planning/phases/02-exports"
     repo.commit(
@@ -253,7 +255,7 @@ def test_work_on_a_removed_phase_does_not_land(repo, agent, has_code_conflict):
     )
     agent.git("rebase", "main")
     agent.commit({"app.py": "two\n"} if has_code_conflict else {})
-    before = agent.commit({f"{folder}/02-01-SUMMARY.md": "# Done\n"})
+    agent.commit({f"{folder}/02-01-SUMMARY.md": "# Done\n"})
     repo.commit(
         {
             roadmap: [(phase(2, "Exports"), ""), ("Phase 3", "Phase 2")],
@@ -261,13 +263,50 @@ def test_work_on_a_removed_phase_does_not_land(repo, agent, has_code_conflict):
             "app.py": "three\n",
         }
     )
+    return f"{folder}/02-01-SUMMARY.md"
+
+
+@pytest.mark.parametrize("has_code_conflict", [False, True])
+def test_work_on_a_removed_phase_does_not_land(repo, agent, has_code_conflict):
+    summary = finish_a_removed_phase(repo, agent, has_code_conflict=has_code_conflict)
+    before = agent.git("rev-parse", "HEAD")
     assert agent.mow_json("land", status=1)["obstacle"] == "project"
     assert (agent.git("rev-parse", "HEAD"), agent.git("status", "-sb")) == (before, "## work")
     if not has_code_conflict:
         agent.git("rebase", "main")
         assert agent.mow_json("land", status=1)["obstacle"] == "project"
-        agent.commit({f"{folder}/02-01-SUMMARY.md": None})
+        agent.commit({summary: None})
         agent.mow("land")
+
+
+def test_a_commit_after_a_kill_does_not_let_the_rebase_pass_unexamined(repo, agent, tmp_path):
+    summary = finish_a_removed_phase(repo, agent, has_code_conflict=False)
+    repo.write(".git/hooks/post-rewrite", f"#!/bin/sh\nmkdir {tmp_path}/rebased && sleep 1\n", 0o755)
+    with start_landing(agent) as landing:
+        wait_for(tmp_path / "rebased")
+        os.killpg(landing.pid, signal.SIGKILL)
+    while Path(agent.git("rev-parse", "--git-path", "rebase-merge")).exists():
+        time.sleep(0.1)
+    agent.commit({"other.py": "one\n"})
+    for _ in range(2):
+        assert [file["path"] for file in agent.mow_json("land", status=1)["files"]] == [summary]
+    agent.commit(message="Keep the summary")
+    agent.mow("land")
+
+
+def test_a_rebase_that_the_user_finished_is_repaired_after_more_commits(repo, agent):
+    todo = ".planning/todos/pending/ink.md"
+    agent.commit({todo: "# Order ink\n", "app.py": "two\n"})
+    repo.commit({todo: "# Order ink\n", "app.py": "three\n"})
+    repo.commit({todo: None})
+    agent.mow("land", status=1)
+    agent.write("app.py", "four\n")
+    agent.write(todo, "# Order ink\n")
+    agent.git("add", "--all")
+    agent.git("rebase", "--continue")
+    agent.commit({"other.py": "one\n"})
+    agent.mow("land")
+    assert not (repo.path / todo).exists()
 
 
 def test_one_phase_number_on_both_sides_over_several_commits(repo, agent):

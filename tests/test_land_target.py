@@ -121,6 +121,19 @@ def test_an_ignored_file_in_the_target_is_not_overwritten(repo, agent, path, sta
     assert (repo.read(path), repo.git("status", "--porcelain")) == ("Nobody else has this.\n", "")
 
 
+def test_a_task_that_the_target_has_not_committed_keeps_its_number(repo, agent):
+    theirs, ours = ".planning/quick/40-mail/40-SUMMARY.md", ".planning/quick/40-tax/40-PLAN.md"
+    agent.commit({theirs: "# Sent the mail\n"})
+    repo.write(ours, "# Work out the tax\n")
+    repo.write(".planning/quick/44-logo/44-PLAN.md", "# Draw a logo\n")
+    stop = agent.mow_json("land", status=1)
+    assert (stop["obstacle"], [file["path"] for file in stop["files"]]) == ("target-edits", [ours])
+    repo.git("add", ours)
+    repo.git("commit", "-m", "Plan the tax")
+    agent.mow("land")
+    assert sorted(os.listdir(repo.path / ".planning/quick")) == ["40-tax", "41-mail", "44-logo"]
+
+
 def test_an_ignored_file_that_the_rebase_replaces_is_kept(repo, agent):
     repo.commit({"local.env": "shared\n"})
     repo.write(".git/info/exclude", "local.env\n")

@@ -7,6 +7,7 @@ import pytest
 
 from support.fleet import start_landing
 from support.landing import wait_for, with_worktrunk
+from support.repo import STATE
 from support.tools import on_each_wt
 
 pytestmark = on_each_wt
@@ -119,3 +120,68 @@ def test_hooks_get_the_variables_that_wt_merge_gives(repo, agent, configure, tmp
     assert (tmp_path / "home/onto-main").exists()
     wait_for(tmp_path / "home/from-agent")
     assert repo.git("rev-parse", "work") == repo.git("rev-parse", "main")
+
+
+@pytest.mark.parametrize("target", ["main", "develop"])
+def test_a_commit_by_a_hook_of_the_clean_up_keeps_its_branch(repo, agent, configure, target):
+    configure("pre-remove = 'touch notes && git add notes && git commit -m Notes'\n[merge]\nsquash = true\n")
+    repo.git("branch", "develop")
+    agent.mow("land", target)
+    assert repo.git("log", "--format=%s", f"{target}..work") == "Notes"
+
+
+def test_a_new_file_of_a_resolution_lands_with_it(repo, agent, wt):
+    with_worktrunk(repo, agent, wt)
+    agent.commit({"app.py": "two\n"})
+    repo.commit({"app.py": "three\n"})
+    agent.mow("land", "--", "--yes", status=1)
+    agent.write("app.py", "import helper\n")
+    agent.write("helper.py", "four\n")
+    agent.git("add", "app.py")
+    agent.mow("land", "--", "--yes")
+    assert repo.read("helper.py") == "four\n"
+
+
+def test_a_commit_that_was_dropped_after_a_killed_squash_stays_away(repo, agent, configure, tmp_path):
+    configure(f"[commit.generation]\ncommand = 'touch {tmp_path}/asked; sleep 60'\n[merge]\nsquash = true\n")
+    agent.commit({"secret.env": "key\n"})
+    with start_landing(agent) as landing:
+        wait_for(tmp_path / "asked")
+        os.killpg(landing.pid, signal.SIGKILL)
+    configure("[merge]\nsquash = false\n")
+    agent.git("reset", "--hard", "HEAD^")
+    agent.write("app.py", "two\n")
+    agent.git("add", "app.py")
+    agent.mow("land")
+    assert repo.read("app.py") == "two\n"
+    assert not repo.git("log", "--", "secret.env")
+
+
+@pytest.mark.parametrize("has_stopped", [False, True])
+def test_a_stacked_branch_brings_only_its_own_commits(repo, agent, configure, tmp_path, has_stopped):
+    configure(f"pre-merge = 'test -e {tmp_path}/passes'\n")
+    agent.commit({"app.py": "two\n", "debug.py": "one\n"})
+    agent.commit({"app.py": "three\n"})
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.env = agent.env
+    upper.commit({"other.py": "one\n"})
+    agent.commit({STATE: [("- Use queues\n", "")]})
+    if has_stopped:
+        agent.mow("land", status=1)
+        repo.commit({"main.py": "one\n"})
+    (tmp_path / "passes").touch()
+    agent.mow("land")
+    before = repo.commit({"debug.py": None})
+    assert "brought 3 of the branch's commits" in upper.mow("land").stderr
+    assert repo.git("diff", "--name-only", before) == "other.py"
+
+
+def test_commits_that_the_lower_branch_gave_up_are_the_stacked_ones_own(repo, agent, configure, tmp_path):
+    configure("pre-merge = 'exit 1'\n")
+    agent.commit({"debug.py": "one\n"})
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    agent.mow("land", "--", "--no-squash", status=1)
+    agent.git("reset", "--hard", "HEAD^")
+    agent.mow("land", "--", "--no-hooks")
+    upper.mow("land")
+    assert (repo.read("debug.py"), repo.read().count("Use queues")) == ("one\n", 1)

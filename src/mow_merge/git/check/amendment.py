@@ -13,7 +13,7 @@ from mow_merge.core.project.files import Finding, Severity
 from mow_merge.core.project.merge import MergedFile, is_across_files
 from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.merge_tree import OldGit, replayed_merge
-from mow_merge.git.ask.operation import finished
+from mow_merge.git.ask.operation import Operation, finished
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.worktree import checked_out
@@ -41,9 +41,9 @@ class Amendment(NamedTuple):
             yield Finding(path, Severity.WARNING, "project", reason)
 
 
-def amendment(repository: Repository, policy: Policy) -> Amendment | None:
-    """What the merge or rebase that made HEAD still needs."""
-    operation = finished(repository)
+def amendment(repository: Repository, policy: Policy, merged: Operation | None = None) -> Amendment | None:
+    """What a merge or rebase still needs. Unless one is given, it is the one that made HEAD."""
+    operation = merged or finished(repository)
     if operation is None or not operation.commits.base or is_settled(repository, "HEAD"):
         return None
     plan = Plan(repository, operation, policy, partial(replayed_merge, repository, *operation.commits.sides))

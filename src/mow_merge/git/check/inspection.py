@@ -13,14 +13,16 @@ from mow_merge.core.project.novelty import new_findings
 from mow_merge.core.project.syntax import syntax_findings
 from mow_merge.git.ask.branches import current_branch, default_branch
 from mow_merge.git.ask.committed import blob_ids, committed_texts, projects_at
-from mow_merge.git.ask.operation import finished
+from mow_merge.git.ask.operation import Operation, finished
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import changed_paths, staged_texts
 
 _LEFT_OUT = "its changes are being left out of this commit"
 
 
-def finder(repository: Repository, policy: Policy, since: str | None) -> Finder:
+def finder(
+    repository: Repository, policy: Policy, since: str | None, merged: Operation | None = None
+) -> Finder:
     """A function that checks the state files. With a commit, it finds only what is new since."""
     is_elsewhere = _elsewhere(repository, policy)
 
@@ -32,7 +34,7 @@ def finder(repository: Repository, policy: Policy, since: str | None) -> Finder:
 
     @cache
     def merged_from() -> Three[Project] | None:
-        operation = finished(repository)
+        operation = merged or finished(repository)
         return operation and projects_at(repository, operation.commits, policy)
 
     old_findings = cache(lambda then: list(find_all(then)))

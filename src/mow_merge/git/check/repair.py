@@ -13,6 +13,7 @@ from mow_merge.core.project.files import Finding, Severity, repaired
 from mow_merge.core.text.saved_form import opened
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.index import unmerged
+from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import changed_paths, committed_state, state_texts, tracked
 from mow_merge.git.check.amendment import Amendment, amendment
@@ -48,9 +49,17 @@ def examine(repository: Repository, policy: Policy, since: str | None, *, of_hea
 
 
 def repair(
-    repository: Repository, policy: Policy, since: str | None, *, commits: bool
+    repository: Repository,
+    policy: Policy,
+    since: str | None,
+    *,
+    commits: bool,
+    merged: Operation | None = None,
 ) -> tuple[list[Report], str | None]:
-    """Returns the commit too. A repair that is committed follows the committed files alone."""
+    """Returns the commit too. A repair that is committed follows the committed files alone.
+
+    `merged` is the merge or rebase to go by, in case it is not the one that made HEAD.
+    """
     if commits:
         _forget_concluded_merge(repository)
     if commits and (
@@ -58,14 +67,14 @@ def repair(
     ):
         raise MowMergeError("git is in the middle of a merge; finish that before committing repairs")
     with journal.turn(repository):
-        due = amendment(repository, policy)
+        due = amendment(repository, policy, merged)
         amended = due.changes if due else {}
         texts = (committed_state if commits else state_texts)(repository, policy)
         # The counts follow the files as they will be once they are amended.
         current = {
             path: text for path, text in (texts | amended).items() if text is not None and policy.covers(path)
         }
-        repairs, findings = repaired(current, finder(repository, policy, since))
+        repairs, findings = repaired(current, finder(repository, policy, since, merged))
         before = journal.present_texts(repository, repairs) | (due.before if due else {})
         files = {**amended, **dict(_in_worktree(repairs, current, before | amended, policy))}
         committed = _committable(repository, files, before, repairs, amended) if commits else []

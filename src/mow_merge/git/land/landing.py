@@ -27,11 +27,13 @@ from mow_merge.git.land.local_target import LocalTarget
 from mow_merge.git.land.rebasing import Rebase, rebased_branch
 from mow_merge.git.land.remote_target import RemoteTarget, back_off
 from mow_merge.git.land.stops import Obstacle, Stopped, stop_on
+from mow_merge.git.land.unexamined import UnexaminedRebase
 from mow_merge.git.land.work_in_hand import commit_work_in_hand, noting_leftovers
-from mow_merge.git.land.worktrunk import Worktrunk, undo_broken_squash
+from mow_merge.git.land.worktrunk import Worktrunk, conclude_squash
 from mow_merge.git.merge.commits import merge_commits
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
+from mow_merge.git.store.successors import note_successor
 
 
 class Means(NamedTuple):
@@ -46,6 +48,7 @@ class Landing:
         self.target = target
         self._local = target if isinstance(target, LocalTarget) else None
         self._rebase = Rebase(repository, means.git_options, means.tell)
+        self._unexamined = UnexaminedRebase(repository)
         wait_for_orphans(repository)
         tip = target.tip()
         branch = rebased_branch(repository, tip) or current_branch(repository)
@@ -66,17 +69,19 @@ class Landing:
             # The files of a repair that was killed are no work of the user's.
             with journal.turn(repository):
                 pass
-            undo_broken_squash(repository)
-            if current_branch(repository):
-                commit_work_in_hand(repository, self._worktrunk, self.target.name)
+            conclude_squash(repository, was_killed=True)
+            with noting_leftovers(repository):
+                stop_on(Obstacle.CONFLICT, self._rebase.finish())
+            rebase = self._last_rebase()
+            if rebase and (strays := _strays(repository, rebase)):
+                self._unexamined.hand_over()
+                raise Stopped(Obstacle.PROJECT, strays)
+            commit_work_in_hand(repository, self._worktrunk, self.target.name)
+            if rebase:
+                self._repair(rebase.commits.ours, rebase)
             with self._turn():
                 if self._local:
                     self._local.recover()
-                with noting_leftovers(repository):
-                    stop_on(Obstacle.CONFLICT, self._rebase.finish())
-                if onto := rebased_onto(repository):
-                    stop_on(Obstacle.PROJECT, self._strays())
-                    self._repair(onto)
                 return self._land()
 
     def _land(self) -> str:
@@ -137,6 +142,7 @@ class Landing:
             raise MowMergeError(f"{self.branch} and {self.target.shown} have no commit in common")
         project = merge_commits(repository, whole, read_policy(repository.root))
         unsettled = {path: file.conflicts[0].reason for path, file in _unsettled(project)}
+        self._unexamined.begin(tip, whole.commits.theirs)
         try:
             conflicts = self._rebase.start(whole, project)
             if unsettled.keys() - conflicts.keys():
@@ -146,22 +152,21 @@ class Landing:
             self._rebase.undo(whole.commits.theirs)
             raise
         stop_on(Obstacle.CONFLICT, conflicts)
+        note_successor(repository, whole.commits.theirs, repository.head())
 
-    def _strays(self) -> dict[str, str]:
-        """After somebody else's rebase, these are the disputed new files that git let through unasked."""
-        repository, operation = self._repository, finished(self._repository)
-        if not (operation and operation.commits.base):
-            return {}
-        return {
-            path: file.conflicts[0].reason
-            for path, file in _unsettled(merge_commits(repository, operation, read_policy(repository.root)))
-            if file.versions.count(None) == 2 and Path(repository.root, path).exists()
-        }
+    def _last_rebase(self) -> Operation | None:
+        """A landing's own that is still to be examined, or else the user's if that made HEAD."""
+        if found := self._unexamined.find():
+            rebase, end = found
+            note_successor(self._repository, rebase.commits.theirs, end)
+            return rebase
+        return finished(self._repository) if rebased_onto(self._repository) else None
 
-    def _repair(self, since: str) -> None:
+    def _repair(self, since: str, rebase: Operation | None = None) -> None:
         repository, known = self._repository, self._outdated + self.merges
         self.merges += [one for one in MergeLog(repository).of_last_operation() if one not in known]
-        reports, _ = repair(repository, read_policy(repository.root), since, commits=True)
+        reports, _ = repair(repository, read_policy(repository.root), since, commits=True, merged=rebase)
+        self._unexamined.end()
         self.reports = [one for one in self.reports if one.fixed] + reports
         damage = {
             one.path: one.message for one in reports if one.severity is Severity.DAMAGE and not one.fixed
@@ -177,6 +182,17 @@ class Landing:
                 encoded(f"{self.branch} to land on {self.target.shown} (process {os.getpid()})")
             )
             yield
+
+
+def _strays(repository: Repository, rebase: Operation) -> dict[str, str]:
+    """The disputed new files that git let through unasked."""
+    if not rebase.commits.base:
+        return {}
+    return {
+        path: file.conflicts[0].reason
+        for path, file in _unsettled(merge_commits(repository, rebase, read_policy(repository.root)))
+        if file.versions.count(None) == 2 and Path(repository.root, path).exists()
+    }
 
 
 def _unsettled(project: MergedProject) -> Iterator[tuple[str, MergedFile]]:

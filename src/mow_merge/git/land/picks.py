@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 from mow_merge.config import Policy
@@ -15,12 +15,21 @@ from mow_merge.git.ask.repository import Repository
 from mow_merge.git.merge.copies import is_emptied, renumbered_commits
 
 
-def picks(repository: Repository, policy: Policy, commits: Three[str], project: MergedProject) -> list[str]:
-    """The id and the subject of each, renumbered if need be. What the target has already is left out."""
+def picks(
+    repository: Repository,
+    policy: Policy,
+    commits: Three[str],
+    project: MergedProject,
+    replaced: Collection[str],
+) -> list[str]:
+    """The id and the subject of each, renumbered if need be. What the target has already is left out.
+
+    It has the `replaced` commits in another form, so that their patches would not tell.
+    """
     base, onto, tip = commits
     copies = renumbered_commits(repository, policy, base, tip, project.renumberings, project.landed)
     start, tip = copies.pop(base, base), copies.get(tip, tip)
-    skipped = _with_a_copy(repository, onto, tip)
+    skipped = _with_a_copy(repository, onto, tip) | {copies.get(one, one) for one in replaced}
     if project.landed:
         skipped |= {copy for old, copy in copies.items() if is_emptied(repository, old, copy)}
         # The state that has landed is gone from the copies, so they equal the target's only in the rest.

@@ -22,6 +22,7 @@ from mow_merge.git.land.squash import can_drop_merges, without_merges
 from mow_merge.git.resolve.resolution import Resolver
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
+from mow_merge.git.store.successors import landed_through_successors
 
 # These settings of the user's would move other branches, or object to the list of commits that we give.
 _PLAIN_REBASE = ("-c", "rebase.updateRefs=false", "-c", "rebase.missingCommitsCheck=ignore")
@@ -59,7 +60,12 @@ class Rebase:
         for path, file in project.files.items() if project.renumberings else ():
             if notes := [one for one in file.decisions if is_across_files(one)]:
                 MergeLog(repository).save(path, file.versions.map(lambda text: text or ""), notes, [])
-        lines = picks(repository, read_policy(repository.root), Three(base, onto, tip), project)
+        commits = repository.git("rev-list", tip, f"^{onto}").split()
+        if replaced := landed_through_successors(repository, commits, onto):
+            self._tell(
+                f"an earlier landing brought {len(replaced)} of the branch's commits, which are left out"
+            )
+        lines = picks(repository, read_policy(repository.root), Three(base, onto, tip), project, replaced)
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
         write_atomically(todo, "".join(f"pick {line}\n" for line in lines) or "noop\n")
         editor = {"GIT_SEQUENCE_EDITOR": 'mv -- "$MOW_MERGE_TODO"', "MOW_MERGE_TODO": todo}

@@ -22,6 +22,7 @@ from mow_merge.git.ask.children import run_while_alive
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import merge_commit
 from mow_merge.git.land.stops import Obstacle, Stopped
+from mow_merge.git.store.successors import note_successor
 
 WT_CONFIG = ".config/wt.toml"
 
@@ -93,16 +94,26 @@ class Worktrunk:
         )
         is_spare = branch not in (target, default_branch(own)) and own.worktree_dir != own.common_dir
         if self._does["remove"] and is_spare:
-            # By itself, `wt remove` deletes a branch only once the local default branch has it.
-            deletes = self._setting("remove", "delete-branch", True) and own.is_ancestor("HEAD", commit)
-            self._run("remove", *["--force-delete"] * deletes, *self._hook_options())
+            self._remove(branch, commit)
+
+    def _remove(self, branch: str, landed: str) -> None:
+        """Worktrunk deletes only a branch that the local default branch has, unless it is forced.
+
+        Force would also delete what a `pre-remove` hook commits, so any other branch is deleted here.
+        """
+        shared = self._repository.shared
+        is_known = shared.is_ancestor(landed, f"refs/heads/{default_branch(shared)}")
+        deletes = not is_known and self._setting("remove", "delete-branch", True)
+        self._run("remove", *["--foreground", "--no-delete-branch"] * deletes, *self._hook_options())
+        if deletes and shared.is_ancestor(f"refs/heads/{branch}", landed):
+            shared.ask("branch", "--delete", "--force", "--", branch)
 
     def _squash(self, target: str) -> None:
         write_atomically(_before_squash(self._repository), self._repository.head())
         try:
             self._run("step", "squash", "--stage=none", *self._hook_options(), "--", target)
         finally:
-            undo_broken_squash(self._repository)
+            conclude_squash(self._repository, was_killed=False)
 
     def _setting(self, table: str, name: str, default: Any) -> Any:
         values = (layer.get(table, {}).get(name) for layer in reversed(self._layers))
@@ -145,14 +156,23 @@ class Worktrunk:
             return None if done.returncode == 1 else {}
 
 
-def undo_broken_squash(repository: Repository) -> None:
+def conclude_squash(repository: Repository, *, was_killed: bool) -> None:
     """Worktrunk takes the commits off the branch first, and leaves it so if its own commit then fails."""
     file = _before_squash(repository)
-    if commit := read_if_present(file):
-        # With nothing staged, the commits cancelled out, or somebody has given them up.
-        if repository.is_ancestor("HEAD", commit) and repository.records("diff", "--cached", "--name-only"):
+    commit = read_if_present(file)
+    if not commit:
+        return
+    # Since a kill, the user may have dropped a commit or staged other work.
+    if not (was_killed and _staged(repository, commit)):
+        if not _staged(repository, "HEAD"):
+            note_successor(repository, commit, repository.head())
+        elif repository.is_ancestor("HEAD", commit):
             repository.git("reset", "--soft", commit)
-        os.remove(file)
+    os.remove(file)
+
+
+def _staged(repository: Repository, commit: str) -> list[str]:
+    return repository.records("diff-index", "--cached", "--name-only", commit)
 
 
 def _before_squash(repository: Repository) -> str:
