@@ -146,9 +146,10 @@ class Position(NamedTuple):
         blocks = [Position([], self.configured)]
         for one in self.pointers:
             is_field = one.role in _OF_THE_POSITION and not one.is_key
-            phases = {phase_in(one.value), phase_in(blocks[-1].first(Role.PHASE, is_key=False))} - {None}
-            if is_field and one.role is Role.PHASE and len(phases) > 1:
-                blocks.append(Position([], []))
+            if is_field and one.role is Role.PHASE:
+                phases = {phase_in(one.value), phase_in(blocks[-1].first(Role.PHASE, is_key=False))} - {None}
+                if len(phases) > 1:
+                    blocks.append(Position([], []))
             blocks[-1 if is_field else 0].pointers.append(one)
         return blocks
 
