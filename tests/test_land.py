@@ -288,6 +288,7 @@ def test_a_commit_after_a_kill_does_not_let_the_rebase_pass_unexamined(repo, age
     while Path(agent.git("rev-parse", "--git-path", "rebase-merge")).exists():
         time.sleep(0.1)
     agent.commit({"other.py": "one\n"})
+    agent.git("revert", "HEAD")
     for _ in range(2):
         assert [file["path"] for file in agent.mow_json("land", status=1)["files"]] == [summary]
     agent.commit(message="Keep the summary")

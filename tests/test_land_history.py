@@ -117,3 +117,17 @@ def test_a_pick_that_was_broken_off_is_made_again(repo, agent):
     agent.git("rebase", "main", status=None)
     agent.mow("land")
     assert (repo.read().count("Use queues"), repo.read("cache.py")) == (1, "")
+
+
+@pytest.mark.parametrize("commands", [["--skip"], ["--abort", "--onto main work^"]])
+def test_a_commit_that_the_user_dropped_from_the_rebase_has_not_landed(repo, agent, tmp_path, commands):
+    agent.commit({"app.py": "two\n", "feature.py": "one\n"})
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.commit({"other.py": "one\n"})
+    agent.commit({"later.py": "one\n"})
+    repo.commit({"app.py": "three\n"})
+    upper.mow("land", status=1)
+    for command in commands:
+        upper.git("rebase", *command.split())
+    upper.mow("land")
+    assert [file["path"] for file in agent.mow_json("land", status=1)["files"]] == ["app.py"]

@@ -121,11 +121,13 @@ def test_an_ignored_file_in_the_target_is_not_overwritten(repo, agent, path, sta
     assert (repo.read(path), repo.git("status", "--porcelain")) == ("Nobody else has this.\n", "")
 
 
-def test_a_task_that_the_target_has_not_committed_keeps_its_number(repo, agent):
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_a_task_that_the_target_has_not_committed_keeps_its_number(repo, agent, is_staged):
     theirs, ours = ".planning/quick/40-mail/40-SUMMARY.md", ".planning/quick/40-tax/40-PLAN.md"
     agent.commit({theirs: "# Sent the mail\n"})
     repo.write(ours, "# Work out the tax\n")
     repo.write(".planning/quick/44-logo/44-PLAN.md", "# Draw a logo\n")
+    repo.git("add", *[ours] * is_staged)
     stop = agent.mow_json("land", status=1)
     assert (stop["obstacle"], [file["path"] for file in stop["files"]]) == ("target-edits", [ours])
     repo.git("add", ours)

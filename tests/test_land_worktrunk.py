@@ -80,7 +80,9 @@ def test_a_squash_that_breaks_off_leaves_the_branch_its_commits(repo, agent, tmp
     with_worktrunk(repo, agent, wt)
     agent.commit({"app.py": "two\n"}, "Count to two")
     repo.write(
-        ".git/hooks/commit-msg", f"#!/bin/sh\ntouch {tmp_path}/asked; sleep {60 * is_killed}; exit 1\n", 0o755
+        ".git/hooks/commit-msg",
+        f"#!/bin/sh\ntouch {tmp_path}/asked; sleep {60 * is_killed}; git reset; exit 1\n",
+        0o755,
     )
     with start_landing(agent, "--", "--yes") as landing:
         wait_for(tmp_path / "asked")
@@ -88,6 +90,7 @@ def test_a_squash_that_breaks_off_leaves_the_branch_its_commits(repo, agent, tmp
             os.killpg(landing.pid, signal.SIGKILL)
         landing.communicate()
     assert landing.returncode == (-signal.SIGKILL if is_killed else 1)
+    agent.git("add", "--all")
     agent.mow("land", "--", "--yes", "--no-squash")
     assert repo.git("log", "-2", "--format=%s").splitlines() == ["Count to two", "Work"]
 
@@ -172,7 +175,7 @@ def test_a_stacked_branch_brings_only_its_own_commits(repo, agent, configure, tm
     (tmp_path / "passes").touch()
     agent.mow("land")
     before = repo.commit({"debug.py": None})
-    assert "brought 3 of the branch's commits" in upper.mow("land").stderr
+    assert "3 of the commits" in upper.mow("land").stderr
     assert repo.git("diff", "--name-only", before) == "other.py"
 
 
@@ -185,3 +188,31 @@ def test_commits_that_the_lower_branch_gave_up_are_the_stacked_ones_own(repo, ag
     agent.mow("land", "--", "--no-hooks")
     upper.mow("land")
     assert (repo.read("debug.py"), repo.read().count("Use queues")) == ("one\n", 1)
+
+
+def test_a_branch_that_the_upper_one_reverted_still_lands(repo, agent, configure, tmp_path):
+    configure("[merge]\nsquash = true\n")
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.env = agent.env
+    upper.commit({"other.py": "one\n"})
+    upper.git("revert", "work")
+    upper.mow("land")
+    assert "Use queues" not in repo.read()
+    agent.mow("land")
+    assert "Use queues" in repo.read()
+
+
+@pytest.mark.parametrize("notes", [None, "Sent on Monday\n"])
+def test_what_changed_in_a_renumbered_task_after_the_fork_stands(repo, agent, configure, tmp_path, notes):
+    configure("[merge]\nsquash = true\n")
+    task = ".planning/quick/{0}-{1}/{0}-{2}.md".format
+    agent.commit({task(40, "mail", "PLAN"): "# Send the mail\n", task(40, "mail", "NOTES"): "Not yet\n"})
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.env = agent.env
+    upper.commit({"other.py": "one\n"})
+    agent.commit({task(40, "mail", "NOTES"): notes})
+    repo.commit({task(40, "tax", "PLAN"): "# Work out the tax\n"})
+    agent.mow("land")
+    before = repo.git("rev-parse", "HEAD")
+    upper.mow("land")
+    assert repo.git("diff", "--name-only", before) == "other.py"

@@ -251,3 +251,17 @@ def test_a_plan_that_a_stacked_branch_struck_from_the_roadmap_stays_away(project
     bring(project, "land")
     bring(project, how, "stacked")
     assert ("04-01: Post" in project.read(ROADMAP), "Fax" in project.read(ROADMAP)) == (True, False)
+
+
+def test_a_file_that_was_removed_after_the_renumbering_stays_away(project):
+    project.commit({"app.py": "two\n"} | heading(3, "Mail") | plan(3, "Mail") | plan(3, "Mail", 2))
+    project.git("switch", "main")
+    project.commit({"app.py": "three\n"})
+    project.git("switch", "feature")
+    project.mow("land", status=1)
+    project.write("app.py", "four\n")
+    project.git("add", "app.py")
+    project.git("rebase", "--continue")
+    project.commit(dict.fromkeys(plan(4, "Mail", 2)))
+    project.mow("land")
+    assert os.listdir(project.path / PHASES / "04-mail") == ["04-01-PLAN.md"]

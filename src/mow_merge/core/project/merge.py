@@ -38,6 +38,11 @@ class MergedProject(NamedTuple):
     incoming: Side  # The renumberings were made on this side.
     landed: Texts  # These versions of its renumbered files are in the target already.
 
+    def renumbered_path(self, path: str) -> str:
+        for renumbering in self.renumberings:
+            path = renumbering.path(path)
+        return path
+
 
 def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, style: Style) -> MergedProject:
     draft = _lined_up(trees, history, policy)

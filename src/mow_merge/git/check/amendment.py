@@ -58,6 +58,10 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
         path: file for path, file in plan.files.items() if file.is_rearranged and path in plan.project.files
     }
     before, changes = present_texts(repository, files), {}
+    # A file that was removed after the merge must not come back under its new number.
+    removed = {
+        plan.project.renumbered_path(path) for path in files if path in by_git.texts and before[path] is None
+    }
     for path, file in files.items():
         old, new = (
             text and checked_out(repository, path, text, mode)
@@ -67,7 +71,7 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
             continue
         if path in plan.by_git.conflicted:
             return None  # Somebody settled this file in another way, and the rest must not contradict that.
-        if old == new:
+        if old == new or (old is None and present is None and path in removed):
             continue
         if present != old:
             if old is None or new is None or present is None:

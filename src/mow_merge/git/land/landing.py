@@ -33,7 +33,7 @@ from mow_merge.git.land.worktrunk import Worktrunk, conclude_squash
 from mow_merge.git.merge.commits import merge_commits
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
-from mow_merge.git.store.successors import note_successor
+from mow_merge.git.store.successors import has_every_commit, note_successor
 
 
 class Means(NamedTuple):
@@ -145,7 +145,7 @@ class Landing:
         self._unexamined.begin(tip, whole.commits.theirs)
         try:
             conflicts = self._rebase.start(whole, project)
-            if unsettled.keys() - conflicts.keys():
+            if unsettled.keys() - conflicts.keys() - self._rebase.landed_paths:
                 raise Stopped(Obstacle.PROJECT, unsettled)
         except (Stopped, MowMergeError):
             # Left rebased, even in part, the branch would pass the next attempt unexamined.
@@ -158,7 +158,8 @@ class Landing:
         """A landing's own that is still to be examined, or else the user's if that made HEAD."""
         if found := self._unexamined.find():
             rebase, end = found
-            note_successor(self._repository, rebase.commits.theirs, end)
+            if has_every_commit(self._repository, *rebase.tips, end):
+                note_successor(self._repository, rebase.commits.theirs, end)
             return rebase
         return finished(self._repository) if rebased_onto(self._repository) else None
 

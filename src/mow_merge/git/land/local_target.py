@@ -120,8 +120,8 @@ def _step_forward(worktree: Repository, tip: str, head: str) -> journal.Step:
     # A file that is still unchanged now was so when it was read.
     status = changed_paths(worktree)
     _refuse_other_changes(worktree, {path: status[path] for path in changes.keys() & status.keys()}, changes)
-    untracked = [path for path in status if status[path] == "??" and is_state(policy, path)]
-    stop_on(Obstacle.TARGET_EDITS, _misplaced(worktree, sorted(set(untracked) - changes.keys()), tip, head))
+    added = {path for path in status if set(status[path]) & {"?", "A"} and is_state(policy, path)}
+    stop_on(Obstacle.TARGET_EDITS, _misplaced(worktree, sorted(added - changes.keys()), tip, head))
     files, modes, entries, clashes = dict[str, str | None](), {}, [], dict[str, str]()
     for path, (old, new) in changes.items():
         is_edited = path in status or (old is None and present.get(path) is not None)
@@ -142,17 +142,15 @@ def _step_forward(worktree: Repository, tip: str, head: str) -> journal.Step:
     return journal.Step(files, {path: present[path] for path in files}, modes, entries, forward=head)
 
 
-def _misplaced(worktree: Repository, untracked: list[str], tip: str, head: str) -> dict[str, str]:
+def _misplaced(worktree: Repository, added: list[str], tip: str, head: str) -> dict[str, str]:
     """The target's new files that a merge would not leave in place. Only commits can be fitted together."""
-    if not untracked:
+    if not added:
         return {}
     policy = read_policy(worktree.root)
     old, new = map(States(worktree, policy).at, (tip, head))
-    trees = Three(old, new, old.changed(journal.present_texts(worktree, untracked)))
+    trees = Three(old, new, old.changed(journal.present_texts(worktree, added)))
     files = merge_project(trees, History(), policy, Style()).files
-    moved = (
-        path for path in untracked if path in files and (files[path].text is None or files[path].conflicts)
-    )
+    moved = (path for path in added if path in files and (files[path].text is None or files[path].conflicts))
     return dict.fromkeys(moved, "the branch has taken its number, or has moved or removed its folder")
 
 

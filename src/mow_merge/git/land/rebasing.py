@@ -12,6 +12,7 @@ from mow_merge.core.text.markers import split_lines
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.children import run_to_its_end
+from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.operation import Operation, moment, rebase_folder, stopped
 from mow_merge.git.ask.repository import Repository
@@ -44,6 +45,7 @@ class Rebase:
         self._handed_over = os.path.join(repository.worktree_dir, "mow-merge-stopped")
         self._folder = Path(repository.worktree_dir, "rebase-merge")
         self._has_just_stopped = False
+        self.landed_paths: set[str] = set()  # The commits that were left out wrote these.
 
     def start(self, whole: Operation, project: MergedProject) -> dict[str, str]:
         """Git replays copies where commits must change, so the branch is untouched until the rebase ends."""
@@ -60,11 +62,12 @@ class Rebase:
         for path, file in project.files.items() if project.renumberings else ():
             if notes := [one for one in file.decisions if is_across_files(one)]:
                 MergeLog(repository).save(path, file.versions.map(lambda text: text or ""), notes, [])
-        commits = repository.git("rev-list", tip, f"^{onto}").split()
-        if replaced := landed_through_successors(repository, commits, onto):
+        if replaced := landed_through_successors(repository, tip, onto):
             self._tell(
-                f"an earlier landing brought {len(replaced)} of the branch's commits, which are left out"
+                f"{len(replaced)} of the commits up to {tip[:10]} have landed already, and are left out"
             )
+        changed = (path for one in replaced for path in differences(repository, f"{one}^", one))
+        self.landed_paths = set(map(project.renumbered_path, changed))
         lines = picks(repository, read_policy(repository.root), Three(base, onto, tip), project, replaced)
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
         write_atomically(todo, "".join(f"pick {line}\n" for line in lines) or "noop\n")

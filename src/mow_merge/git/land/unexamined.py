@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import dropwhile
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.branches import current_branch
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
+
+_REWRITE = re.compile(r"reset:|branch:|[^:]*\(finish\):")
 
 
 class UnexaminedRebase:
@@ -21,7 +24,7 @@ class UnexaminedRebase:
         write_atomically(self._file, f"{onto} {tip}")
 
     def find(self) -> tuple[Operation, str] | None:
-        """The rebase and the commit that it ended on, if the branch has gained only commits since."""
+        """The rebase and the commit that it ended on, unless the branch was reset or rebased since."""
         repository, noted = self._repository, self._noted()
         branch = current_branch(repository) if noted else None
         if branch is None or noted[2:] not in ([], [repository.head()]):
@@ -29,7 +32,7 @@ class UnexaminedRebase:
         onto, tip = noted[:2]
         log = repository.git("reflog", "--no-show-signature", "--format=%H %gs", f"refs/heads/{branch}")
         entries = [line.partition(" ")[::2] for line in log.split("\n")]
-        match list(dropwhile(lambda entry: entry[1].startswith("commit"), entries)):
+        match list(dropwhile(lambda entry: not _REWRITE.match(entry[1]), entries)):
             case [(end, subject), (start, _), *_] if start == tip and subject.endswith(f" onto {onto}"):
                 return Operation.merge(repository, onto, tip, branch)._replace(own=Side.THEIRS), end
         return None

@@ -19,6 +19,7 @@ from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.branches import default_branch
 from mow_merge.git.ask.children import run_while_alive
+from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import merge_commit
 from mow_merge.git.land.stops import Obstacle, Stopped
@@ -163,16 +164,12 @@ def conclude_squash(repository: Repository, *, was_killed: bool) -> None:
     if not commit:
         return
     # Since a kill, the user may have dropped a commit or staged other work.
-    if not (was_killed and _staged(repository, commit)):
-        if not _staged(repository, "HEAD"):
-            note_successor(repository, commit, repository.head())
-        elif repository.is_ancestor("HEAD", commit):
-            repository.git("reset", "--soft", commit)
+    is_untouched = not (was_killed and repository.records("diff-index", "--cached", "--name-only", commit))
+    if not differences(repository, commit, "HEAD"):
+        note_successor(repository, commit, repository.head())
+    elif is_untouched and repository.is_ancestor("HEAD", commit):
+        repository.git("reset", "--soft", commit)
     os.remove(file)
-
-
-def _staged(repository: Repository, commit: str) -> list[str]:
-    return repository.records("diff-index", "--cached", "--name-only", commit)
 
 
 def _before_squash(repository: Repository) -> str:

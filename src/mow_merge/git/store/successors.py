@@ -6,7 +6,6 @@ A squash leaves no other sign that the commits below a stacked branch have lande
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -28,16 +27,30 @@ def note_successor(repository: Repository, old_tip: str, new_tip: str) -> None:
             successors.write(f"{new_tip}\n")
 
 
-def landed_through_successors(repository: Repository, commits: Iterable[str], target: str) -> set[str]:
-    """A rebased tip may have been rebased or squashed in its turn, so the successors are followed."""
+def has_every_commit(repository: Repository, onto: str, old_tip: str, new_tip: str) -> bool:
+    """Whether a rebase that was in the user's hands dropped none. A commit keeps its author and its date."""
+    old, new = (
+        sorted(
+            repository.git("rev-list", "--no-merges", "--format=%at %ae", tip, f"^{onto}").split("\n")[1::2]
+        )
+        for tip in (old_tip, new_tip)
+    )
+    return old == new
+
+
+def landed_through_successors(repository: Repository, tip: str, target: str) -> set[str]:
+    """The commits below a stacked branch. One with nothing of its own is meant to land as it is."""
     is_in_target = cache(lambda commit: repository.is_ancestor(commit, target))
 
     def has_landed(commit: str, seen: set[str]) -> bool:
+        # A rebased tip may have been rebased or squashed in its turn.
         successors = set((read_if_present(_folder(repository) / commit) or "").split()) - seen
         seen |= successors
         return any(is_in_target(one) or has_landed(one, seen) for one in successors)
 
-    return {commit for commit in commits if has_landed(commit, set())}
+    commits = repository.git("rev-list", tip, f"^{target}").split()
+    landed = {commit for commit in commits if has_landed(commit, set())}
+    return set() if tip in landed else landed
 
 
 def _folder(repository: Repository) -> Path:
