@@ -216,3 +216,53 @@ def test_what_changed_in_a_renumbered_task_after_the_fork_stands(repo, agent, co
     before = repo.git("rev-parse", "HEAD")
     upper.mow("land")
     assert repo.git("diff", "--name-only", before) == "other.py"
+
+
+@pytest.mark.parametrize("merger", ["lower", "upper"])
+def test_what_the_lower_branch_withdrew_stays_away_beside_merges(repo, agent, configure, tmp_path, merger):
+    def merge_main(worktree):
+        repo.commit({"main.py": "one\n"})
+        worktree.git("merge", "--no-commit", "main")
+        worktree.commit({"settled.py": "one\n"}, "Merge main")
+
+    configure("[merge]\nsquash = true\n")
+    agent.commit({"debug.py": "one\n"}, "Add a debug page")
+    if merger == "lower":
+        merge_main(agent)
+        agent.commit({"trace.py": "one\n"})
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.env = agent.env
+    upper.commit({"other.py": "one\n"})
+    if merger == "upper":
+        merge_main(upper)
+    agent.git("rm", "--ignore-unmatch", "debug.py", "trace.py")
+    agent.commit({"feature.py": "one\n"})
+    agent.mow("land")
+    before = repo.git("rev-parse", "HEAD")
+    upper.mow("land", "--", "--no-squash")
+    assert repo.git("diff", "--name-only", before).split() == [
+        "other.py",
+        *["settled.py"] * (merger != "lower"),
+    ]
+    assert "debug page" not in repo.git("log", f"{before}..")
+
+
+@pytest.mark.parametrize("how", ["land", "refresh"])
+def test_a_task_whose_every_file_changed_before_the_squash_lands_once(repo, agent, configure, tmp_path, how):
+    configure("[merge]\nsquash = true\n")
+    task = ".planning/quick/{0}-{1}/{0}-{2}.md".format
+    agent.commit({task(40, "mail", "PLAN"): "# Send the mail\n"})
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.env = agent.env
+    upper.commit({task(40, "mail", "SUMMARY"): "# Sent\n"})
+    agent.commit({task(40, "mail", "PLAN"): "# Send the mail at night\n"})
+    repo.commit({task(40, "tax", "PLAN"): "# Work out the tax\n"})
+    agent.mow("land")
+    before = repo.git("rev-parse", "HEAD")
+    if how == "land":
+        upper.mow("land")
+    else:
+        repo.git("worktree", "remove", str(upper.path))
+        repo.mow("refresh", "upper")
+        repo.git("merge", "--ff-only", "upper")
+    assert repo.git("diff", "--name-only", before) == task(41, "mail", "SUMMARY")

@@ -265,3 +265,34 @@ def test_a_file_that_was_removed_after_the_renumbering_stays_away(project):
     project.commit(dict.fromkeys(plan(4, "Mail", 2)))
     project.mow("land")
     assert os.listdir(project.path / PHASES / "04-mail") == ["04-01-PLAN.md"]
+
+
+@pytest.mark.parametrize("place", ["phases/03-mail/03", "milestones/v1.0-phases/04-mail/04"])
+def test_a_file_that_was_removed_after_following_its_phase_stays_away(project, place):
+    project.git("switch", "main")
+    project.commit(heading(4, "Mail") | plan(4, "Mail") | {"app.py": "one\n"})
+    project.git("branch", "--force", "feature")
+    moved = dict.fromkeys(plan(4, "Mail")) | {f".planning/{place}-01-PLAN.md": project.read(*plan(4, "Mail"))}
+    if place.startswith("phases"):
+        search = "### Phase 3: Search\n\n**Goal**: Search works\n\n### Phase 4"
+        moved |= dict.fromkeys(plan(3, "Search")) | plan(3, "Mail") | {ROADMAP: [(search, "### Phase 3")]}
+    project.commit(moved | {"app.py": "three\n"})
+    project.git("switch", "feature")
+    project.commit(plan(4, "Mail", 2) | plan(4, "Mail", 3) | {"app.py": "two\n"})
+    project.mow("land", status=1)
+    project.write("app.py", "four\n")
+    project.git("add", "app.py")
+    project.git("rm", "--force", f".planning/{place}-02-PLAN.md")
+    project.mow("land")
+    assert [
+        path for path in project.git("ls-tree", "-r", "--name-only", "main").split() if "-mail/" in path
+    ] == [f".planning/{place}-0{nth}-PLAN.md" for nth in (1, 3)]
+
+
+def test_a_stacked_branch_that_took_in_its_landed_phase_needs_nobody(stacked):
+    stacked.commit(plan(3, "Mail", 4))
+    bring(stacked, "land")
+    stacked.mow("refresh", "stacked")
+    before = stacked.commit({"app.py": "two\n"})
+    bring(stacked, "land", "stacked")
+    assert stacked.git("diff", "--name-only", before, "--", PHASES) == f"{PHASES}/04-mail/04-04-PLAN.md"

@@ -24,6 +24,8 @@ class History(NamedTuple):
     held: Callable[[Side], Mapping[str, Sequence[str]]] = lambda _: {}
     # For one commit of a rebase, these are where the whole branch forked, the upstream, and the branch's tip.
     span: Three[Tree] | None = None
+    # This is the part of `held` that is known to have reached the other side, though a squash left no trace.
+    landed: Callable[[Side], Mapping[str, Sequence[str]]] = lambda _: {}
 
 
 class Draft(NamedTuple):

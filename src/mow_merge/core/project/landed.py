@@ -67,6 +67,8 @@ def _shares_a_file(draft: Draft, series: Series, label: Label, home: Label) -> b
     own_files = [path for path in own if there(path) != path and any(own[path])]
     if not own_files or not any(back(path) != path and any(target[path]) for path in target):
         return None
+    if not draft.history.landed(draft.incoming).keys().isdisjoint(own_files):
+        return True
     numbers = re.compile(rf"(?<!\d)0*(?:{label.number[-1][0]}|{home.number[-1][0]})(?!\d)")
 
     def unnumbered(texts: Sequence[str]) -> set[str]:
@@ -78,8 +80,9 @@ def _shares_a_file(draft: Draft, series: Series, label: Label, home: Label) -> b
 def over_landed_versions(draft: Draft) -> Draft:
     """The version of each file that landed is the base of what both sides did afterwards."""
     own, landed, bases = draft.trees.of(draft.incoming), {}, dict[str, str | None]()
-    for path, versions in _renumbered_history(draft):
-        count = _count_landed(draft, path, versions)
+    known = draft.history.landed(draft.incoming)
+    for old, path, versions in _renumbered_history(draft):
+        count = max(_count_landed(draft, path, versions), len(known.get(old, ())))
         if not count:
             continue
         landed[path] = versions[count - 1]
@@ -92,15 +95,15 @@ def over_landed_versions(draft: Draft) -> Draft:
     return draft.with_tree(None, bases)._replace(landed=landed)
 
 
-def _renumbered_history(draft: Draft) -> Iterator[tuple[str, list[str]]]:
-    """Each file that the incoming side changed, with its versions from the oldest on."""
+def _renumbered_history(draft: Draft) -> Iterator[tuple[str, str, list[str]]]:
+    """Each file that the incoming side changed: its old and new paths, and its versions, oldest first."""
     for old, texts in draft.history.held(draft.incoming).items():
         trees = [Tree({old: text}) for text in reversed(texts)]
         for renumbering in draft.renumberings:
             trees = [renumbering.of(tree, draft.start) for tree in trees]
         if trees:
             [new] = trees[0].texts
-            yield new, [tree.texts[new] for tree in trees]
+            yield old, new, [tree.texts[new] for tree in trees]
 
 
 def _count_landed(draft: Draft, path: str, versions: list[str]) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from mow_merge.core.merge import merge_file
@@ -37,11 +37,7 @@ class MergedProject(NamedTuple):
     renumberings: tuple[Renumbering, ...]
     incoming: Side  # The renumberings were made on this side.
     landed: Texts  # These versions of its renumbered files are in the target already.
-
-    def renumbered_path(self, path: str) -> str:
-        for renumbering in self.renumberings:
-            path = renumbering.path(path)
-        return path
+    origins: Mapping[str, str]  # Each file that the merge moved had this path on its side.
 
 
 def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, style: Style) -> MergedProject:
@@ -60,7 +56,8 @@ def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, s
             files[path] = MergedFile(
                 versions, text, notes + decisions, disputes.get(path, conflicts), is_rearranged, mode or PLAIN
             )
-    return MergedProject(files, draft.renumberings, draft.incoming, draft.landed or {})
+    origins = {**draft.versions.ours.origins, **draft.versions.theirs.origins}
+    return MergedProject(files, draft.renumberings, draft.incoming, draft.landed or {}, origins)
 
 
 def _lined_up(trees: Three[Tree], history: History, policy: ProjectPolicy) -> Draft:

@@ -12,6 +12,7 @@ PLAIN, PROGRAM, LINK = "100644", "100755", "120000"
 class Tree(NamedTuple):
     texts: Texts  # A symlink's text is the path that it points to.
     modes: Mapping[str, str] = {}  # A plain file may be left out.
+    origins: Mapping[str, str] = {}  # Each file that was moved had this path in the commit.
 
     def mode(self, path: str) -> str:
         return self.modes.get(path, PLAIN)
@@ -26,4 +27,5 @@ class Tree(NamedTuple):
         moves = {old: new for old, new in moves.items() if old in self.texts}
         arrived = {new: self.texts[old] for old, new in moves.items()}
         modes = {**self.modes, **{new: self.mode(old) for old, new in moves.items()}}
-        return Tree(self.changed({**dict.fromkeys(moves), **arrived}).texts, modes)
+        origins = {**self.origins, **{new: self.origins.get(old, old) for old, new in moves.items()}}
+        return Tree(self.changed({**dict.fromkeys(moves), **arrived}).texts, modes, origins)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 
 from mow_merge.git.ask.committed import ReadOnDemand
@@ -45,10 +45,10 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
 
 
 def held_texts(
-    repository: Repository, tip: str, other: str, is_wanted: Callable[[str], bool]
+    repository: Repository, tips: Collection[str], other: str, is_wanted: Callable[[str], bool]
 ) -> Mapping[str, Sequence[str]]:
     """The texts that each file has had in the commits of one history that another lacks, the latest first."""
-    found = _versions(repository, [tip, f"^{other}"], ())
+    found = _versions(repository, [*tips, f"^{other}"], ()) if tips else {}
     held = {path: [id_ for id_ in ids if id_.strip("0")] for path, ids in found.items() if is_wanted(path)}
 
     @cache

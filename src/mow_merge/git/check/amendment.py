@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -58,10 +59,6 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
         path: file for path, file in plan.files.items() if file.is_rearranged and path in plan.project.files
     }
     before, changes = present_texts(repository, files), {}
-    # A file that was removed after the merge must not come back under its new number.
-    removed = {
-        plan.project.renumbered_path(path) for path in files if path in by_git.texts and before[path] is None
-    }
     for path, file in files.items():
         old, new = (
             text and checked_out(repository, path, text, mode)
@@ -71,7 +68,7 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
             continue
         if path in plan.by_git.conflicted:
             return None  # Somebody settled this file in another way, and the rest must not contradict that.
-        if old == new or (old is None and present is None and path in removed):
+        if old == new or (old is None and present is None and _was_removed(repository, plan, path)):
             continue
         if present != old:
             if old is None or new is None or present is None:
@@ -83,3 +80,14 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
         if new != present:
             changes[path] = new
     return Amendment(changes, before, files) if changes else None
+
+
+def _was_removed(repository: Repository, plan: Plan, path: str) -> bool:
+    """Whether the file that is to move here is gone from where git left it. Then it must not come back."""
+    origin = plan.project.origins.get(path)
+    if origin is None:
+        return False
+    # Git puts a new file in its folder's new place, but under its old name.
+    places = {origin, posixpath.join(posixpath.dirname(path), posixpath.basename(origin))}
+    left = present_texts(repository, sorted(places.intersection(plan.by_git.paths)))
+    return set(left.values()) == {None}

@@ -145,7 +145,7 @@ class Landing:
         self._unexamined.begin(tip, whole.commits.theirs)
         try:
             conflicts = self._rebase.start(whole, project)
-            if unsettled.keys() - conflicts.keys() - self._rebase.landed_paths:
+            if unsettled.keys() - conflicts.keys():
                 raise Stopped(Obstacle.PROJECT, unsettled)
         except (Stopped, MowMergeError):
             # Left rebased, even in part, the branch would pass the next attempt unexamined.

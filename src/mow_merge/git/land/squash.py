@@ -10,6 +10,12 @@ from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.trees import message_of, recommitted
 
 
+class StraightBranch(NamedTuple):
+    tip: str
+    landed: set[str]  # The target has the work of these commits.
+    squashed: int  # This many commits became one.
+
+
 class _Commit(NamedTuple):
     id: str
     parents: str
@@ -31,23 +37,44 @@ def can_drop_merges(repository: Repository, base: str, tip: str) -> bool:
     return True
 
 
-def without_merges(repository: Repository, base: str, tip: str) -> tuple[str, int]:
-    """A copy of the branch in which all up to its last merge is one commit, and how many went into that."""
-    merge = repository.git("rev-list", "--merges", "--first-parent", "--max-count=1", tip, f"^{base}").strip()
-    if not merge:
-        return tip, 0
-    fields = "%x00".join(("%H", "%P", "%an <%ae>", "%B", "%(trailers:only)"))
-    options = ("--reverse", "--topo-order", "--no-show-signature", "--encoding=UTF-8", f"--format={fields}")
-    listed = iter(repository.records("log", *options, merge, f"^{base}"))
-    commits = list(map(_Commit, *[listed] * len(_Commit._fields)))
-    # "Merge branch 'main'" says nothing that is still true afterwards.
-    told = [one for one in commits if " " not in one.parents or "\n" in one.message.strip()] or commits
-    copy = recommitted(repository, told[0].id, _tree(repository, merge), [base], _message(told))
-    for commit in repository.git("rev-list", "--reverse", tip, f"^{merge}").split():
+def without_merges(repository: Repository, base: str, tip: str, landed: set[str]) -> StraightBranch:
+    """A copy of the branch in which all up to its last merge is one commit. What has landed stays apart."""
+    if not repository.git("rev-list", "--merges", "--max-count=1", tip, f"^{base}"):
+        return StraightBranch(tip, landed, 0)
+    try:
+        copy = _with_landed_work(repository, base, landed)
+    except OldGit:
+        copy, landed = base, set()
+    below = [f"^{one}" for one in (base, *landed)]
+    landed = set(repository.git("rev-list", copy, f"^{base}").split())
+    commits = []
+    if merge := repository.git(
+        "rev-list", "--merges", "--first-parent", "--max-count=1", tip, *below
+    ).strip():
+        commits, below = _commits(repository, merge, *below), [f"^{merge}"]
+        # "Merge branch 'main'" says nothing that is still true afterwards.
+        told = [one for one in commits if " " not in one.parents or "\n" in one.message.strip()] or commits
+        copy = recommitted(repository, told[0].id, _tree(repository, merge), [copy], _message(told))
+    for commit in repository.git("rev-list", "--reverse", tip, *below).split():
         copy = recommitted(
             repository, commit, _tree(repository, commit), [copy], message_of(repository, commit)
         )
-    return copy, len(commits)
+    return StraightBranch(copy, landed, len(commits))
+
+
+def _with_landed_work(repository: Repository, base: str, landed: set[str]) -> str:
+    """A clash stays marked, as in git's own virtual bases, so that the rebase stops on that file."""
+    for top in repository.git("merge-base", "--independent", *sorted(landed)).split() if landed else ():
+        tree = replayed_merge(repository, top, base).tree  # The sides are as in the branch's own merge.
+        base = recommitted(repository, top, tree, [base], "Landed already\n")
+    return base
+
+
+def _commits(repository: Repository, *revisions: str) -> list[_Commit]:
+    fields = "%x00".join(("%H", "%P", "%an <%ae>", "%B", "%(trailers:only)"))
+    options = ("--reverse", "--topo-order", "--no-show-signature", "--encoding=UTF-8", f"--format={fields}")
+    listed = iter(repository.records("log", *options, *revisions))
+    return list(map(_Commit, *[listed] * len(_Commit._fields)))
 
 
 def _message(commits: list[_Commit]) -> str:

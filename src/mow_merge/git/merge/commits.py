@@ -16,6 +16,7 @@ from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import conflict_style
 from mow_merge.git.ask.true_base import held_texts, later_bases
+from mow_merge.git.store.successors import landed_through_successors
 
 # This line of a commit's message marks a merge that `refresh` made. Later releases must know it too.
 SETTLED = "Settled-by: mow-merge refresh"
@@ -39,13 +40,20 @@ def merge_commits(repository: Repository, operation: Operation, policy: Policy) 
     @cache
     def held(side: Side) -> Mapping[str, Sequence[str]]:
         tip, other = operation.tips if side is Side.OURS else operation.tips[::-1]
-        return held_texts(repository, tip, other, partial(is_state, policy))
+        return held_texts(repository, [tip], other, partial(is_state, policy))
+
+    @cache
+    def landed(side: Side) -> Mapping[str, Sequence[str]]:
+        tip, other = operation.tips if side is Side.OURS else operation.tips[::-1]
+        commits = landed_through_successors(repository, tip, other)
+        return held_texts(repository, sorted(commits), other, partial(is_state, policy))
 
     history = History(
         {path: id_ and texts[id_] for path, id_ in later.items()},
         operation.own if operation.takes_in_target(repository) else None,
         held,
         span and span.map(states.at),
+        landed,
     )
     return merge_project(trees, history, policy, Style(name=conflict_style()))
 
