@@ -59,3 +59,10 @@ def agent(repo, tmp_path):
     worktree.commit(decided("Use queues"))
     repo.commit(decided("Use tokens"))
     return worktree
+
+
+@pytest.fixture
+def configure(agent, tmp_path, wt):
+    """Write the user's own Worktrunk config. The project has none."""
+    agent.env = {**os.environ, "PATH": f"{wt.parent}:{os.environ['PATH']}"}
+    return lambda text: agent.write(tmp_path / "home/.config/worktrunk/config.toml", text)

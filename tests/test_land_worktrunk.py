@@ -7,17 +7,9 @@ import pytest
 
 from support.fleet import start_landing
 from support.landing import wait_for, with_worktrunk
-from support.repo import STATE
 from support.tools import on_each_wt
 
 pytestmark = on_each_wt
-
-
-@pytest.fixture
-def configure(agent, tmp_path, wt):
-    """Write the user's own config. The project has none."""
-    agent.env = {**os.environ, "PATH": f"{wt.parent}:{os.environ['PATH']}"}
-    return lambda text: agent.write(tmp_path / "home/.config/worktrunk/config.toml", text)
 
 
 def test_a_failing_hook_of_the_users_stops_it(repo, agent, configure):
@@ -158,111 +150,3 @@ def test_a_commit_that_was_dropped_after_a_killed_squash_stays_away(repo, agent,
     agent.mow("land")
     assert repo.read("app.py") == "two\n"
     assert not repo.git("log", "--", "secret.env")
-
-
-@pytest.mark.parametrize("has_stopped", [False, True])
-def test_a_stacked_branch_brings_only_its_own_commits(repo, agent, configure, tmp_path, has_stopped):
-    configure(f"pre-merge = 'test -e {tmp_path}/passes'\n")
-    agent.commit({"app.py": "two\n", "debug.py": "one\n"})
-    agent.commit({"app.py": "three\n"})
-    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
-    upper.env = agent.env
-    upper.commit({"other.py": "one\n"})
-    agent.commit({STATE: [("- Use queues\n", "")]})
-    if has_stopped:
-        agent.mow("land", status=1)
-        repo.commit({"main.py": "one\n"})
-    (tmp_path / "passes").touch()
-    agent.mow("land")
-    before = repo.commit({"debug.py": None})
-    assert "3 of the commits" in upper.mow("land").stderr
-    assert repo.git("diff", "--name-only", before) == "other.py"
-
-
-def test_commits_that_the_lower_branch_gave_up_are_the_stacked_ones_own(repo, agent, configure, tmp_path):
-    configure("pre-merge = 'exit 1'\n")
-    agent.commit({"debug.py": "one\n"})
-    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
-    agent.mow("land", "--", "--no-squash", status=1)
-    agent.git("reset", "--hard", "HEAD^")
-    agent.mow("land", "--", "--no-hooks")
-    upper.mow("land")
-    assert (repo.read("debug.py"), repo.read().count("Use queues")) == ("one\n", 1)
-
-
-def test_a_branch_that_the_upper_one_reverted_still_lands(repo, agent, configure, tmp_path):
-    configure("[merge]\nsquash = true\n")
-    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
-    upper.env = agent.env
-    upper.commit({"other.py": "one\n"})
-    upper.git("revert", "work")
-    upper.mow("land")
-    assert "Use queues" not in repo.read()
-    agent.mow("land")
-    assert "Use queues" in repo.read()
-
-
-@pytest.mark.parametrize("notes", [None, "Sent on Monday\n"])
-def test_what_changed_in_a_renumbered_task_after_the_fork_stands(repo, agent, configure, tmp_path, notes):
-    configure("[merge]\nsquash = true\n")
-    task = ".planning/quick/{0}-{1}/{0}-{2}.md".format
-    agent.commit({task(40, "mail", "PLAN"): "# Send the mail\n", task(40, "mail", "NOTES"): "Not yet\n"})
-    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
-    upper.env = agent.env
-    upper.commit({"other.py": "one\n"})
-    agent.commit({task(40, "mail", "NOTES"): notes})
-    repo.commit({task(40, "tax", "PLAN"): "# Work out the tax\n"})
-    agent.mow("land")
-    before = repo.git("rev-parse", "HEAD")
-    upper.mow("land")
-    assert repo.git("diff", "--name-only", before) == "other.py"
-
-
-@pytest.mark.parametrize("merger", ["lower", "upper"])
-def test_what_the_lower_branch_withdrew_stays_away_beside_merges(repo, agent, configure, tmp_path, merger):
-    def merge_main(worktree):
-        repo.commit({"main.py": "one\n"})
-        worktree.git("merge", "--no-commit", "main")
-        worktree.commit({"settled.py": "one\n"}, "Merge main")
-
-    configure("[merge]\nsquash = true\n")
-    agent.commit({"debug.py": "one\n"}, "Add a debug page")
-    if merger == "lower":
-        merge_main(agent)
-        agent.commit({"trace.py": "one\n"})
-    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
-    upper.env = agent.env
-    upper.commit({"other.py": "one\n"})
-    if merger == "upper":
-        merge_main(upper)
-    agent.git("rm", "--ignore-unmatch", "debug.py", "trace.py")
-    agent.commit({"feature.py": "one\n"})
-    agent.mow("land")
-    before = repo.git("rev-parse", "HEAD")
-    upper.mow("land", "--", "--no-squash")
-    assert repo.git("diff", "--name-only", before).split() == [
-        "other.py",
-        *["settled.py"] * (merger != "lower"),
-    ]
-    assert "debug page" not in repo.git("log", f"{before}..")
-
-
-@pytest.mark.parametrize("how", ["land", "refresh"])
-def test_a_task_whose_every_file_changed_before_the_squash_lands_once(repo, agent, configure, tmp_path, how):
-    configure("[merge]\nsquash = true\n")
-    task = ".planning/quick/{0}-{1}/{0}-{2}.md".format
-    agent.commit({task(40, "mail", "PLAN"): "# Send the mail\n"})
-    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
-    upper.env = agent.env
-    upper.commit({task(40, "mail", "SUMMARY"): "# Sent\n"})
-    agent.commit({task(40, "mail", "PLAN"): "# Send the mail at night\n"})
-    repo.commit({task(40, "tax", "PLAN"): "# Work out the tax\n"})
-    agent.mow("land")
-    before = repo.git("rev-parse", "HEAD")
-    if how == "land":
-        upper.mow("land")
-    else:
-        repo.git("worktree", "remove", str(upper.path))
-        repo.mow("refresh", "upper")
-        repo.git("merge", "--ff-only", "upper")
-    assert repo.git("diff", "--name-only", before) == task(41, "mail", "SUMMARY")

@@ -267,8 +267,10 @@ def test_a_file_that_was_removed_after_the_renumbering_stays_away(project):
     assert os.listdir(project.path / PHASES / "04-mail") == ["04-01-PLAN.md"]
 
 
-@pytest.mark.parametrize("place", ["phases/03-mail/03", "milestones/v1.0-phases/04-mail/04"])
-def test_a_file_that_was_removed_after_following_its_phase_stays_away(project, place):
+@pytest.fixture(params=["phases/03-mail/03", "milestones/v1.0-phases/04-mail/04"])
+def place(project, request):
+    """Main has shifted or archived phase 4, which `feature` still has."""
+    place = request.param
     project.git("switch", "main")
     project.commit(heading(4, "Mail") | plan(4, "Mail") | {"app.py": "one\n"})
     project.git("branch", "--force", "feature")
@@ -278,6 +280,17 @@ def test_a_file_that_was_removed_after_following_its_phase_stays_away(project, p
         moved |= dict.fromkeys(plan(3, "Search")) | plan(3, "Mail") | {ROADMAP: [(search, "### Phase 3")]}
     project.commit(moved | {"app.py": "three\n"})
     project.git("switch", "feature")
+    return place
+
+
+def test_a_file_follows_its_phase_where_git_left_it_behind(project, place):
+    project.commit(plan(4, "Mail", 2))
+    project.git("-c", "merge.directoryRenames=false", "rebase", "main")
+    project.mow("land")
+    assert project.git("ls-files", "*-mail/*").split() == [f".planning/{place}-0{n}-PLAN.md" for n in (1, 2)]
+
+
+def test_a_file_that_was_removed_after_following_its_phase_stays_away(project, place):
     project.commit(plan(4, "Mail", 2) | plan(4, "Mail", 3) | {"app.py": "two\n"})
     project.mow("land", status=1)
     project.write("app.py", "four\n")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from mow_merge.core.merge import merge_file
@@ -80,30 +80,31 @@ def _shares_a_file(draft: Draft, series: Series, label: Label, home: Label) -> b
 def over_landed_versions(draft: Draft) -> Draft:
     """The version of each file that landed is the base of what both sides did afterwards."""
     own, landed, bases = draft.trees.of(draft.incoming), {}, dict[str, str | None]()
-    known = draft.history.landed(draft.incoming)
-    for old, path, versions in _renumbered_history(draft):
-        count = max(_count_landed(draft, path, versions), len(known.get(old, ())))
-        if not count:
+    known = dict(_renumbered_history(draft, draft.history.landed(draft.incoming)))
+    for path, versions in _renumbered_history(draft, draft.history.held(draft.incoming)):
+        reached = versions[: _count_landed(draft, path, versions)]
+        # For an older file, the base may be later than the landed commits, if the side took in the target.
+        if not reached and path not in draft.start:
+            reached = known.get(path, [])
+        if not reached:
             continue
-        landed[path] = versions[count - 1]
+        landed[path] = reached[-1]
         if draft.history.span is None:
             bases[path] = landed[path]
-        elif (draft.trees.base.get(path), own.get(path)) in pairwise(
-            [draft.start.get(path), *versions[:count]]
-        ):
+        elif (draft.trees.base.get(path), own.get(path)) in pairwise([draft.start.get(path), *reached]):
             bases[path] = own[path]  # This commit's change has landed, so it has nothing to add.
     return draft.with_tree(None, bases)._replace(landed=landed)
 
 
-def _renumbered_history(draft: Draft) -> Iterator[tuple[str, str, list[str]]]:
-    """Each file that the incoming side changed: its old and new paths, and its versions, oldest first."""
-    for old, texts in draft.history.held(draft.incoming).items():
+def _renumbered_history(draft: Draft, held: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, list[str]]]:
+    """Each of these files of the incoming side, with its versions from the oldest on."""
+    for old, texts in held.items():
         trees = [Tree({old: text}) for text in reversed(texts)]
         for renumbering in draft.renumberings:
             trees = [renumbering.of(tree, draft.start) for tree in trees]
         if trees:
             [new] = trees[0].texts
-            yield old, new, [tree.texts[new] for tree in trees]
+            yield new, [tree.texts[new] for tree in trees]
 
 
 def _count_landed(draft: Draft, path: str, versions: list[str]) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections.abc import Iterator
 from functools import partial
@@ -55,6 +56,8 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
         by_git = States(repository, policy).at(plan.by_git.tree)
     except (OldGit, GitError):
         return None
+    stayed, removed = _whereabouts(repository, plan)
+    by_git = by_git.moved(stayed)
     files = {
         path: file for path, file in plan.files.items() if file.is_rearranged and path in plan.project.files
     }
@@ -66,9 +69,9 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
         )
         if (present := before[path]) == new:
             continue
-        if path in plan.by_git.conflicted:
+        if path in plan.by_git.conflicted and path not in stayed:
             return None  # Somebody settled this file in another way, and the rest must not contradict that.
-        if old == new or (old is None and present is None and _was_removed(repository, plan, path)):
+        if old == new or (old is None and present is None and path in removed):
             continue
         if present != old:
             if old is None or new is None or present is None:
@@ -82,12 +85,16 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
     return Amendment(changes, before, files) if changes else None
 
 
-def _was_removed(repository: Repository, plan: Plan, path: str) -> bool:
-    """Whether the file that is to move here is gone from where git left it. Then it must not come back."""
-    origin = plan.project.origins.get(path)
-    if origin is None:
-        return False
-    # Git puts a new file in its folder's new place, but under its old name.
-    places = {origin, posixpath.join(posixpath.dirname(path), posixpath.basename(origin))}
-    left = present_texts(repository, sorted(places.intersection(plan.by_git.paths)))
-    return set(left.values()) == {None}
+def _whereabouts(repository: Repository, plan: Plan) -> tuple[dict[str, str], set[str]]:
+    """The files to be moved that stayed behind, though git's replay moves them, and those that are gone."""
+    stayed, removed = {}, set()
+    for path, origin in plan.project.origins.items():
+        # Git may put a new file in its folder's new place, but under its old name.
+        places = [origin, posixpath.join(posixpath.dirname(path), posixpath.basename(origin))]
+        place = next((one for one in places if one in plan.by_git.paths), None)
+        present = [one for one in places if os.path.lexists(os.path.join(repository.root, one))]
+        if place and not present:
+            removed.add(path)
+        elif place and place != origin and present == [origin]:
+            stayed[place] = origin
+    return stayed, removed

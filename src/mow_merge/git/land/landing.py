@@ -33,7 +33,12 @@ from mow_merge.git.land.worktrunk import Worktrunk, conclude_squash
 from mow_merge.git.merge.commits import merge_commits
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
-from mow_merge.git.store.successors import has_every_commit, note_successor
+from mow_merge.git.store.successors import has_every_commit, has_landed, note_successor
+
+_CHANGED_SINCE = (
+    "this branch has landed already, and the file has changed since; "
+    "unless its work is wanted again, reset the branch to the target"
+)
 
 
 class Means(NamedTuple):
@@ -142,10 +147,13 @@ class Landing:
             raise MowMergeError(f"{self.branch} and {self.target.shown} have no commit in common")
         project = merge_commits(repository, whole, read_policy(repository.root))
         unsettled = {path: file.conflicts[0].reason for path, file in _unsettled(project)}
+        is_repeat = has_landed(repository, whole.commits.theirs, tip)
         self._unexamined.begin(tip, whole.commits.theirs)
         try:
             conflicts = self._rebase.start(whole, project)
-            if unsettled.keys() - conflicts.keys():
+            if is_repeat and (changed := conflicts or differences(repository, tip, "HEAD")):
+                raise Stopped(Obstacle.PROJECT, dict.fromkeys(changed, _CHANGED_SINCE))
+            if unsettled.keys() - conflicts.keys() - self._rebase.landed_paths:
                 raise Stopped(Obstacle.PROJECT, unsettled)
         except (Stopped, MowMergeError):
             # Left rebased, even in part, the branch would pass the next attempt unexamined.

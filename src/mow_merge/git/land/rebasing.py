@@ -12,6 +12,7 @@ from mow_merge.core.text.markers import split_lines
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.children import run_to_its_end
+from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.operation import Operation, moment, rebase_folder, stopped
 from mow_merge.git.ask.repository import Repository
@@ -44,19 +45,23 @@ class Rebase:
         self._handed_over = os.path.join(repository.worktree_dir, "mow-merge-stopped")
         self._folder = Path(repository.worktree_dir, "rebase-merge")
         self._has_just_stopped = False
+        self.landed_paths: set[str] = set()  # The commits that were left out wrote these.
 
     def start(self, whole: Operation, project: MergedProject) -> dict[str, str]:
         """Git replays copies where commits must change, so the branch is untouched until the rebase ends."""
         repository, (base, onto, tip) = self._repository, whole.commits
         for path, backup in keep_ignored_files(repository, onto):
             self._tell(f"the rebase replaces {path}, which is ignored here; it is kept as {backup}")
-        replaced, copies = landed_through_successors(repository, tip, onto), set[str]()
+        replaced = landed_through_successors(repository, tip, onto)
+        old_tip, count = tip, len(replaced)
+        changed = {path for one in replaced for path in differences(repository, f"{one}^", one)}
+        self.landed_paths = changed | {new for new, old in project.origins.items() if old in changed}
         # Renumbered copies need a history that starts at the base, which one with merges does not.
         if project.renumberings or not can_drop_merges(repository, base, tip):
             # If the branch took in the target after those had landed, its own merge has settled them.
             replaced -= landed_through_successors(repository, tip, base)
-            tip, copies, squashed = without_merges(repository, base, tip, replaced)
-            if squashed:
+            tip, replaced, squashed = without_merges(repository, base, tip, replaced)
+            if squashed > 1:
                 self._tell(
                     f"a rebase would drop merge commits, so the {squashed} commits up to the last become one"
                 )
@@ -64,13 +69,8 @@ class Rebase:
             if notes := [one for one in file.decisions if is_across_files(one)]:
                 MergeLog(repository).save(path, file.versions.map(lambda text: text or ""), notes, [])
         if replaced:
-            self._tell(
-                f"{len(replaced)} of the commits up to {whole.commits.theirs[:10]} have landed already, "
-                "and are left out"
-            )
-        lines = picks(
-            repository, read_policy(repository.root), Three(base, onto, tip), project, replaced | copies
-        )
+            self._tell(f"{count} of the commits up to {old_tip[:10]} have landed already, and are left out")
+        lines = picks(repository, read_policy(repository.root), Three(base, onto, tip), project, replaced)
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
         write_atomically(todo, "".join(f"pick {line}\n" for line in lines) or "noop\n")
         editor = {"GIT_SEQUENCE_EDITOR": 'mv -- "$MOW_MERGE_TODO"', "MOW_MERGE_TODO": todo}

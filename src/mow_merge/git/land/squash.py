@@ -9,6 +9,8 @@ from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.trees import message_of, recommitted
 
+_LANDED = "Landed already\n"
+
 
 class StraightBranch(NamedTuple):
     tip: str
@@ -41,12 +43,8 @@ def without_merges(repository: Repository, base: str, tip: str, landed: set[str]
     """A copy of the branch in which all up to its last merge is one commit. What has landed stays apart."""
     if not repository.git("rev-list", "--merges", "--max-count=1", tip, f"^{base}"):
         return StraightBranch(tip, landed, 0)
-    try:
-        copy = _with_landed_work(repository, base, landed)
-    except OldGit:
-        copy, landed = base, set()
-    below = [f"^{one}" for one in (base, *landed)]
-    landed = set(repository.git("rev-list", copy, f"^{base}").split())
+    start = _with_landed_work(repository, base, landed) if landed else None
+    copy, below = start or base, [f"^{one}" for one in (base, *(landed if start else ()))]
     commits = []
     if merge := repository.git(
         "rev-list", "--merges", "--first-parent", "--max-count=1", tip, *below
@@ -59,15 +57,21 @@ def without_merges(repository: Repository, base: str, tip: str, landed: set[str]
         copy = recommitted(
             repository, commit, _tree(repository, commit), [copy], message_of(repository, commit)
         )
-    return StraightBranch(copy, landed, len(commits))
+    return StraightBranch(copy, {start} if start else set(), len(commits))
 
 
-def _with_landed_work(repository: Repository, base: str, landed: set[str]) -> str:
-    """A clash stays marked, as in git's own virtual bases, so that the rebase stops on that file."""
-    for top in repository.git("merge-base", "--independent", *sorted(landed)).split() if landed else ():
-        tree = replayed_merge(repository, top, base).tree  # The sides are as in the branch's own merge.
-        base = recommitted(repository, top, tree, [base], "Landed already\n")
-    return base
+def _with_landed_work(repository: Repository, base: str, landed: set[str]) -> str | None:
+    """One commit that adds it to the base. None if they clash, since only the branch's merge settled that."""
+    merged = base
+    for top in repository.git("merge-base", "--independent", *sorted(landed)).split():
+        try:
+            merge = replayed_merge(repository, top, merged)  # The sides are as in the branch's own merge.
+        except OldGit:
+            return None
+        if merge.conflicted:
+            return None
+        merged = recommitted(repository, top, merge.tree, [top, merged], _LANDED)
+    return recommitted(repository, merged, _tree(repository, merged), [base], _LANDED)
 
 
 def _commits(repository: Repository, *revisions: str) -> list[_Commit]:

@@ -29,28 +29,34 @@ def note_successor(repository: Repository, old_tip: str, new_tip: str) -> None:
 
 def has_every_commit(repository: Repository, onto: str, old_tip: str, new_tip: str) -> bool:
     """Whether a rebase that was in the user's hands dropped none. A commit keeps its author and its date."""
+    below = [f"^{one}" for one in (onto, *landed_through_successors(repository, old_tip, onto))]
     old, new = (
-        sorted(
-            repository.git("rev-list", "--no-merges", "--format=%at %ae", tip, f"^{onto}").split("\n")[1::2]
-        )
+        sorted(repository.git("rev-list", "--no-merges", "--format=%at %ae", tip, *below).split("\n")[1::2])
         for tip in (old_tip, new_tip)
     )
     return old == new
 
 
 def landed_through_successors(repository: Repository, tip: str, target: str) -> set[str]:
-    """The commits below a stacked branch. One with nothing of its own is meant to land as it is."""
+    """The commits below a stacked branch. One with nothing of its own may be meant to land again."""
+    landed = _landed(repository, repository.git("rev-list", tip, f"^{target}").split(), target)
+    return set() if tip in landed else landed
+
+
+def has_landed(repository: Repository, commit: str, target: str) -> bool:
+    return bool(_landed(repository, [commit], target))
+
+
+def _landed(repository: Repository, commits: list[str], target: str) -> set[str]:
     is_in_target = cache(lambda commit: repository.is_ancestor(commit, target))
 
-    def has_landed(commit: str, seen: set[str]) -> bool:
+    def has_heir(commit: str, seen: set[str]) -> bool:
         # A rebased tip may have been rebased or squashed in its turn.
         successors = set((read_if_present(_folder(repository) / commit) or "").split()) - seen
         seen |= successors
-        return any(is_in_target(one) or has_landed(one, seen) for one in successors)
+        return any(is_in_target(one) or has_heir(one, seen) for one in successors)
 
-    commits = repository.git("rev-list", tip, f"^{target}").split()
-    landed = {commit for commit in commits if has_landed(commit, set())}
-    return set() if tip in landed else landed
+    return {commit for commit in commits if has_heir(commit, set())}
 
 
 def _folder(repository: Repository) -> Path:
