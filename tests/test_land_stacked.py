@@ -213,3 +213,24 @@ def test_a_branch_that_the_upper_one_carried_along_changes_nothing(repo, agent, 
     before = repo.commit(change)
     agent.mow("land", status=status)
     assert repo.git("diff", "--name-only", before) == ""
+
+
+@pytest.mark.parametrize("squash", ["--squash", "--no-squash"])
+@pytest.mark.parametrize("text", ["# Use a relay\n", "# Use a queue\n"])
+@pytest.mark.parametrize("merges_first", [False, True])
+def test_a_withdrawn_file_that_it_wrote_again_lands(repo, agent, stack, squash, text, merges_first):
+    agent.commit(
+        {task(40, "mail", "PLAN"): "# Send the mail\n", task(40, "mail", "NOTES"): "# Use a relay\n"}
+    )
+    agent.commit({task(40, "mail", "NOTES"): None})
+    upper = stack()
+    upper.commit({task(40, "mail", "NOTES"): text})
+    repo.commit({task(40, "tax", "PLAN"): "# Work out the tax\n"})
+    agent.mow("land", "--", squash)
+    before = repo.git("rev-parse", "HEAD")
+    if merges_first:
+        upper.git("merge", "main")
+        upper.mow("check", "--fix", "--commit")
+    upper.mow("land")
+    assert repo.git("diff", "--name-only", before, "--", ".planning/quick") == task(41, "mail", "NOTES")
+    assert repo.read(task(41, "mail", "NOTES")) == text

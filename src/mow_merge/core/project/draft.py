@@ -25,6 +25,7 @@ class History(NamedTuple):
     # For one commit of a rebase, these are where the whole branch forked, the upstream, and the branch's tip.
     span: Three[Tree] | None = None
     # This is the part of `held` that is known to have reached the other side, though a squash left no trace.
+    # A file that those commits removed again has no texts.
     landed: Callable[[Side], Mapping[str, Sequence[str]]] = lambda _: {}
 
 

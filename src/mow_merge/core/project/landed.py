@@ -80,8 +80,13 @@ def _shares_a_file(draft: Draft, series: Series, label: Label, home: Label) -> b
 def over_landed_versions(draft: Draft) -> Draft:
     """The version of each file that landed is the base of what both sides did afterwards."""
     own, landed, bases = draft.trees.of(draft.incoming), {}, dict[str, str | None]()
-    known = dict(_renumbered_history(draft, draft.history.landed(draft.incoming)))
-    for path, versions in _renumbered_history(draft, draft.history.held(draft.incoming)):
+    held, recorded = draft.history.held(draft.incoming), draft.history.landed(draft.incoming)
+    known = dict(_renumbered_history(draft, recorded))
+    # A new file that the landed commits withdrew is the side's own work, if it has it again.
+    withdrawn = {path for path in recorded if not recorded[path] and path not in draft.start}
+    for path, versions in _renumbered_history(
+        draft, {one: held[one] for one in held if one not in withdrawn}
+    ):
         reached = versions[: _count_landed(draft, path, versions)]
         # For an older file, the base may be later than the landed commits, if the side took in the target.
         if not reached and path not in draft.start:

@@ -45,8 +45,11 @@ def merge_commits(repository: Repository, operation: Operation, policy: Policy) 
     @cache
     def landed(side: Side) -> Mapping[str, Sequence[str]]:
         tip, other = operation.tips if side is Side.OURS else operation.tips[::-1]
-        commits = landed_through_successors(repository, tip, other)
-        return held_texts(repository, sorted(commits), other, partial(is_state, policy))
+        commits = sorted(landed_through_successors(repository, tip, other))
+        tops = repository.git("merge-base", "--independent", *commits).split() if commits else []
+        kept = {path for top in tops for path in states.at(top).texts}
+        texts = held_texts(repository, tops, other, partial(is_state, policy))
+        return {path: texts[path] if path in kept else () for path in texts}
 
     history = History(
         {path: id_ and texts[id_] for path, id_ in later.items()},
