@@ -5,7 +5,7 @@ import os
 import pytest
 
 from support.landing import NOTES, decided
-from support.tools import CURRENT_GIT, needs
+from support.tools import CURRENT_GIT, needs, needs_git
 
 MESSAGE = "Cache for a week\n\n#12 asked for this.\n\n# Why\nIt is slow.\n\nRefs: CACHE-1"
 
@@ -131,3 +131,31 @@ def test_a_commit_that_the_user_dropped_from_the_rebase_has_not_landed(repo, age
         upper.git("rebase", *command.split())
     upper.mow("land")
     assert [file["path"] for file in agent.mow_json("land", status=1)["files"]] == ["app.py"]
+
+
+@pytest.mark.parametrize("withdrawn", [None, "# Research\n"])
+def test_a_return_to_a_version_that_landed_is_new_work(repo, agent, tmp_path, withdrawn):
+    path, text = ".planning/RESEARCH.md", "# Research\n\nUse a relay.\n"
+    agent.commit({path: text})
+    agent.commit({path: withdrawn})
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.commit({path: text})
+    upper.commit({"other.py": "one\n"})
+    agent.mow("land")
+    upper.mow("land")
+    assert repo.read(path) == text
+
+
+@needs_git(2, 38)
+def test_a_squash_starts_from_every_merge_base(repo, agent, tmp_path):
+    agent.commit({"debug.py": "one\n"})
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    agent.commit({"debug.py": None})
+    repo.commit({"main.py": "one\n"})
+    for worktree, name in ((agent, "lower.py"), (upper, "upper.py")):
+        worktree.git("merge", "--no-commit", "main")
+        worktree.commit({name: "one\n"})
+    agent.mow("land")
+    before = repo.commit({"main.py": None})
+    upper.mow("land")
+    assert repo.git("diff", "--name-only", before, "--", "*.py") == "upper.py"

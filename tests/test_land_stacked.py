@@ -61,7 +61,7 @@ def test_a_branch_that_the_upper_one_reverted_still_lands(repo, agent, configure
     upper.commit({"other.py": "one\n"})
     upper.git("revert", "work")
     upper.mow("land")
-    assert "landed already" in agent.mow_json("land", status=1)["files"][0]["reason"]
+    assert agent.mow_json("land", status=1)["obstacle"] == "landed"
     assert "Use queues" not in repo.read()
     agent.git("rebase", "main")
     agent.mow("land")

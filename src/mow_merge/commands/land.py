@@ -24,6 +24,8 @@ _ADVICE = {
     Obstacle.CONFLICT: "The rebase is open. Run `mow-merge resolve --interactive`, or edit these files and "
     "`git add` them. Then run `{again}`. `git rebase --abort` gives up.",
     Obstacle.PROJECT: "Run `git rebase {target}`, correct these files and commit. Then run `{again}`.",
+    Obstacle.LANDED: "This branch has landed already, so run `git reset --keep {target}`. Only if its work "
+    "is wanted a second time, run `git rebase {target}` instead. Then run `{again}`.",
     Obstacle.DAMAGE: "Repair these files and commit. Then run `{again}`.",
     Obstacle.TARGET_EDITS: "These files have uncommitted edits in the worktree of {target}, which clash with "
     "this branch. Commit them there. Then run `{again}`.",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 
@@ -34,14 +34,25 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
     their_ids = _versions(repository, [tip, f"^{upstream}", *([f"^{base}"] if base else [])], paths)
     our_ids = _versions(repository, [upstream, f"^{tip}"], list(their_ids)) if their_ids else {}
     found: dict[str, str | None] = {}
-    for path, ours in our_ids.items():
-        shared = [id_ for id_ in their_ids.get(path, ()) if id_ in ours]
+    common = [path for path, ours in our_ids.items() if set(ours).intersection(their_ids.get(path, ()))]
+    earlier = _versions(repository, [base, f"^{upstream}"], common) if common and base else {}
+    for path in common:
+        shared = _shared(their_ids[path], Counter(our_ids[path]) - Counter(earlier.get(path, ())))
         if shared and tip != theirs:
             # A later commit of the branch is upstream already, so this pick has nothing to add.
             found[path] = repository.ask("rev-parse", "--verify", "--quiet", f"{theirs}:{path}")
         elif shared:
             found[path] = shared[0] if shared[0].strip("0") else None
     return found
+
+
+def _shared(theirs: list[str], unused: Counter[str]) -> list[str]:
+    """Each version counts as often as ours held it, so a return to an earlier one is new work."""
+    shared = []
+    for id_ in reversed(theirs):
+        shared += [id_] * (unused[id_] > 0)
+        unused[id_] -= 1
+    return shared[::-1]
 
 
 def held_texts(

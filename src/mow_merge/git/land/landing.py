@@ -35,11 +35,6 @@ from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import has_every_commit, has_landed, note_successor
 
-_CHANGED_SINCE = (
-    "this branch has landed already, and the file has changed since; "
-    "unless its work is wanted again, reset the branch to the target"
-)
-
 
 class Means(NamedTuple):
     git_options: Sequence[str]
@@ -152,7 +147,9 @@ class Landing:
         try:
             conflicts = self._rebase.start(whole, project)
             if is_repeat and (changed := conflicts or differences(repository, tip, "HEAD")):
-                raise Stopped(Obstacle.PROJECT, dict.fromkeys(changed, _CHANGED_SINCE))
+                raise Stopped(
+                    Obstacle.LANDED, dict.fromkeys(changed, "it has changed since this branch landed")
+                )
             if unsettled.keys() - conflicts.keys() - self._rebase.landed_paths:
                 raise Stopped(Obstacle.PROJECT, unsettled)
         except (Stopped, MowMergeError):

@@ -60,6 +60,8 @@ class Rebase:
         if project.renumberings or not can_drop_merges(repository, base, tip):
             # If the branch took in the target after those had landed, its own merge has settled them.
             replaced -= landed_through_successors(repository, tip, base)
+            # After merges in both directions, the target has more of the branch than one base shows.
+            replaced |= set(repository.git("merge-base", "--all", onto, tip).split()) - {base}
             tip, replaced, squashed = without_merges(repository, base, tip, replaced)
             if squashed > 1:
                 self._tell(
@@ -68,7 +70,7 @@ class Rebase:
         for path, file in project.files.items() if project.renumberings else ():
             if notes := [one for one in file.decisions if is_across_files(one)]:
                 MergeLog(repository).save(path, file.versions.map(lambda text: text or ""), notes, [])
-        if replaced:
+        if count and replaced:
             self._tell(f"{count} of the commits up to {old_tip[:10]} have landed already, and are left out")
         lines = picks(repository, read_policy(repository.root), Three(base, onto, tip), project, replaced)
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")

@@ -6,6 +6,7 @@ from enum import StrEnum
 class Obstacle(StrEnum):
     CONFLICT = "conflict"  # The rebase is open.
     PROJECT = "project"  # Git would merge it, but the files would contradict each other.
+    LANDED = "landed"  # Its commits have landed before, and would change the target again.
     DAMAGE = "damage"
     TARGET_EDITS = "target-edits"
     WORKTRUNK = "worktrunk"
