@@ -24,7 +24,7 @@ from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.report import conflicts_of, decision_of, decisions_of
-from mow_merge.core.text.markers import Style, whole_lines
+from mow_merge.core.text.markers import Style, first_marker, line_merge, whole_lines
 from mow_merge.core.text.saved_form import BOM, SavedForm, opened
 from mow_merge.core.verify import verify
 from mow_merge.core.verify.contradictions import new_contradictions
@@ -91,6 +91,7 @@ def _parsed(texts: Three[str], path: str, policy: FilePolicy) -> tuple[Format, s
         _refuse_unreadable(name, text, texts.base)
     format = format_for(path, policy)
     texts = format.harmonised(texts.map(opened))
+    _refuse_two_answers(texts)
     start = format.untouched_start(texts)
     untouched, texts = texts.base[:start], texts.map(lambda text: text[start:])
     for name, text in zip(texts._fields, texts, strict=True):
@@ -143,6 +144,17 @@ def _refuse_unreadable(name: str, text: str, base: str) -> None:
         raise Unmergeable(f"{name} ends its lines with CR alone; save it with LF or CRLF")
     if _is_blank(text) and not _is_blank(base):
         raise Unmergeable(f"{name} is empty, and the base was not")
+
+
+def _refuse_two_answers(texts: Three[str]) -> None:
+    """The base of a criss-cross holds both answers to a clash, so each side seems to remove the other's."""
+    for piece in line_merge(texts) if first_marker(texts.base) else ():
+        if (
+            not isinstance(piece, str)
+            and first_marker(piece.base)
+            and not any(map(first_marker, piece.sides))
+        ):
+            raise Unmergeable("the sides settled an earlier conflict in different ways")
 
 
 def _is_blank(text: str) -> bool:
