@@ -159,3 +159,57 @@ def test_a_squash_starts_from_every_merge_base(repo, agent, tmp_path):
     before = repo.commit({"main.py": None})
     upper.mow("land")
     assert repo.git("diff", "--name-only", before, "--", "*.py") == "upper.py"
+
+
+@pytest.mark.parametrize("merges", [False, True])
+def test_a_restored_line_lands_beside_a_renumbering(repo, agent, tmp_path, merges):
+    agent.commit({".planning/quick/40-mail/40-PLAN.md": "# Send the mail\n"})
+    agent.commit(decided("Prefer UTC"))
+    agent.git("revert", "HEAD")
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.commit(decided("Prefer UTC"))
+    if merges:
+        repo.commit({"main.py": "one\n"})
+        upper.git("merge", "main")
+    upper.commit(decided("Round half up"))
+    repo.commit({".planning/quick/40-tax/40-PLAN.md": "# Work out the tax\n"})
+    agent.mow("land")
+    upper.mow("land")
+    assert [repo.read().count(text) for text in ("Prefer UTC", "Round half up", "Use queues")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("is_taken_first", [False, True])
+def test_a_withdrawn_phase_that_is_restored_lands_whole(repo, agent, tmp_path, is_taken_first):
+    roadmap, context = ".planning/ROADMAP.md", ".planning/phases/{0}-{1}/{0}-CONTEXT.md".format
+
+    def add_phase(worktree, title):
+        text = f"{worktree.read(roadmap)}\n### Phase 40: {title}\n\n**Goal**: {title} works\n"
+        worktree.commit({roadmap: text, context(40, title.lower()): f"# {title}\n"})
+
+    repo.commit({roadmap: "# Roadmap\n\n## Phase Details\n\n### Phase 39: Export\n\n**Goal**: A file\n"})
+    agent.git("rebase", "main")
+    add_phase(agent, "Mail")
+    agent.git("revert", "HEAD")
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.git("revert", "HEAD")
+    repo.commit({"main.py": "one\n"})
+    if is_taken_first:
+        add_phase(repo, "Tax")
+    agent.mow("land")
+    if not is_taken_first:
+        add_phase(repo, "Tax")
+    upper.mow("land")
+    assert ("Phase 40: Tax" in repo.read(roadmap), "Phase 41: Mail" in repo.read(roadmap)) == (True, True)
+    assert repo.git("ls-files", "*/4?-CONTEXT.md").split() == [context(40, "tax"), context(41, "mail")]
+
+
+def test_a_withdrawn_task_that_is_restored_takes_a_free_number(repo, agent, tmp_path):
+    task = ".planning/quick/{0}-{1}/{0}-PLAN.md".format
+    agent.commit({task(40, "mail"): "# Send the mail\n"})
+    agent.git("revert", "HEAD")
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.git("revert", "HEAD")
+    agent.mow("land")
+    repo.commit({task(40, "tax"): "# Work out the tax\n"})
+    upper.mow("land")
+    assert repo.git("ls-files", ".planning/quick/4*").split() == [task(40, "tax"), task(41, "mail")]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import click
 
-from mow_merge.commands.messages import counted, say
+from mow_merge.commands.messages import counted
 from mow_merge.commands.terminal import json_option, show, show_decisions, show_json
 from mow_merge.core.model.report import Conflict, Decision
 from mow_merge.core.project.merge import whole
@@ -71,12 +71,10 @@ def _operation(repository: Repository, branch: str) -> Operation:
     theirs, ours = repository.commit_of(branch), repository.commit_of("HEAD")
     if not theirs:
         raise MowMergeError(f"there is no branch or commit {branch!r}")
-    bases = (repository.ask("merge-base", "--all", ours, theirs) or "").split() if ours else []
-    if not (ours and bases):
+    operation = Operation.merge(repository, ours, theirs, current_branch(repository)) if ours else None
+    if not (operation and operation.commits.base):
         raise MowMergeError(f"{branch} and HEAD share no history")
-    if bases[1:]:
-        say("the branches have several merge bases; this uses the latest, so the real merge may differ")
-    return Operation.merge(repository, ours, theirs, current_branch(repository))
+    return operation
 
 
 def _forecasts(plan: Plan) -> Iterator[Forecast]:

@@ -27,6 +27,8 @@ class History(NamedTuple):
     # This is the part of `held` that is known to have reached the other side, though a squash left no trace.
     # A file that those commits removed again has no texts.
     landed: Callable[[Side], Mapping[str, Sequence[str]]] = lambda _: {}
+    # This is the part of the other side's `held` from the end of that landing on.
+    since_landed: Callable[[Side], Mapping[str, Sequence[str]]] = lambda _: {}
 
 
 class Draft(NamedTuple):

@@ -19,6 +19,10 @@ def landed_labels(draft: Draft, series: Series, own: Things, target: Things) -> 
     """The label under which the target has each of the incoming side's new things, or once had it."""
     former = _former_things(draft, series) if own else {}
     now, once = _homes(own, target), _homes(own, former)
+    if former and (recorded := draft.history.landed(draft.incoming)):
+        # What the landed commits themselves withdrew is the side's own work, if it has it again.
+        kept = {path: versions[-1] for path, versions in _renumbered_history(draft, recorded)}
+        once |= {label: set() for label in own.keys() - series.by_label(Project(kept, draft.policy)).keys()}
     landed = {label: label for label in own if label in (now[label] or once[label])}
     for label in sorted(own.keys() & {*target, *former} - landed.keys()):
         homes = now[label] or once[label] or _edited_since(draft, series, own[label][0], target)
@@ -87,7 +91,7 @@ def over_landed_versions(draft: Draft) -> Draft:
     for path, versions in _renumbered_history(
         draft, {one: held[one] for one in held if one not in withdrawn}
     ):
-        reached = versions[: _count_landed(draft, path, versions)]
+        reached = versions[: _count_landed(draft, path, versions, known.get(path, []))]
         # For an older file, the base may be later than the landed commits, if the side took in the target.
         if not reached and path not in draft.start:
             reached = known.get(path, [])
@@ -112,16 +116,23 @@ def _renumbered_history(draft: Draft, held: Mapping[str, Sequence[str]]) -> Iter
             yield new, [tree.texts[new] for tree in trees]
 
 
-def _count_landed(draft: Draft, path: str, versions: list[str]) -> int:
+def _count_landed(draft: Draft, path: str, versions: list[str], known: list[str]) -> int:
     """How far the target has followed the versions. It must be in order, or a revert would pass for old."""
     held, start = draft.history.held(draft.incoming.other).get(path, ())[::-1], draft.start.get(path)
     count, base, written = 0, start, set[str]()
     for number, text in enumerate(versions if held else (), 1):
         withdrawn = written.difference(text.splitlines(), (start or "").splitlines())
         written.update(text.splitlines())
-        found = text if text in held else None
+        # What the target held on its way to the end of a landing says nothing about the work above that.
+        is_above = bool(known) and text not in known
+        signs = [
+            one
+            for one in held
+            if not is_above or one in draft.history.since_landed(draft.incoming).get(path, ())
+        ]
+        found = text if text in signs else None
         if found is None and start is not None and base is not None:
-            candidates = [one for one in held if withdrawn.isdisjoint(one.splitlines())]
+            candidates = [one for one in signs if withdrawn.isdisjoint(one.splitlines())]
             found = _merged_into(candidates, draft, path, base, text)
         if found is not None:
             count, base, held = number, text, held[held.index(found) :]

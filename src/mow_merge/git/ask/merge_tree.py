@@ -44,7 +44,8 @@ def replayed_merge(repository: Repository, ours: str, theirs: str) -> GitMerge:
 
 def trial_merge(repository: Repository, ours: str, theirs: str) -> GitMerge:
     """Like `replayed_merge`, but each file that goes to our driver is a conflict, and nothing is stored."""
-    options = ("-c", "merge.mow.driver=false")
+    # The driver's output may become the base of a criss-cross, where it must not equal a side.
+    options = ("-c", "merge.mow.driver=echo untried >%A; false")
     with TemporaryDirectory(prefix="mow-merge-") as folder:
         # Git reads a quoted path whole, even if it holds the separator of this list.
         objects = json.dumps(os.path.join(repository.common_dir, "objects"), ensure_ascii=False)

@@ -21,18 +21,23 @@ def without_hooks(repository: Repository) -> list[str]:
 
 def tree_with(repository: Repository, tree: str, old: Tree, new: Tree) -> str:
     """Write the tree with the files of `new` in place of those of `old`. The index plays no part."""
-    entries = "".join(
-        f"{index_entry(repository, path, new.texts.get(path), new.mode(path))}\0"
+    records = [
+        index_entry(repository, path, new.texts.get(path), new.mode(path))
         for path in sorted({*old.texts, *new.texts}, key=new.texts.__contains__)
         if (old.texts.get(path), old.mode(path)) != (new.texts.get(path), new.mode(path))
-    )
-    if not entries:
+    ]
+    return tree_with_records(repository, tree, records)
+
+
+def tree_with_records(repository: Repository, tree: str, records: list[str]) -> str:
+    """The records are those of `git update-index --index-info`."""
+    if not records:
         return repository.git("rev-parse", f"{tree}^{{tree}}").strip()
     with TemporaryDirectory(prefix="mow-merge-") as folder:
         environment = os.environ | {"GIT_INDEX_FILE": f"{folder}/index"}
         run = partial(git, *without_hooks(repository), cwd=repository.root, env=environment)
         run("read-tree", tree)
-        run("update-index", "-z", "--index-info", stdin=entries)
+        run("update-index", "-z", "--index-info", stdin="".join(f"{record}\0" for record in records))
         return run("write-tree").strip()
 
 

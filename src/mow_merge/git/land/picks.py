@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
+from itertools import chain
 
 from mow_merge.config import Policy
 from mow_merge.core.model.three import Three
@@ -13,6 +14,7 @@ from mow_merge.core.project.merge import MergedProject
 from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.merge.copies import is_emptied, renumbered_commits
+from mow_merge.git.store.successors import landings, note_copy
 
 
 def picks(
@@ -27,8 +29,10 @@ def picks(
     It has the `replaced` commits in another form, so that their patches would not tell.
     """
     base, onto, tip = commits
-    copies = renumbered_commits(repository, policy, base, tip, project.renumberings, project.landed)
+    copies = renumbered_commits(repository, policy, base, tip, project.renumberings, project.landed, replaced)
     start, tip = copies.pop(base, base), copies.get(tip, tip)
+    for one in replaced:
+        note_copy(repository, copies.get(one, one), one)
     skipped = _with_a_copy(repository, onto, tip) | {copies.get(one, one) for one in replaced}
     if project.landed:
         skipped |= {copy for old, copy in copies.items() if is_emptied(repository, old, copy)}
@@ -48,11 +52,14 @@ def _with_a_copy(repository: Repository, onto: str, tip: str, paths: Sequence[st
     Git would leave out a change that was reverted and made again both times, and so land only the revert.
     """
     within = ["--", *(f":(literal){path}" for path in paths)]
+    # The commits that an earlier landing made are spoken for, whatever their patches now look like.
+    paired = [f"^{commit}" for commit in sorted({*chain(*landings(repository, tip, onto).items())})]
+    unpaired = set(repository.git("rev-list", "--stdin", f"{onto}...{tip}", stdin="\n".join(paired)).split())
 
     def patches(side: str) -> list[list[str]]:
         options = ("--reverse", "--topo-order", "--no-merges", "--full-history", "--cherry-mark", side)
         marked = repository.git("rev-list", *options, f"{onto}...{tip}", *within).split()
-        equal = "".join(f"{one[1:]}\n" for one in marked if one.startswith("="))
+        equal = "".join(f"{one[1:]}\n" for one in marked if one.startswith("=") and one[1:] in unpaired)
         diffs = repository.git("diff-tree", "--patch", "--stdin", *within, stdin=equal) if equal else ""
         return (
             [line.split() for line in repository.git("patch-id", stdin=diffs).splitlines()] if diffs else []

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from mow_merge.git.ask.merge_tree import OldGit, replayed_merge
+from mow_merge.git.ask.committed import entries
+from mow_merge.git.ask.index import index_entry
+from mow_merge.git.ask.merge_tree import GitMerge, OldGit, replayed_merge
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
-from mow_merge.git.ask.trees import message_of, recommitted
+from mow_merge.git.ask.trees import message_of, recommitted, tree_with_records
 
 _LANDED = "Landed already\n"
 
@@ -57,21 +59,31 @@ def without_merges(repository: Repository, base: str, tip: str, landed: set[str]
         copy = recommitted(
             repository, commit, _tree(repository, commit), [copy], message_of(repository, commit)
         )
-    return StraightBranch(copy, {start} if start else set(), len(commits))
+    left_out = repository.git("rev-list", start, f"^{base}").split() if start else ()
+    return StraightBranch(copy, set(left_out), len(commits))
 
 
 def _with_landed_work(repository: Repository, base: str, landed: set[str]) -> str | None:
-    """One commit that adds it to the base. None if they clash, since only the branch's merge settled that."""
+    """The base merged with it. As in git's own virtual base, a clash stays marked, so it equals no side."""
     merged = base
     for top in repository.git("merge-base", "--independent", *sorted(landed)).split():
         try:
             merge = replayed_merge(repository, top, merged)  # The sides are as in the branch's own merge.
         except OldGit:
             return None
-        if merge.conflicted:
-            return None
-        merged = recommitted(repository, top, merge.tree, [top, merged], _LANDED)
-    return recommitted(repository, merged, _tree(repository, merged), [base], _LANDED)
+        merged = recommitted(repository, top, _without_favour(repository, merge), [merged, top], _LANDED)
+    return merged
+
+
+def _without_favour(repository: Repository, merge: GitMerge) -> str:
+    """Where no marker can stand, as in a deleted or binary file, git leaves one side's version. That goes."""
+    found = entries(repository, merge.tree, merge.conflicted.__contains__)
+    records = [
+        f"{stages.base.mode} {stages.base.id}\t{path}" if stages.base else index_entry(repository, path, None)
+        for path, stages in merge.conflicted.items()
+        if path in found and found[path] in stages.sides
+    ]
+    return tree_with_records(repository, merge.tree, records)
 
 
 def _commits(repository: Repository, *revisions: str) -> list[_Commit]:

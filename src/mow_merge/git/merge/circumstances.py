@@ -13,7 +13,7 @@ from mow_merge.core.text.saved_form import opened
 from mow_merge.git.ask.committed import blob_ids, projects_at
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.true_base import later_bases
+from mow_merge.git.merge.true_base import later_bases
 
 
 def in_context(

@@ -19,10 +19,12 @@ def renumbered_commits(
     tip: str,
     renumberings: Sequence[Renumbering],
     landed: Texts,
+    left_out: Collection[str] = (),
 ) -> dict[str, str]:
     """The copy of each commit after the base. What the base has keeps its numbers.
 
     The copies start from the versions that have landed, so that they do not bring those a second time.
+    Commits that are left out keep their own versions, which explain why the target has held those.
     """
     if not renumberings:
         return {}
@@ -41,7 +43,7 @@ def renumbered_commits(
             "Landed already\n",
         )
         reached: set[str] = set()
-        for commit in reversed(parents):
+        for commit in (one for one in reversed(parents) if one not in left_out):
             reached |= {path for path in landed if new[commit].texts.get(path) == landed[path]}
             new[commit] = new[commit].changed({path: landed[path] for path in reached})
     for commit, above in parents.items():

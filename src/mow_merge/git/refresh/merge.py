@@ -39,20 +39,12 @@ class MergedBranch(NamedTuple):
 
 
 def merge_branch(repository: Repository, policy: Policy, target: str, tip: str) -> MergedBranch:
-    bases = repository.git("merge-base", "--all", target, tip).split()
-    if target in bases or tip in bases:
+    # With no branch named, the target keeps its numbers and the position is decided as for a landing.
+    operation = Operation.merge(repository, target, tip, None)
+    if operation.commits.base in (target, tip):
         return MergedBranch.untouched()
     plain = plain_merge(repository, target, tip)
-    # With no branch named, the target keeps its numbers and the position is decided as for a landing.
-    operations = (
-        Operation.merge(repository, target, tip, None)._replace(commits=Three(base, target, tip))
-        for base in bases
-    )
-    plans = (Plan(repository, one, policy, lambda: plain, has_driver=False) for one in operations)
-    first, *others = (_written(repository, policy, plan) for plan in plans)
-    if any(other.conflicts or other.tree != first.tree for other in others) and not first.conflicts:
-        return MergedBranch.untouched(PathConflict(".", "there are several merge bases, and they disagree"))
-    return first
+    return _written(repository, policy, Plan(repository, operation, policy, lambda: plain, has_driver=False))
 
 
 def _written(repository: Repository, policy: Policy, plan: Plan) -> MergedBranch:

@@ -23,8 +23,13 @@ def note_successor(repository: Repository, old_tip: str, new_tip: str) -> None:
             if file.stat().st_mtime < time.time() - MAX_AGE:
                 file.unlink()
     for commit in repository.git("rev-list", old_tip, f"^{new_tip}").split():
-        with (folder / commit).open("a") as successors:
-            successors.write(f"{new_tip}\n")
+        _note(repository, commit, new_tip)
+
+
+def note_copy(repository: Repository, copy: str, original: str) -> None:
+    """The copy has landed wherever the original has."""
+    if copy != original and (_folder(repository) / original).exists():
+        _note(repository, copy, original)
 
 
 def has_every_commit(repository: Repository, onto: str, old_tip: str, new_tip: str) -> bool:
@@ -38,25 +43,38 @@ def has_every_commit(repository: Repository, onto: str, old_tip: str, new_tip: s
 
 
 def landed_through_successors(repository: Repository, tip: str, target: str) -> set[str]:
-    """The commits below a stacked branch. One with nothing of its own may be meant to land again."""
+    return set(landings(repository, tip, target))
+
+
+def landings(repository: Repository, tip: str, target: str) -> dict[str, str]:
+    """The commits below a stacked branch, each with the commit of the target that ended its landing.
+
+    A branch with nothing of its own has none, since it may be meant to land again.
+    """
     landed = _landed(repository, repository.git("rev-list", tip, f"^{target}").split(), target)
-    return set() if tip in landed else landed
+    return {} if tip in landed else landed
 
 
 def has_landed(repository: Repository, commit: str, target: str) -> bool:
     return bool(_landed(repository, [commit], target))
 
 
-def _landed(repository: Repository, commits: list[str], target: str) -> set[str]:
+def _landed(repository: Repository, commits: list[str], target: str) -> dict[str, str]:
     is_in_target = cache(lambda commit: repository.is_ancestor(commit, target))
 
-    def has_heir(commit: str, seen: set[str]) -> bool:
+    def heir(commit: str, seen: set[str]) -> str | None:
         # A rebased tip may have been rebased or squashed in its turn.
-        successors = set((read_if_present(_folder(repository) / commit) or "").split()) - seen
-        seen |= successors
-        return any(is_in_target(one) or has_heir(one, seen) for one in successors)
+        noted = (read_if_present(_folder(repository) / commit) or "").split()
+        successors = [one for one in noted if one not in seen]
+        seen.update(successors)
+        return next(filter(None, (one if is_in_target(one) else heir(one, seen) for one in successors)), None)
 
-    return {commit for commit in commits if has_heir(commit, set())}
+    return {commit: found for commit in commits if (found := heir(commit, set()))}
+
+
+def _note(repository: Repository, commit: str, successor: str) -> None:
+    with (_folder(repository) / commit).open("a") as successors:
+        successors.write(f"{successor}\n")
 
 
 def _folder(repository: Repository) -> Path:

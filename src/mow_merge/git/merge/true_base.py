@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 
-from mow_merge.git.ask.committed import ReadOnDemand
+from mow_merge.git.ask.committed import ReadOnDemand, blob_ids
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.store.successors import landings
 
 _LOG_OPTIONS = (
     "--format=",
@@ -31,19 +32,45 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
     if tip != theirs and not repository.is_ancestor(theirs, tip):
         # The rebase's list was edited, so the branch's history does not show what comes after this pick.
         return {}
-    their_ids = _versions(repository, [tip, f"^{upstream}", *([f"^{base}"] if base else [])], paths)
+    since = [f"^{upstream}", *([f"^{base}"] if base else [])]
+    their_ids = _versions(repository, [tip, *since], paths)
     our_ids = _versions(repository, [upstream, f"^{tip}"], list(their_ids)) if their_ids else {}
-    found: dict[str, str | None] = {}
     common = [path for path, ours in our_ids.items() if set(ours).intersection(their_ids.get(path, ()))]
-    earlier = _versions(repository, [base, f"^{upstream}"], common) if common and base else {}
-    for path in common:
-        shared = _shared(their_ids[path], Counter(our_ids[path]) - Counter(earlier.get(path, ())))
-        if shared and tip != theirs:
+    if not common:
+        return {}
+
+    def shared_in(commits: list[str], ours: Mapping[str, list[str]], *beyond: str) -> dict[str, list[str]]:
+        own = _versions(repository, [*commits, *since, *beyond], common)
+        earlier = _versions(repository, [base, f"^{upstream}", *beyond], common) if base else {}
+        return {path: _shared(own[path], Counter(ours[path]) - Counter(earlier[path])) for path in common}
+
+    if landed := landings(repository, tip, upstream):
+        # What the target held on its way to the end of a landing says nothing about the commits above those.
+        afterwards = _since_landings(repository, upstream, tip, set(landed.values()), common)
+        own = shared_in([tip], afterwards, *(f"^{commit}" for commit in landed))
+        shared = {path: own[path] or ids for path, ids in shared_in([*landed], our_ids).items()}
+    else:
+        shared = shared_in([tip], our_ids)
+    found: dict[str, str | None] = {}
+    for path, ids in shared.items():
+        if ids and tip != theirs:
             # A later commit of the branch is upstream already, so this pick has nothing to add.
             found[path] = repository.ask("rev-parse", "--verify", "--quiet", f"{theirs}:{path}")
-        elif shared:
-            found[path] = shared[0] if shared[0].strip("0") else None
+        elif ids:
+            found[path] = ids[0] if ids[0].strip("0") else None
     return found
+
+
+def _since_landings(
+    repository: Repository, upstream: str, tip: str, ends: set[str], paths: list[str]
+) -> dict[str, list[str]]:
+    """Each file's blobs in the target, from the end of the last of these landings on."""
+    versions = _versions(repository, [upstream, f"^{tip}", *(f"^{end}" for end in ends)], paths)
+    for end in repository.git("merge-base", "--independent", *sorted(ends)).split():
+        if not repository.is_ancestor(end, tip):
+            for path, id_ in blob_ids(repository, end, set(paths).__contains__).items():
+                versions[path].append(id_)
+    return versions
 
 
 def _shared(theirs: list[str], unused: Counter[str]) -> list[str]:
@@ -60,7 +87,19 @@ def held_texts(
 ) -> Mapping[str, Sequence[str]]:
     """The texts that each file has had in the commits of one history that another lacks, the latest first."""
     found = _versions(repository, [*tips, f"^{other}"], ()) if tips else {}
-    held = {path: [id_ for id_ in ids if id_.strip("0")] for path, ids in found.items() if is_wanted(path)}
+    return _texts(repository, {path: ids for path, ids in found.items() if is_wanted(path)})
+
+
+def texts_since_landings(
+    repository: Repository, upstream: str, tip: str, paths: list[str]
+) -> Mapping[str, Sequence[str]]:
+    """The target's texts of these files, since the commits below a stacked branch finished landing."""
+    ends = set(landings(repository, tip, upstream).values())
+    return _texts(repository, _since_landings(repository, upstream, tip, ends, paths) if ends else {})
+
+
+def _texts(repository: Repository, versions: Mapping[str, list[str]]) -> Mapping[str, Sequence[str]]:
+    held = {path: [id_ for id_ in ids if id_.strip("0")] for path, ids in versions.items()}
 
     @cache
     def read(path: str) -> list[str]:
