@@ -346,3 +346,17 @@ def test_two_new_names_with_one_id_do_not_both_land(repo, agent, ours, theirs, c
     agent.commit({f".planning/{theirs}": "# Theirs\n", ".mow-merge.toml": config})
     assert "has the number of" in str(agent.mow_json("land", status=1))
     assert not (repo.path / ".planning" / theirs).exists()
+
+
+@pytest.mark.parametrize("remover", ["target", "branch"])
+def test_a_new_file_in_the_removed_last_phase_stops(repo, agent, remover):
+    roadmap, folder = ".planning/ROADMAP.md", ".planning/phases/40-search"
+    start = "# Roadmap\n\n### Phase 39: Exports\n"
+    repo.commit({roadmap: f"{start}\n### Phase 40: Search\n", f"{folder}/40-CONTEXT.md": "# Search\n"})
+    agent.git("rebase", "main")
+    removing, planning = (repo, agent) if remover == "target" else (agent, repo)
+    removing.commit({roadmap: start, f"{folder}/40-CONTEXT.md": None})
+    planning.commit({f"{folder}/40-01-PLAN.md": "# Build the index\n"})
+    before = repo.git("rev-parse", "main")
+    assert "removed its phase" in agent.mow("land", status=1).stdout
+    assert repo.git("rev-parse", "main") == before

@@ -26,6 +26,8 @@ def follow_shifted_phases(draft: Draft) -> Draft:
         moves = Three({}, *(_moves(titles.base, side) for side in titles.sides))
         if mover := moves.only(bool):
             draft = _followed(draft, folder, mover, moves.of(mover), titles)
+        elif not any(moves.sides):
+            draft = _dispute_orphans(draft, folder, titles)
     return draft
 
 
@@ -51,8 +53,7 @@ def _followed(
     # The other side's own new phase keeps its number, unless the renumbering needs it.
     if taken & (titles.of(mover.other).keys() - titles.base.keys()):
         return draft
-    removed = sorted(taken & titles.base.keys())
-    aside: dict[Number, Number] = {old: ((new, ""),) for new, old in enumerate(removed, _ASIDE)}
+    aside = _aside(sorted(taken & titles.base.keys()))
     changed = _changed(base, other)
     setting_aside = phase_renumbering(folder, aside, base, other)
     for path in changed:
@@ -78,6 +79,28 @@ def _followed(
     said = ", ".join(f"{spelled(old)} to {spelled(new)}" for old, new in moves.items())
     reason = f"{mover} renumbered phase {said}, so the work of {mover.other} follows"
     return followed.noting(roadmap, Action.RENUMBERED, reason)
+
+
+def _dispute_orphans(draft: Draft, folder: str, titles: Three[Titles]) -> Draft:
+    """When the last phase is removed, no number moves, and git sees no conflict in a new file for it."""
+    for side in Side:
+        kept, other = titles.of(side), draft.trees.of(side.other)
+        # A milestone that is archived takes the phases before this one along.
+        removed = [
+            number
+            for number in sorted(titles.base.keys() - kept.keys())
+            if titles.base[number] & titles.of(side.other).get(number, set())
+            and any(earlier < number for earlier in titles.base.keys() & kept.keys())
+        ]
+        setting_aside = phase_renumbering(folder, _aside(removed))
+        for path in sorted(other.keys() - draft.trees.base.keys()) if removed else ():
+            if setting_aside.path(path) != path:
+                draft = draft.disputing(path, f"{side} removed its phase")
+    return draft
+
+
+def _aside(removed: list[Number]) -> dict[Number, Number]:
+    return {old: ((new, ""),) for new, old in enumerate(removed, _ASIDE)}
 
 
 def _would_show(numbers: Iterable[Number], draft: Draft, path: str) -> bool:
