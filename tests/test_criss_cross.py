@@ -81,3 +81,36 @@ def test_two_answers_to_a_clash_between_the_bases_stop(repo, agent, how, takes_o
         repo.git("worktree", "remove", str(agent.path))
         assert path in repo.mow("refresh", "work", status=1).stdout
     assert repo.git("rev-parse", "main") == before
+
+
+@pytest.mark.parametrize("how", ["land", "merge"])
+@pytest.mark.parametrize("later_base", ["target", "branch"])
+def test_the_bases_are_numbered_as_both_sides_numbered_them(repo, agent, how, later_base):
+    roadmap, file = ".planning/ROADMAP.md", ".planning/phases/{0}-{1}/{0}-{2}.md".format
+
+    def phases(*titles):
+        sections = (f"\n### Phase {n}: {one}\n\n**Goal**: {one} works\n" for n, one in enumerate(titles, 39))
+        return f"# Roadmap\n\n## Phase Details\n{''.join(sections)}"
+
+    repo.commit({roadmap: phases("Export")})
+    agent.git("rebase", "main")
+    repo.commit({roadmap: phases("Export", "Tax"), file(40, "tax", "CONTEXT"): "# Tax\n"})
+    agent.commit({roadmap: phases("Export", "Mail"), file(40, "mail", "CONTEXT"): "# Mail\n"})
+    later = repo if later_base == "target" else agent
+    later.git("commit", "--allow-empty", "-m", "Later", env={"GIT_COMMITTER_DATE": "2099-01-01T00:00:00Z"})
+    both = {
+        roadmap: phases("Export", "Tax", "Mail"),
+        file(40, "mail", "CONTEXT"): None,
+        file(41, "mail", "CONTEXT"): "# Mail\n",
+    }
+    cross(repo, agent, [both] * 2, status=1)
+    gone = dict.fromkeys([file(40, "tax", "CONTEXT"), file(41, "mail", "CONTEXT")])
+    agent.commit({**gone, roadmap: phases("Export", "Mail"), file(40, "mail", "CONTEXT"): "# Mail\n"})
+    repo.commit({file(41, "mail", "01-PLAN"): "# Relay\n"})
+    if how == "land":
+        agent.mow("land")
+    else:
+        repo.git("merge", "work")
+        repo.mow("check", "--fix", "--commit", status=None)
+    expected = [file(40, "mail", name) for name in ("01-PLAN", "CONTEXT")]
+    assert repo.git("ls-files", ".planning/phases/4*").split() == expected

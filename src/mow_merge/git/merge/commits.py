@@ -10,12 +10,12 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.draft import History
 from mow_merge.core.project.merge import MergedProject, merge_project
-from mow_merge.core.project.tree import Tree
 from mow_merge.core.text.markers import Style
 from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import conflict_style
+from mow_merge.git.merge.criss_cross import joined_bases
 from mow_merge.git.merge.true_base import held_texts, later_bases, texts_since_landings
 from mow_merge.git.store.successors import landed_through_successors
 
@@ -32,8 +32,10 @@ def is_settled(repository: Repository, commit: str) -> bool:
 def merge_commits(repository: Repository, operation: Operation, policy: Policy) -> MergedProject:
     states = States(repository, policy)
     trees = operation.commits.map(states.at)
-    if not operation.is_pick:
-        trees = trees._replace(base=_joined_bases(repository, operation, policy) or trees.base)
+    home = operation.own if operation.takes_in_target(repository) else None
+    target = operation.commits.of(home.other if home else Side.OURS)
+    joined = None if operation.is_pick else joined_bases(repository, policy, operation.commits.sides, target)
+    trees = trees._replace(base=joined.tree) if joined else trees
     ours, theirs = (tree.texts for tree in trees.sides)
     differing = sorted(path for path in {*ours, *theirs} if ours.get(path) != theirs.get(path))
     later = later_bases(repository, operation, differing) if differing else {}
@@ -61,36 +63,16 @@ def merge_commits(repository: Repository, operation: Operation, policy: Policy) 
 
     history = History(
         {path: id_ and texts[id_] for path, id_ in later.items()},
-        operation.own if operation.takes_in_target(repository) else None,
+        home,
         held,
         span and span.map(states.at),
         landed,
         since_landed,
     )
-    return merge_project(trees, history, policy, Style(name=conflict_style()))
-
-
-def _joined_bases(repository: Repository, operation: Operation, policy: Policy) -> Tree | None:
-    """After merges in both directions there are several merge bases. Their merge is the base, as in git."""
-    first, *others = (repository.ask("merge-base", "--all", *operation.commits.sides) or "").split() or [""]
-    if not others:
-        return None
-    states = States(repository, policy)
-    joined, done = states.at(first), [first]
-    for other in others:
-        fork = repository.ask("merge-base", other, *done) or ""
-        inner = Operation(Three(fork, done[-1], other), (done[-1], other), None, Side.OURS)
-        base = _joined_bases(repository, inner, policy) or states.at(fork)
-        files = merge_project(Three(base, joined, states.at(other)), History(), policy, Style()).files
-        # A clash must equal neither side's answer. Markers see to that, or else the older version does.
-        joined = joined.changed(
-            {
-                path: file.versions.base if file.conflicts and None in file.versions.sides else file.text
-                for path, file in files.items()
-            }
-        )
-        done.append(other)
-    return joined
+    project = merge_project(trees, history, policy, Style(name=conflict_style()))
+    for path in joined.rearranged & project.files.keys() if joined else ():
+        project.files[path] = project.files[path]._replace(is_rearranged=True)
+    return project
 
 
 def whole_branch(repository: Repository, operation: Operation) -> Three[str] | None:
