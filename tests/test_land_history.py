@@ -5,6 +5,7 @@ import os
 import pytest
 
 from support.landing import NOTES, decided
+from support.repo import STATE
 from support.tools import CURRENT_GIT, needs, needs_git
 
 MESSAGE = "Cache for a week\n\n#12 asked for this.\n\n# Why\nIt is slow.\n\nRefs: CACHE-1"
@@ -213,3 +214,19 @@ def test_a_withdrawn_task_that_is_restored_takes_a_free_number(repo, agent, tmp_
     repo.commit({task(40, "tax"): "# Work out the tax\n"})
     upper.mow("land")
     assert repo.git("ls-files", ".planning/quick/4*").split() == [task(40, "tax"), task(41, "mail")]
+
+
+def test_a_restored_line_lands_though_the_target_never_held_the_version_below(repo, agent, tmp_path):
+    agent.commit(decided("Prefer UTC"))
+    agent.commit(decided("Round half up"))
+    middle = repo.add_worktree(tmp_path / "middle", "-b", "middle", "work")
+    middle.git("revert", "HEAD")
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "middle")
+    upper.git("revert", "HEAD")
+    repo.git("reset", "--hard", "HEAD^")
+    repo.commit({"main.py": "one\n"})
+    agent.mow("land")
+    repo.commit({STATE: [("- Prefer UTC\n", "")]})
+    middle.mow("land")
+    upper.mow("land")
+    assert [repo.read().count(text) for text in ("Prefer UTC", "Round half up")] == [0, 1]

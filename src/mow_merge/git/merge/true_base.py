@@ -48,7 +48,11 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
         # What the target held on its way to the end of a landing says nothing about the commits above those.
         afterwards = _since_landings(repository, upstream, tip, set(landed.values()), common)
         own = shared_in([tip], afterwards, *(f"^{commit}" for commit in landed))
-        shared = {path: own[path] or ids for path, ids in shared_in([*landed], our_ids).items()}
+        # The last of those commits has landed too, even if the target never held its very version.
+        last = _versions(repository, [*landed, *since], common)
+        shared = {
+            path: own[path] or (ids and last[path]) for path, ids in shared_in([*landed], our_ids).items()
+        }
     else:
         shared = shared_in([tip], our_ids)
     found: dict[str, str | None] = {}
