@@ -24,7 +24,7 @@ from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.report import conflicts_of, decision_of, decisions_of
-from mow_merge.core.text.markers import Style, first_marker, line_merge, unmarked, whole_lines
+from mow_merge.core.text.markers import Style, first_marker, line_merge, whole_lines
 from mow_merge.core.text.saved_form import BOM, SavedForm, opened
 from mow_merge.core.verify import verify
 from mow_merge.core.verify.contradictions import new_contradictions
@@ -152,9 +152,7 @@ def _refuse_two_answers(texts: Three[str]) -> None:
         if isinstance(piece, str) or not first_marker(piece.base) or any(map(first_marker, piece.sides)):
             continue
         base, ours, theirs = (set(filter(str.strip, text.splitlines())) for text in piece)
-        # Equal answers keep the same lines of the clash, or put the same new line in its place.
-        is_replaced_apart = unmarked(piece.base) and ours and theirs and ours.isdisjoint(theirs)
-        if ours & base != theirs & base or is_replaced_apart:
+        if ours & base != theirs & base:
             raise Unmergeable("the sides settled an earlier conflict in different ways")
 
 
