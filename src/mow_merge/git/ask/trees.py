@@ -47,9 +47,13 @@ def merge_commit(repository: Repository, tree: str, parents: tuple[str, str], me
     for role in ("AUTHOR", "COMMITTER"):
         if repository.ask("var", f"GIT_{role}_IDENT") is None:
             environment |= {f"GIT_{role}_NAME": "mow-merge", f"GIT_{role}_EMAIL": "mow-merge@example.invalid"}
-    signing = ["-S"] * (repository.ask("config", "--type=bool", "commit.gpgSign") == "true")
+    signing = ["-S"] * signs_commits(repository)
     arguments = (*signing, "-p", parents[0], "-p", parents[1], tree)
     return git("commit-tree", *arguments, cwd=repository.root, stdin=message, env=environment).strip()
+
+
+def signs_commits(repository: Repository) -> bool:
+    return repository.ask("config", "--type=bool", "commit.gpgSign") == "true"
 
 
 def message_of(repository: Repository, commit: str) -> str:

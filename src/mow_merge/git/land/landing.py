@@ -23,6 +23,7 @@ from mow_merge.git.ask.operation import Operation, finished
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import LANDING
 from mow_merge.git.check.repair import Report, repair
+from mow_merge.git.land.last_commit import name_replaced_commits
 from mow_merge.git.land.local_target import LocalTarget
 from mow_merge.git.land.rebasing import Rebase, rebased_branch
 from mow_merge.git.land.remote_target import RemoteTarget, back_off
@@ -121,6 +122,9 @@ class Landing:
         if local and local.tip() != tip:
             return None
         worktree = local.worktree() if local else None
+        if worktrunk:
+            worktrunk.squash(self.target.name, tip)
+        name_replaced_commits(repository, tip)
         head = (
             worktrunk.prepare(self.branch, self.target.name, tip, worktree)
             if worktrunk

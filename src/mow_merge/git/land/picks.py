@@ -30,9 +30,9 @@ def picks(
     """
     base, onto, tip = commits
     copies = renumbered_commits(repository, policy, base, tip, project.renumberings, project.landed, replaced)
+    for one in landings(repository, tip, onto).keys() & copies.keys() if copies else ():
+        note_copy(repository, copies[one], one)
     start, tip = copies.pop(base, base), copies.get(tip, tip)
-    for one in replaced:
-        note_copy(repository, copies.get(one, one), one)
     skipped = _with_a_copy(repository, onto, tip) | {copies.get(one, one) for one in replaced}
     if project.landed:
         skipped |= {copy for old, copy in copies.items() if is_emptied(repository, old, copy)}

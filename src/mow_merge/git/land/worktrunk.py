@@ -68,11 +68,19 @@ class Worktrunk:
         self._run("step", "commit", f"--stage={self.stage}", "--no-hooks")
         self._hook("post-commit", f"--target={target}")
 
+    def squash(self, target: str, tip: str) -> None:
+        if not (self._does["squash"] and self.commits):
+            return
+        # By the name, Worktrunk also spares commits that the target's upstream has.
+        onto = target if self._repository.commit_of(target) == tip else tip
+        write_atomically(_before_squash(self._repository), self._repository.head())
+        try:
+            self._run("step", "squash", "--stage=none", *self._hook_options(), "--", onto)
+        finally:
+            conclude_squash(self._repository, was_killed=False)
+
     def prepare(self, branch: str, target: str, tip: str, worktree: Repository | None) -> str:
-        """What `wt merge` does before it moves the target. Returns the commit to move it to."""
-        if self._does["squash"] and self.commits:
-            # By the name, Worktrunk also spares commits that the target's upstream has.
-            self._squash(target if self._repository.commit_of(target) == tip else tip)
+        """What `wt merge` does last before it moves the target. Returns the commit to move it to."""
         self._hook("pre-merge", *_variables(target, worktree))
         head = self._repository.head()
         if self._does["ff"] or head == tip:
@@ -108,13 +116,6 @@ class Worktrunk:
         self._run("remove", *["--foreground", "--no-delete-branch"] * deletes, *self._hook_options())
         if deletes and shared.is_ancestor(f"refs/heads/{branch}", landed):
             shared.ask("branch", "--delete", "--force", "--", branch)
-
-    def _squash(self, target: str) -> None:
-        write_atomically(_before_squash(self._repository), self._repository.head())
-        try:
-            self._run("step", "squash", "--stage=none", *self._hook_options(), "--", target)
-        finally:
-            conclude_squash(self._repository, was_killed=False)
 
     def _setting(self, table: str, name: str, default: Any) -> Any:
         values = (layer.get(table, {}).get(name) for layer in reversed(self._layers))

@@ -1,11 +1,14 @@
 """The commits that landings replaced, each with the tip that took its place.
 
-A squash leaves no other sign that the commits below a stacked branch have landed.
+A squash leaves no other sign that the commits below a stacked branch have landed. The clone keeps a note of
+each step of a landing, and the landing's last commit tells the other clones.
 """
 
 from __future__ import annotations
 
 import time
+from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,23 +16,35 @@ from pathlib import Path
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.store.merge_log import MAX_AGE
+from mow_merge.git.store.replaces_header import named_in
 
 
 def note_successor(repository: Repository, old_tip: str, new_tip: str) -> None:
-    folder = _folder(repository)
-    folder.mkdir(parents=True, exist_ok=True)
-    for file in folder.iterdir():
+    for file in _folder(repository).glob("*"):
         with suppress(FileNotFoundError):  # Another landing may be removing it too.
             if file.stat().st_mtime < time.time() - MAX_AGE:
                 file.unlink()
-    for commit in repository.git("rev-list", old_tip, f"^{new_tip}").split():
+    span = (old_tip, f"^{new_tip}")
+    for commit in {*repository.git("rev-list", *span).split(), *named_in(repository, *span)}:
         _note(repository, commit, new_tip)
 
 
 def note_copy(repository: Repository, copy: str, original: str) -> None:
     """The copy has landed wherever the original has."""
-    if copy != original and (_folder(repository) / original).exists():
+    if copy != original:
         _note(repository, copy, original)
+
+
+def predecessors(repository: Repository, commits: Collection[str]) -> set[str]:
+    """The commits that these have replaced, in one step or in several."""
+    before = defaultdict(set)
+    for file in _folder(repository).glob("*"):
+        for successor in _noted(repository, file.name):
+            before[successor].add(file.name)
+    found, latest = set(commits), set(commits)
+    while latest := {old for one in latest for old in before[one]} - found:
+        found |= latest
+    return found.difference(commits)
 
 
 def has_every_commit(repository: Repository, onto: str, old_tip: str, new_tip: str) -> bool:
@@ -51,28 +66,41 @@ def landings(repository: Repository, tip: str, target: str) -> dict[str, str]:
 
     A branch with nothing of its own has none, since it may be meant to land again.
     """
-    landed = _landed(repository, repository.git("rev-list", tip, f"^{target}").split(), target)
+    landed = _landed(repository, tip, target)
     return {} if tip in landed else landed
 
 
 def has_landed(repository: Repository, commit: str, target: str) -> bool:
-    return bool(_landed(repository, [commit], target))
+    return commit in _landed(repository, commit, target)
 
 
-def _landed(repository: Repository, commits: list[str], target: str) -> dict[str, str]:
+def _landed(repository: Repository, tip: str, target: str) -> dict[str, str]:
+    listed = repository.git("rev-list", "--boundary", tip, f"^{target}").split()
+    commits, forks = [one for one in listed if one[0] != "-"], [one[1:] for one in listed if one[0] == "-"]
+    if not forks:
+        return {}
+    # A branch that took in the target may have the end of the landing in its own history too.
+    first_fork = repository.ask("merge-base", "--octopus", *forks) if forks[1:] else forks[0]
+    named = named_in(repository, target, *([f"^{first_fork}"] if first_fork else []))
     is_in_target = cache(lambda commit: repository.is_ancestor(commit, target))
 
     def heir(commit: str, seen: set[str]) -> str | None:
         # A rebased tip may have been rebased or squashed in its turn.
-        noted = (read_if_present(_folder(repository) / commit) or "").split()
-        successors = [one for one in noted if one not in seen]
+        if commit in named:
+            return named[commit]
+        successors = [one for one in _noted(repository, commit) if one not in seen]
         seen.update(successors)
         return next(filter(None, (one if is_in_target(one) else heir(one, seen) for one in successors)), None)
 
     return {commit: found for commit in commits if (found := heir(commit, set()))}
 
 
+def _noted(repository: Repository, commit: str) -> list[str]:
+    return (read_if_present(_folder(repository) / commit) or "").split()
+
+
 def _note(repository: Repository, commit: str, successor: str) -> None:
+    _folder(repository).mkdir(parents=True, exist_ok=True)
     with (_folder(repository) / commit).open("a") as successors:
         successors.write(f"{successor}\n")
 
