@@ -97,7 +97,8 @@ def _renumbered(draft: Draft, series: Series, moves: Moves, own: Things, *, has_
     }
     before = draft.trees.of(side)
     # The side's other commits may name a plan or a file that this one lacks.
-    earlier = ({path: text} for path, texts in draft.history.held(side).items() for text in texts)
+    held = draft.history.held(side)
+    earlier = ({path: text} for path in held for text in held[path] if text is not None)
     renumbering = series.renumbering(children, [before, *earlier])
     start = span.base.texts if span else draft.trees.base
     draft = _with_doubts(draft, renumbering, start)

@@ -11,7 +11,10 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.renumbering import Renumbering
-from mow_merge.core.project.tree import Texts, Tree
+from mow_merge.core.project.tree import Changes, Texts, Tree
+
+# Each path has the texts that some commits gave it, the latest first. None is a removal.
+Held = Mapping[str, Sequence[str | None]]
 
 
 class History(NamedTuple):
@@ -20,15 +23,15 @@ class History(NamedTuple):
     # A file's latest version that both sides have held since the merge base. None is its absence.
     later_bases: Mapping[str, str | None] = {}
     home: Side | None = None  # This side is a worktree that takes in the target.
-    # This gives each path that a side has changed since the sides parted, with its texts, the latest first.
-    held: Callable[[Side], Mapping[str, Sequence[str]]] = lambda _: {}
+    held: Callable[[Side], Held] = lambda _: {}  # This is what a side wrote since the sides parted.
     # For one commit of a rebase, these are where the whole branch forked, the upstream, and the branch's tip.
     span: Three[Tree] | None = None
     # This is the part of `held` that is known to have reached the other side, though a squash left no trace.
-    # A file that those commits removed again has no texts.
-    landed: Callable[[Side], Mapping[str, Sequence[str]]] = lambda _: {}
+    landed: Callable[[Side], Held] = lambda _: {}
     # This is the part of the other side's `held` from the end of that landing on.
-    since_landed: Callable[[Side], Mapping[str, Sequence[str]]] = lambda _: {}
+    since_landed: Callable[[Side], Held] = lambda _: {}
+    # For one commit of a rebase, this is the part of the branch's `held` up to and with that commit.
+    replayed: Callable[[], Held] = dict
 
 
 class Draft(NamedTuple):
@@ -41,7 +44,7 @@ class Draft(NamedTuple):
     renumberings: tuple[Renumbering, ...] = ()  # These were made on the incoming side.
     disputes: tuple[tuple[str, str], ...] = ()  # A person must decide on each path, for this reason.
     # If some renumbered work has landed already, these are the versions of its files that did.
-    landed: Texts | None = None
+    landed: Changes | None = None
 
     @property
     def incoming(self) -> Side:
@@ -63,7 +66,7 @@ class Draft(NamedTuple):
         old = self.versions.of(version) if version else self.versions.base
         return self._replace(versions=self.versions._replace(**{version or "base": change(old)}))
 
-    def with_tree(self, version: Side | None, changes: Mapping[str, str | None]) -> Draft:
+    def with_tree(self, version: Side | None, changes: Changes) -> Draft:
         return self.with_version(version, lambda tree: tree.changed(changes))
 
     def with_moves(self, version: Side | None, moves: Mapping[str, str]) -> Draft:

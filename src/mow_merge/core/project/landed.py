@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 
 from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Three
-from mow_merge.core.project.draft import Draft
+from mow_merge.core.project.draft import Draft, Held
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.series import Item, Label, Series, Things
 from mow_merge.core.project.tree import Tree
@@ -21,7 +21,9 @@ def landed_labels(draft: Draft, series: Series, own: Things, target: Things) -> 
     now, once = _homes(own, target), _homes(own, former)
     if former and (recorded := draft.history.landed(draft.incoming)):
         # What the landed commits themselves withdrew is the side's own work, if it has it again.
-        kept = {path: versions[-1] for path, versions in _renumbered_history(draft, recorded)}
+        kept = (
+            Tree({}).changed({new: texts[-1] for _, new, texts in _renumbered_history(draft, recorded)}).texts
+        )
         once |= {label: set() for label in own.keys() - series.by_label(Project(kept, draft.policy)).keys()}
     landed = {label: label for label in own if label in (now[label] or once[label])}
     for label in sorted(own.keys() & {*target, *former} - landed.keys()):
@@ -50,13 +52,16 @@ def _former_things(draft: Draft, series: Series) -> Things:
     """What stood in files that the target has added and then removed, renamed or archived."""
     held, present = draft.history.held(draft.incoming.other), draft.trees.of(draft.incoming.other)
     gone = held.keys() - present.keys() - draft.start.keys()
-    return series.by_label(Project({path: held[path][-1] for path in gone if held[path]}, draft.policy))
+    first = {path: text for path in gone for text in held[path] if text is not None}
+    return series.by_label(Project(first, draft.policy))
 
 
 def _edited_since(draft: Draft, series: Series, item: Item, target: Things) -> set[Label]:
     """The target's things of the same title that had the item's mark in an earlier version of its file."""
     alike = {label for label, items in target.items() if item.title and items[0].title == item.title}
-    for text in draft.history.held(draft.incoming.other).get(item.path, ())[::-1] if alike else ():
+    for text in filter(
+        None, draft.history.held(draft.incoming.other).get(item.path, ())[::-1] if alike else ()
+    ):
         then = series.by_label(Project({item.path: text}, draft.policy))
         if found := _homes({item.label: [item]}, then)[item.label] & alike - {item.label}:
             return found
@@ -75,54 +80,51 @@ def _shares_a_file(draft: Draft, series: Series, label: Label, home: Label) -> b
         return True
     numbers = re.compile(rf"(?<!\d)0*(?:{label.number[-1][0]}|{home.number[-1][0]})(?!\d)")
 
-    def unnumbered(texts: Sequence[str]) -> set[str]:
-        return {numbers.sub("", text) for text in texts}
+    def unnumbered(texts: Sequence[str | None]) -> set[str]:
+        return {numbers.sub("", text) for text in texts if text is not None}
 
     return any(unnumbered(own[path]) & unnumbered(target.get(there(path), ())) for path in own_files)
 
 
 def over_landed_versions(draft: Draft) -> Draft:
     """The version of each file that landed is the base of what both sides did afterwards."""
-    own, landed, bases = draft.trees.of(draft.incoming), {}, dict[str, str | None]()
-    held, recorded = draft.history.held(draft.incoming), draft.history.landed(draft.incoming)
-    known = dict(_renumbered_history(draft, recorded))
-    # A new file that the landed commits withdrew is the side's own work, if it has it again.
-    withdrawn = {path for path in recorded if not recorded[path] and path not in draft.start}
-    for path, versions in _renumbered_history(
-        draft, {one: held[one] for one in held if one not in withdrawn}
-    ):
-        reached = versions[: _count_landed(draft, path, versions, known.get(path, []))]
+    own, history = draft.trees.of(draft.incoming), draft.history
+    known = {old: versions for old, _, versions in _renumbered_history(draft, history.landed(draft.incoming))}
+    landed, bases = dict[str, str | None](), dict[str, str | None]()
+    for old, path, versions in _renumbered_history(draft, history.held(draft.incoming)):
+        reached = versions[: _count_landed(draft, path, versions, known.get(old, []))]
         # For an older file, the base may be later than the landed commits, if the side took in the target.
-        if not reached and path not in draft.start:
-            reached = known.get(path, [])
+        if path not in draft.start:
+            reached = max(reached, known.get(old, []), key=len)
         if not reached:
             continue
         landed[path] = reached[-1]
-        if draft.history.span is None:
+        if history.span is None:
             bases[path] = landed[path]
         elif (draft.trees.base.get(path), own.get(path)) in pairwise([draft.start.get(path), *reached]):
-            bases[path] = own[path]  # This commit's change has landed, so it has nothing to add.
+            # This commit's change has landed, unless it repeats an earlier one that was withdrawn.
+            bases |= {path: own.get(path)} if len(history.replayed().get(old, ())) <= len(reached) else {}
     return draft.with_tree(None, bases)._replace(landed=landed)
 
 
-def _renumbered_history(draft: Draft, held: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, list[str]]]:
-    """Each of these files of the incoming side, with its versions from the oldest on."""
+def _renumbered_history(draft: Draft, held: Held) -> Iterator[tuple[str, str, list[str | None]]]:
+    """Each of these files of the incoming side: its old path, its new one, and its versions, oldest first."""
     for old, texts in held.items():
-        trees = [Tree({old: text}) for text in reversed(texts)]
+        trees = [Tree({old: text or ""}) for text in texts]
         for renumbering in draft.renumberings:
             trees = [renumbering.of(tree, draft.start) for tree in trees]
         if trees:
             [new] = trees[0].texts
-            yield new, [tree.texts[new] for tree in trees]
+            yield old, new, [text and tree.texts[new] for text, tree in zip(texts, trees, strict=True)][::-1]
 
 
-def _count_landed(draft: Draft, path: str, versions: list[str], known: list[str]) -> int:
+def _count_landed(draft: Draft, path: str, versions: list[str | None], known: list[str | None]) -> int:
     """How far the target has followed the versions. It must be in order, or a revert would pass for old."""
     held, start = draft.history.held(draft.incoming.other).get(path, ())[::-1], draft.start.get(path)
     count, base, written = 0, start, set[str]()
     for number, text in enumerate(versions if held else (), 1):
-        withdrawn = written.difference(text.splitlines(), (start or "").splitlines())
-        written.update(text.splitlines())
+        withdrawn = written.difference(_lines(text), _lines(start))
+        written.update(_lines(text))
         # What the target held on its way to the end of a landing says nothing about the work above that.
         is_above = bool(known) and text not in known
         signs = [
@@ -130,13 +132,19 @@ def _count_landed(draft: Draft, path: str, versions: list[str], known: list[str]
             for one in held
             if not is_above or one in draft.history.since_landed(draft.incoming).get(path, ())
         ]
-        found = text if text in signs else None
-        if found is None and start is not None and base is not None:
-            candidates = [one for one in signs if withdrawn.isdisjoint(one.splitlines())]
-            found = _merged_into(candidates, draft, path, base, text)
-        if found is not None:
-            count, base, held = number, text, held[held.index(found) :]
+        found = text
+        if text not in signs:
+            if start is None or base is None or text is None:
+                continue
+            candidates = [one for one in signs if one is not None and withdrawn.isdisjoint(_lines(one))]
+            if (found := _merged_into(candidates, draft, path, base, text)) is None:
+                continue
+        count, base, held = number, text, held[held.index(found) :]
     return count
+
+
+def _lines(text: str | None) -> list[str]:
+    return (text or "").splitlines()
 
 
 def _merged_into(candidates: list[str], draft: Draft, path: str, base: str, text: str) -> str | None:

@@ -16,7 +16,7 @@ from mow_merge.core.project.draft import Draft, History, versions_at
 from mow_merge.core.project.moves import follow_moves, moves_in
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.setting import Setting
-from mow_merge.core.project.tree import LINK, PLAIN, Texts, Tree
+from mow_merge.core.project.tree import LINK, PLAIN, Changes, Texts, Tree
 from mow_merge.core.text.markers import Style
 
 # These are a file's three texts. None means that a version has no such file.
@@ -36,7 +36,7 @@ class MergedProject(NamedTuple):
     files: dict[str, MergedFile]  # A file that is the same in all versions is left out.
     renumberings: tuple[Renumbering, ...]
     incoming: Side  # The renumberings were made on this side.
-    landed: Texts  # These versions of its renumbered files are in the target already.
+    landed: Changes  # These versions of its renumbered files are in the target already.
     origins: Mapping[str, str]  # Each file that the merge moved had this path on its side.
 
 

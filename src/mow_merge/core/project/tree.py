@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 Texts = Mapping[str, str]
+Changes = Mapping[str, str | None]  # None removes a file.
 
 # These are git's modes.
 PLAIN, PROGRAM, LINK = "100644", "100755", "120000"
@@ -17,8 +18,7 @@ class Tree(NamedTuple):
     def mode(self, path: str) -> str:
         return self.modes.get(path, PLAIN)
 
-    def changed(self, changes: Mapping[str, str | None]) -> "Tree":
-        """None removes a file."""
+    def changed(self, changes: Changes) -> "Tree":
         texts = {path: text for path, text in {**self.texts, **changes}.items() if text is not None}
         return self._replace(texts=texts)
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 from mow_merge.config import Policy
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import is_state
-from mow_merge.core.project.draft import History
+from mow_merge.core.project.draft import Held, History
 from mow_merge.core.project.merge import MergedProject, merge_project
 from mow_merge.core.text.markers import Style
 from mow_merge.git.ask.committed import States
@@ -43,21 +42,18 @@ def merge_commits(repository: Repository, operation: Operation, policy: Policy) 
     span = whole_branch(repository, operation)
 
     @cache
-    def held(side: Side) -> Mapping[str, Sequence[str]]:
+    def held(side: Side) -> Held:
         tip, other = operation.tips if side is Side.OURS else operation.tips[::-1]
         return held_texts(repository, [tip], other, partial(is_state, policy))
 
     @cache
-    def landed(side: Side) -> Mapping[str, Sequence[str]]:
+    def landed(side: Side) -> Held:
         tip, other = operation.tips if side is Side.OURS else operation.tips[::-1]
         commits = sorted(landed_through_successors(repository, tip, other))
-        tops = repository.git("merge-base", "--independent", *commits).split() if commits else []
-        kept = {path for top in tops for path in states.at(top).texts}
-        texts = held_texts(repository, tops, other, partial(is_state, policy))
-        return {path: texts[path] if path in kept else () for path in texts}
+        return held_texts(repository, commits, other, partial(is_state, policy))
 
     @cache
-    def since_landed(side: Side) -> Mapping[str, Sequence[str]]:
+    def since_landed(side: Side) -> Held:
         tip, other = operation.tips if side is Side.OURS else operation.tips[::-1]
         return texts_since_landings(repository, other, tip, list(held(side.other)))
 
@@ -68,6 +64,11 @@ def merge_commits(repository: Repository, operation: Operation, policy: Policy) 
         span and span.map(states.at),
         landed,
         since_landed,
+        cache(
+            lambda: held_texts(
+                repository, [operation.commits.theirs], operation.tips[0], partial(is_state, policy)
+            )
+        ),
     )
     project = merge_project(trees, history, policy, Style(name=conflict_style()))
     for path in joined.rearranged & project.files.keys() if joined else ():

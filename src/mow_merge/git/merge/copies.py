@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from mow_merge.config import Policy
 from mow_merge.core.project.renumbering import Renumbering
-from mow_merge.core.project.tree import Texts, Tree
+from mow_merge.core.project.tree import Changes, Tree
 from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import message_of, recommitted, tree_with
@@ -18,7 +18,7 @@ def renumbered_commits(
     base: str,
     tip: str,
     renumberings: Sequence[Renumbering],
-    landed: Texts,
+    landed: Changes,
     left_out: Collection[str] = (),
 ) -> dict[str, str]:
     """The copy of each commit after the base. What the base has keeps its numbers.

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 
+from mow_merge.core.project.draft import Held
 from mow_merge.git.ask.committed import ReadOnDemand, blob_ids
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
@@ -88,29 +89,25 @@ def _shared(theirs: list[str], unused: Counter[str]) -> list[str]:
 
 def held_texts(
     repository: Repository, tips: Collection[str], other: str, is_wanted: Callable[[str], bool]
-) -> Mapping[str, Sequence[str]]:
+) -> Held:
     """The texts that each file has had in the commits of one history that another lacks, the latest first."""
     found = _versions(repository, [*tips, f"^{other}"], ()) if tips else {}
     return _texts(repository, {path: ids for path, ids in found.items() if is_wanted(path)})
 
 
-def texts_since_landings(
-    repository: Repository, upstream: str, tip: str, paths: list[str]
-) -> Mapping[str, Sequence[str]]:
+def texts_since_landings(repository: Repository, upstream: str, tip: str, paths: list[str]) -> Held:
     """The target's texts of these files, since the commits below a stacked branch finished landing."""
     ends = set(landings(repository, tip, upstream).values())
     return _texts(repository, _since_landings(repository, upstream, tip, ends, paths) if ends else {})
 
 
-def _texts(repository: Repository, versions: Mapping[str, list[str]]) -> Mapping[str, Sequence[str]]:
-    held = {path: [id_ for id_ in ids if id_.strip("0")] for path, ids in versions.items()}
-
+def _texts(repository: Repository, versions: Mapping[str, list[str]]) -> Held:
     @cache
-    def read(path: str) -> list[str]:
-        texts = repository.blobs(held[path])
-        return [texts[id_] for id_ in held[path]]
+    def read(path: str) -> list[str | None]:
+        texts = repository.blobs(id_ for id_ in versions[path] if id_.strip("0"))
+        return list(map(texts.get, versions[path]))
 
-    return ReadOnDemand(held, read)
+    return ReadOnDemand(dict(versions), read)
 
 
 def _versions(repository: Repository, commits: list[str], paths: Sequence[str]) -> dict[str, list[str]]:
