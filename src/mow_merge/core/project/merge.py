@@ -16,6 +16,7 @@ from mow_merge.core.project.draft import Draft, History, versions_at
 from mow_merge.core.project.moves import follow_moves, moves_in
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.setting import Setting
+from mow_merge.core.project.shifts import follow_shifts
 from mow_merge.core.project.tree import LINK, PLAIN, Changes, Texts, Tree
 from mow_merge.core.text.markers import Style
 
@@ -67,9 +68,16 @@ def _lined_up(trees: Three[Tree], history: History, policy: ProjectPolicy) -> Dr
     )
     # The profiles go first, since they know an archive or a renumbering from a mere move.
     moves, joins = (functions_for(policy, use) for use in ("moves", "joins"))
-    for step in (*moves, renumber_collisions, *joins, follow_moves, dispute_doubled_names):
+    for step in (*moves, _renumbered, *joins, follow_moves, dispute_doubled_names):
         draft = step(draft)
     return draft
+
+
+def _renumbered(draft: Draft) -> Draft:
+    shifted = follow_shifts(draft)
+    apart = renumber_collisions(shifted)
+    # A new thing that stood in the way of a shift has another number by now.
+    return apart if apart.renumberings == shifted.renumberings else follow_shifts(apart)
 
 
 def is_across_files(decision: Decision) -> bool:

@@ -57,6 +57,7 @@ Moves = Mapping[Label, Label]
 class Series(ABC):
     doubled: Severity | None = None  # `check` reports a label that stands twice, unless another check does.
     ceiling: float = inf  # Numbers from here up are counted apart.
+    is_nested = True  # A child is stored under its parent, so a new number cannot take it to another parent.
 
     @abstractmethod
     def items(self, project: Project) -> Iterable[Item]:

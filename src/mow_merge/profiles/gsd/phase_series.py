@@ -25,6 +25,7 @@ def phase_series(project: Project) -> Iterator[Series]:
 
 class _Phases(Series):
     ceiling = 999  # GSD numbers the ideas in its backlog from 999.1.
+    is_nested = False
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
