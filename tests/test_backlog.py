@@ -103,3 +103,12 @@ def test_a_renumbered_criterion_is_logged(board):
     board.git("merge", "feature")
     assert "#4 It prints on A5" in board.read(name)
     assert "renumbered" in board.mow("log", "--json").stdout
+
+
+def test_an_edit_follows_the_task_that_the_branch_renumbered(board):
+    moved = {path(1, "Scan"): None} | task(1, "Print") | task(2, "Scan", "dependencies: []\n")
+    board.diverge({path(1, "Scan"): [("To Do", "Done")]}, moved)
+    board.git("switch", "feature")
+    board.mow("land")
+    assert names(board) == ["task-1 - Print", "task-2 - Scan"]
+    assert ("Done" in board.read(path(1, "Print")), "Done" in board.read(path(2, "Scan"))) == (False, True)

@@ -234,3 +234,26 @@ def test_a_withdrawn_file_that_it_wrote_again_lands(repo, agent, stack, squash, 
     upper.mow("land")
     assert repo.git("diff", "--name-only", before, "--", ".planning/quick") == task(41, "mail", "NOTES")
     assert repo.read(task(41, "mail", "NOTES")) == text
+
+
+@pytest.mark.parametrize("is_rebased", [False, True])
+@pytest.mark.parametrize("is_taken", [False, True])
+def test_a_task_that_it_merged_under_another_number_stays_whole(repo, agent, stack, is_rebased, is_taken):
+    upper = stack(below="main")
+    upper.commit({task(40, "maps", "PLAN"): "# Draw the maps\n"})
+    agent.git("reset", "--hard", "main")
+    agent.commit({task(40, "mail", "PLAN"): "# Send the mail\n"})
+    upper.git("merge", "work")
+    upper.mow("check", "--fix", "--commit")
+    if is_rebased:
+        repo.commit({"app.py": "two\n"})
+    agent.mow("land")
+    repo.commit(
+        {task(40, "mail", "SUMMARY"): "# Sent\n"} | ({task(41, "tax", "PLAN"): "# Tax\n"} if is_taken else {})
+    )
+    upper.mow("land")
+    folders = sorted(one.name.split("-") for one in (repo.path / ".planning/quick").iterdir())
+    assert sorted(name for _, name in folders) == ["mail", "maps", *["tax"] * is_taken]
+    numbers = {name: number for number, name in folders}
+    assert len(set(numbers.values())) == len(folders)
+    assert repo.read(task(numbers["mail"], "mail", "SUMMARY")) == "# Sent\n"

@@ -76,3 +76,12 @@ def test_only_its_own_files_show_spec_kit(path, is_sign):
 def test_a_bad_pattern_for_generated_text_is_refused(kit):
     kit.write(".mow-merge.toml", 'generated = { footer = "(" }\n')
     assert "generated.footer" in kit.mow("check", status=2).stderr
+
+
+def test_a_new_file_follows_the_feature_that_the_branch_renumbered(kit):
+    moved = dict.fromkeys(feature("001-scan")) | feature("001-print") | feature("002-scan")
+    kit.diverge({"specs/001-scan/plan.md": "# Plan for 001-scan\n"}, moved)
+    kit.git("switch", "feature")
+    kit.mow("land")
+    assert kit.git("ls-files", "specs/*/plan.md") == "specs/002-scan/plan.md"
+    assert kit.read("specs/002-scan/plan.md") == "# Plan for 002-scan\n"

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from support.tools import needs_git
 from support.trackers import diverged, settle
 
 PATH = ".taskmaster/tasks/tasks.json"
@@ -109,3 +110,13 @@ def test_a_stacked_task_follows_its_copy_although_that_was_edited(empty):
     empty.git("merge", "feature", status=1)
     empty.mow("resolve")
     assert empty.read(PATH) == board(dig, weed, task(3, "Sow", description="Peas and beans"))
+
+
+@needs_git(2, 38)
+def test_a_status_follows_the_task_that_the_other_side_renumbered(empty):
+    dig = task(1, "Dig")
+    ours, theirs = board(dig, task(2, "Sow", status="done")), board(dig, task(2, "Weed"), task(3, "Sow"))
+    diverged(empty, "task-master", PATH, board(dig, task(2, "Sow")), ours, theirs)
+    empty.git("switch", "feature")
+    empty.mow("land")
+    assert empty.read(PATH) == board(dig, task(2, "Weed"), task(3, "Sow", status="done"))

@@ -26,6 +26,7 @@ class History(NamedTuple):
     held: Callable[[Side], Held] = lambda _: {}  # This is what a side wrote since the sides parted.
     # For one commit of a rebase, these are where the whole branch forked, the upstream, and the branch's tip.
     span: Three[Tree] | None = None
+    span_bases: Mapping[str, str | None] = {}  # These are the `later_bases` of that whole branch.
     # This is the part of `held` that is known to have reached the other side, though a squash left no trace.
     landed: Callable[[Side], Held] = lambda _: {}
     # This is the part of the other side's `held` from the end of that landing on.
@@ -43,6 +44,7 @@ class Draft(NamedTuple):
     notes: tuple[tuple[str, Decision], ...] = ()
     renumberings: tuple[Renumbering, ...] = ()  # These were made on the incoming side.
     disputes: tuple[tuple[str, str], ...] = ()  # A person must decide on each path, for this reason.
+    has_shifted: bool = False  # The incoming side gave another number to a thing that the target has.
     # If some renumbered work has landed already, these are the versions of its files that did.
     landed: Changes | None = None
 

@@ -26,7 +26,7 @@ def landed_labels(draft: Draft, series: Series, own: Things, target: Things) -> 
         )
         once |= {label: set() for label in own.keys() - series.by_label(Project(kept, draft.policy)).keys()}
     landed = {label: label for label in own if label in (now[label] or once[label])}
-    for label in sorted(own.keys() & {*target, *former} - landed.keys()):
+    for label in sorted(own.keys() - landed.keys()):
         homes = now[label] or once[label] or _edited_since(draft, series, own[label][0], target)
         if len(free := homes - set(landed.values())) == 1:
             # Two things may share a title by chance. What the target no longer has needs more than that.

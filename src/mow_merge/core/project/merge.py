@@ -39,6 +39,7 @@ class MergedProject(NamedTuple):
     incoming: Side  # The renumberings were made on this side.
     landed: Changes  # These versions of its renumbered files are in the target already.
     origins: Mapping[str, str]  # Each file that the merge moved had this path on its side.
+    has_shifted: bool  # The incoming side gave another number to a thing that the target has.
 
 
 def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, style: Style) -> MergedProject:
@@ -58,14 +59,16 @@ def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, s
                 versions, text, notes + decisions, disputes.get(path, conflicts), is_rearranged, mode or PLAIN
             )
     origins = {**draft.versions.ours.origins, **draft.versions.theirs.origins}
-    return MergedProject(files, draft.renumberings, draft.incoming, draft.landed or {}, origins)
+    return MergedProject(
+        files, draft.renumberings, draft.incoming, draft.landed or {}, origins, draft.has_shifted
+    )
 
 
 def _lined_up(trees: Three[Tree], history: History, policy: ProjectPolicy) -> Draft:
     """The three versions with each thing at one path and under one number, ready to be merged by file."""
-    draft = Draft(trees, policy, history, (history.span or trees).base.texts, {}).with_tree(
-        None, history.later_bases
-    )
+    start, span = (history.span or trees).base.texts, history.span
+    history = history._replace(span=span and span._replace(base=span.base.changed(history.span_bases)))
+    draft = Draft(trees, policy, history, start, {}).with_tree(None, history.later_bases)
     # The profiles go first, since they know an archive or a renumbering from a mere move.
     moves, joins = (functions_for(policy, use) for use in ("moves", "joins"))
     for step in (*moves, _renumbered, *joins, follow_moves, dispute_doubled_names):

@@ -24,6 +24,7 @@ def follow_shifts(draft: Draft) -> Draft:
         things = draft.projects().map(series.by_label)
         moves = {side: shifts(series, things.base, things.of(side)) for side in Side}
         ours, theirs = ({*one, *one.values()} for one in moves.values())
+        draft = draft._replace(has_shifted=draft.has_shifted or bool(moves[draft.incoming]))
         for mover in Side:
             if moves[mover] and ours.isdisjoint(theirs):
                 draft = _followed(draft, series, mover, moves[mover], things)

@@ -57,12 +57,15 @@ class Rebase:
         changed = {path for one in replaced for path in differences(repository, f"{one}^", one)}
         self.landed_paths = changed | {new for new, old in project.origins.items() if old in changed}
         # Renumbered copies need a history that starts at the base, which one with merges does not.
-        if project.renumberings or not can_drop_merges(repository, base, tip):
+        if project.renumberings or project.has_shifted or not can_drop_merges(repository, base, tip):
             # If the branch took in the target after those had landed, its own merge has settled them.
             replaced -= landed_through_successors(repository, tip, base)
             # After merges in both directions, the target has more of the branch than one base shows.
             replaced |= set(repository.git("merge-base", "--all", onto, tip).split()) - {base}
-            tip, replaced, squashed = without_merges(repository, base, tip, replaced)
+            # A merge may have left two things under one number, which only a later commit told apart.
+            tip, replaced, squashed = without_merges(
+                repository, base, tip, replaced, to_its_tip=project.has_shifted
+            )
             if squashed > 1:
                 self._tell(
                     f"a rebase would drop merge commits, so the {squashed} commits up to the last become one"

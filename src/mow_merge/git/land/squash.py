@@ -41,7 +41,9 @@ def can_drop_merges(repository: Repository, base: str, tip: str) -> bool:
     return True
 
 
-def without_merges(repository: Repository, base: str, tip: str, landed: set[str]) -> StraightBranch:
+def without_merges(
+    repository: Repository, base: str, tip: str, landed: set[str], *, to_its_tip: bool
+) -> StraightBranch:
     """A copy of the branch in which all up to its last merge is one commit. What has landed stays apart."""
     if not repository.git("rev-list", "--merges", "--max-count=1", tip, f"^{base}"):
         return StraightBranch(tip, landed, 0)
@@ -51,6 +53,7 @@ def without_merges(repository: Repository, base: str, tip: str, landed: set[str]
     if merge := repository.git(
         "rev-list", "--merges", "--first-parent", "--max-count=1", tip, *below
     ).strip():
+        merge = tip if to_its_tip else merge
         commits, below = _commits(repository, merge, *below), [f"^{merge}"]
         # "Merge branch 'main'" says nothing that is still true afterwards.
         told = [one for one in commits if " " not in one.parents or "\n" in one.message.strip()] or commits

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache, partial
 
 from mow_merge.config import Policy
@@ -9,6 +10,7 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.draft import Held, History
 from mow_merge.core.project.merge import MergedProject, merge_project
+from mow_merge.core.project.tree import Changes, Tree
 from mow_merge.core.text.markers import Style
 from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.operation import Operation
@@ -29,51 +31,51 @@ def is_settled(repository: Repository, commit: str) -> bool:
 
 
 def merge_commits(repository: Repository, operation: Operation, policy: Policy) -> MergedProject:
-    states = States(repository, policy)
-    trees = operation.commits.map(states.at)
+    state_at = cache(States(repository, policy).at)
+    trees = operation.commits.map(state_at)
     home = operation.own if operation.takes_in_target(repository) else None
     target = operation.commits.of(home.other if home else Side.OURS)
     joined = None if operation.is_pick else joined_bases(repository, policy, operation.commits.sides, target)
     trees = trees._replace(base=joined.tree) if joined else trees
-    ours, theirs = (tree.texts for tree in trees.sides)
-    differing = sorted(path for path in {*ours, *theirs} if ours.get(path) != theirs.get(path))
-    later = later_bases(repository, operation, differing) if differing else {}
-    texts = repository.blobs(filter(None, later.values())) if later else {}
-    span = whole_branch(repository, operation)
-
-    @cache
-    def held(side: Side) -> Held:
-        tip, other = operation.tips if side is Side.OURS else operation.tips[::-1]
-        return held_texts(repository, [tip], other, partial(is_state, policy))
-
-    @cache
-    def landed(side: Side) -> Held:
-        tip, other = operation.tips if side is Side.OURS else operation.tips[::-1]
-        commits = sorted(landed_through_successors(repository, tip, other))
-        return held_texts(repository, commits, other, partial(is_state, policy))
-
-    @cache
-    def since_landed(side: Side) -> Held:
-        tip, other = operation.tips if side is Side.OURS else operation.tips[::-1]
-        return texts_since_landings(repository, other, tip, list(held(side.other)))
-
-    history = History(
-        {path: id_ and texts[id_] for path, id_ in later.items()},
-        home,
-        held,
-        span and span.map(states.at),
-        landed,
-        since_landed,
-        cache(
-            lambda: held_texts(
-                repository, [operation.commits.theirs], operation.tips[0], partial(is_state, policy)
-            )
-        ),
-    )
+    history = _history(repository, operation, policy, state_at)._replace(home=home)
     project = merge_project(trees, history, policy, Style(name=conflict_style()))
     for path in joined.rearranged & project.files.keys() if joined else ():
         project.files[path] = project.files[path]._replace(is_rearranged=True)
     return project
+
+
+def _history(
+    repository: Repository, operation: Operation, policy: Policy, state_at: Callable[[str], Tree]
+) -> History:
+    """Most merges never ask what the sides have held, so that is read on demand."""
+    tips, span = dict(zip(Side, operation.tips, strict=True)), whole_branch(repository, operation)
+
+    def later_texts(of: Operation) -> Changes:
+        ours, theirs = (state_at(commit).texts for commit in of.commits.sides)
+        differing = sorted(path for path in {*ours, *theirs} if ours.get(path) != theirs.get(path))
+        later = later_bases(repository, of, differing) if differing else {}
+        texts = repository.blobs(filter(None, later.values())) if later else {}
+        return {path: id_ and texts[id_] for path, id_ in later.items()}
+
+    def up_to(side: Side, *commits: str) -> Held:
+        return held_texts(repository, commits, tips[side.other], partial(is_state, policy))
+
+    def landed(side: Side) -> Held:
+        return up_to(side, *sorted(landed_through_successors(repository, tips[side], tips[side.other])))
+
+    def since_landed(side: Side) -> Held:
+        return texts_since_landings(repository, tips[side.other], tips[side], list(held(side.other)))
+
+    held = cache(lambda side: up_to(side, tips[side]))
+    return History(
+        later_bases=later_texts(operation),
+        held=held,
+        span=span and span.map(state_at),
+        span_bases=later_texts(operation._replace(commits=span)) if span else {},
+        landed=cache(landed),
+        since_landed=cache(since_landed),
+        replayed=cache(lambda: up_to(Side.THEIRS, operation.commits.theirs)),
+    )
 
 
 def whole_branch(repository: Repository, operation: Operation) -> Three[str] | None:
