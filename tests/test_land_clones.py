@@ -47,15 +47,12 @@ def test_what_the_target_withdrew_stays_away(repo, agent, far, takes_in_target):
 
 
 @on_each_wt
-@pytest.mark.parametrize("is_amended", [False, True])
-def test_a_landing_that_took_several_runs_names_the_first_commits(repo, agent, configure, far, is_amended):
+def test_a_landing_that_took_several_runs_names_the_first_commits(repo, agent, configure, far):
     configure("pre-merge = 'test -e fixed.py'\n")
     agent.commit({"debug.py": "one\n"})
     upper = far()
     agent.mow("land", status=1)
-    agent.write("fixed.py", "one\n")
-    agent.git("add", "fixed.py")
-    agent.git("commit", "-m", "Fix", *["--amend"] * is_amended)
+    agent.commit({"fixed.py": "one\n"})
     repo.commit({"app.py": "two\n"})
     agent.mow("land")
     assert_only_its_own_lands(repo, upper)
@@ -89,6 +86,42 @@ def test_a_task_that_it_restored_lands_under_its_new_number(
     assert repo.read().count("| 41 | Send the mail |") == repo.read().count("Send the mail") == 1
 
 
+@on_each_wt
+def test_work_that_was_amended_out_before_the_landing_has_not_landed(repo, agent, configure, far):
+    configure("pre-merge = 'test ! -e debug.py'\n")
+    agent.commit({"debug.py": "one\n"})
+    upper = far()
+    agent.mow("land", status=1)
+    agent.git("rm", "debug.py")
+    agent.git("commit", "--amend", "--no-edit")
+    agent.mow("land")
+    upper.mow("land", "--push")
+    assert (repo.read("debug.py"), repo.read().count("Use queues")) == ("one\n", 1)
+
+
+def test_a_landing_with_nothing_to_add_marks_no_commit_for_rewriting(repo, agent):
+    repo.git("switch", "--create", "develop")
+    repo.git("cherry-pick", "work")
+    tip = repo.git("rev-parse", "HEAD")
+    assert agent.mow_json("land", "develop")["commit"] == tip
+    assert repo.mow_json("land", "main")["commit"] == tip
+
+
+def test_a_note_follows_the_last_commit(repo, agent):
+    repo.git("config", "notes.rewriteRef", "refs/notes/commits")
+    agent.git("notes", "add", "-m", "Reviewed")
+    agent.mow("land")
+    assert repo.git("notes", "show", "main") == "Reviewed"
+
+
+@needs_git(2, 40)
+def test_the_rewrite_hook_learns_the_id_that_lands(repo, agent, tmp_path):
+    repo.write(".git/hooks/post-rewrite", f"#!/bin/sh\ncat >>{tmp_path}/pairs\n", 0o755)
+    landed = agent.mow_json("land")["commit"]
+    _, rebased, again, last = (tmp_path / "pairs").read_text().split()
+    assert (again, last) == (rebased, landed)
+
+
 def test_the_header_changes_nothing_else(repo, agent):
     agent.git(
         "commit", "--allow-empty", "--cleanup=verbatim", "--author=A <a@example.invalid>", "-m", "# é\n\n x "
@@ -111,7 +144,8 @@ def test_a_branch_that_needs_no_rebase_keeps_its_commits(repo, agent):
 def test_a_header_on_a_commit_with_another_parent_counts_for_nothing(repo, agent, far):
     upper = far()
     headers, _, message = repo.git("cat-file", "commit", "HEAD").partition("\n\n")
-    text = f"{headers}{HEADER}{agent.git('rev-parse', 'HEAD', 'HEAD').replace(chr(10), ' ')}\n\n{message}\n"
+    ids = repo.git("rev-parse", "HEAD^{tree}", "work", "work").split()
+    text = f"{headers}{HEADER}{' '.join(ids)}\n\n{message}\n"
     repo.git("reset", repo.git("hash-object", "-w", "-t", "commit", "--stdin", stdin=text))
     upper.mow("land", "--push")
     assert repo.read().count("Use queues") == 1

@@ -29,6 +29,12 @@ def merged(repo, *texts, how="merge"):
     return repo.read(PATH)
 
 
+def land(repo, *texts, status=0):
+    diverged(repo, "task-master", PATH, *texts)
+    repo.git("switch", "feature")
+    return repo.mow("land", status=status)
+
+
 @pytest.mark.parametrize(
     ("base", "ours", "theirs", "wanted"),
     [("pending", "review", "done", "done"), ("done", "pending", "done", "pending")],
@@ -116,7 +122,25 @@ def test_a_stacked_task_follows_its_copy_although_that_was_edited(empty):
 def test_a_status_follows_the_task_that_the_other_side_renumbered(empty):
     dig = task(1, "Dig")
     ours, theirs = board(dig, task(2, "Sow", status="done")), board(dig, task(2, "Weed"), task(3, "Sow"))
-    diverged(empty, "task-master", PATH, board(dig, task(2, "Sow")), ours, theirs)
-    empty.git("switch", "feature")
-    empty.mow("land")
+    land(empty, board(dig, task(2, "Sow")), ours, theirs)
     assert empty.read(PATH) == board(dig, task(2, "Weed"), task(3, "Sow", status="done"))
+
+
+@needs_git(2, 38)
+def test_subtasks_go_along_with_a_task_that_the_target_renumbered(empty):
+    def version(id_, *steps, later=()):
+        dig = task(1, "Dig", subtasks=[task(1, "Test")])
+        return board(dig, task(id_, "Sow", subtasks=[task(1, "Test"), *steps]), *later)
+
+    def with_work(id_):
+        return version(id_, task(2, "Cover"), later=[task(6, "Water", f"{id_}.1", f"{id_}.2")])
+
+    land(empty, version(2), version(5), with_work(2))
+    assert empty.read(PATH) == with_work(5)
+
+
+@needs_git(2, 38)
+def test_a_dependency_on_a_removed_task_whose_id_was_given_away_stops(empty):
+    base = [task(1, "Dig"), task(2, "Sow")]
+    done = land(empty, board(*base), board(task(1, "Sow")), board(*base, task(3, "Rest", 1)), status=1)
+    assert "removed task 1 of master" in done.stdout

@@ -9,7 +9,8 @@ from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import Collision
 from mow_merge.core.project.draft import Draft
-from mow_merge.core.project.landed import landed_labels, over_landed_versions
+from mow_merge.core.project.landed import landed_labels
+from mow_merge.core.project.landed_versions import over_landed_versions
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Label, Moves, Series, Things, series_in
 from mow_merge.core.project.tree import Texts, Tree

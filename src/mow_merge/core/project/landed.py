@@ -2,38 +2,63 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Hashable, Iterator
+from functools import cache
 
-from mow_merge.core.merge import merge_file
-from mow_merge.core.model.three import Three
 from mow_merge.core.project.draft import Draft, Held
 from mow_merge.core.project.files import Project
-from mow_merge.core.project.series import Item, Label, Series, Things
+from mow_merge.core.project.landed_versions import renumbered_history
+from mow_merge.core.project.series import Item, Label, Series, Things, say_the_same, unnumbered
 from mow_merge.core.project.tree import Tree
 
 
 def landed_labels(draft: Draft, series: Series, own: Things, target: Things) -> dict[Label, Label]:
     """The label under which the target has each of the incoming side's new things, or once had it."""
-    former = _former_things(draft, series) if own else {}
+    former, past = _former_things(draft, series) if own else {}, _Past(draft, series)
     now, once = _homes(own, target), _homes(own, former)
     if former and (recorded := draft.history.landed(draft.incoming)):
         # What the landed commits themselves withdrew is the side's own work, if it has it again.
-        kept = (
-            Tree({}).changed({new: texts[-1] for _, new, texts in _renumbered_history(draft, recorded)}).texts
-        )
-        once |= {label: set() for label in own.keys() - series.by_label(Project(kept, draft.policy)).keys()}
+        kept = Tree({}).changed({new: texts[-1] for _, new, texts in renumbered_history(draft, recorded)})
+        once |= {label: set() for label in own.keys() - series.by_label(draft.project(kept)).keys()}
     landed = {label: label for label in own if label in (now[label] or once[label])}
     for label in sorted(own.keys() - landed.keys()):
         homes = now[label] or once[label] or _edited_since(draft, series, own[label][0], target)
-        if len(free := homes - set(landed.values())) == 1:
-            # Two things may share a title by chance. What the target no longer has needs more than that.
-            shares_a_file = _shares_a_file(draft, series, label, min(free))
-            if shares_a_file or (shares_a_file is None and (now[label] or not once[label])):
-                landed[label] = min(free)
+        free = homes - set(landed.values())
+        # Two things may share a title by chance. What the target no longer has needs a file in common.
+        if once[label] and not now[label]:
+            free = {home for home in free if _shares_a_file(draft, series, label, home)}
+        elif len(free) != 1 or not past.is_on_record(own[label][0]):
+            free = {home for home in free if past.were_one(own[label], target[home])}
+        if len(free) == 1:
+            landed[label] = min(free)
     return landed
+
+
+class _Past:
+    """What the things of a series have been since the sides parted."""
+
+    def __init__(self, draft: Draft, series: Series) -> None:
+        self._draft, self._series = draft, series
+        self._things_in = cache(lambda path, text: series.by_label(Project({path: text}, draft.policy)))
+
+    def is_on_record(self, item: Item) -> bool:
+        """Whether commits that are known to have landed had it."""
+        return any(self._versions(item, self._draft.history.landed(self._draft.incoming)))
+
+    def were_one(self, own: list[Item], rival: list[Item]) -> bool:
+        draft, labels = self._draft, (own[0].label, rival[0].label)
+        if (shares_a_file := _shares_a_file(draft, self._series, *labels)) is not None:
+            return shares_a_file
+        return say_the_same(own, rival, labels) or say_the_same(
+            [*own, *self._versions(own[0], draft.history.held(draft.incoming))],
+            [*rival, *self._versions(rival[0], draft.history.held(draft.incoming.other))],
+            labels,
+        )
+
+    def _versions(self, item: Item, held: Held) -> Iterator[Item]:
+        for text in filter(None, held.get(item.path, ())):
+            yield from self._things_in(item.path, text).get(item.label, ())
 
 
 def _homes(own: Things, others: Things) -> dict[Label, set[Label]]:
@@ -78,81 +103,8 @@ def _shares_a_file(draft: Draft, series: Series, label: Label, home: Label) -> b
         return None
     if not draft.history.landed(draft.incoming).keys().isdisjoint(own_files):
         return True
-    numbers = re.compile(rf"(?<!\d)0*(?:{label.number[-1][0]}|{home.number[-1][0]})(?!\d)")
-
-    def unnumbered(texts: Sequence[str | None]) -> set[str]:
-        return {numbers.sub("", text) for text in texts if text is not None}
-
-    return any(unnumbered(own[path]) & unnumbered(target.get(there(path), ())) for path in own_files)
-
-
-def over_landed_versions(draft: Draft) -> Draft:
-    """The version of each file that landed is the base of what both sides did afterwards."""
-    own, history = draft.trees.of(draft.incoming), draft.history
-    known = {old: versions for old, _, versions in _renumbered_history(draft, history.landed(draft.incoming))}
-    landed, bases = dict[str, str | None](), dict[str, str | None]()
-    for old, path, versions in _renumbered_history(draft, history.held(draft.incoming)):
-        reached = versions[: _count_landed(draft, path, versions, known.get(old, []))]
-        # For an older file, the base may be later than the landed commits, if the side took in the target.
-        if path not in draft.start:
-            reached = max(reached, known.get(old, []), key=len)
-        if not reached:
-            continue
-        landed[path] = reached[-1]
-        if history.span is None:
-            bases[path] = landed[path]
-        elif (draft.trees.base.get(path), own.get(path)) in pairwise([draft.start.get(path), *reached]):
-            # This commit's change has landed, unless it repeats an earlier one that was withdrawn.
-            bases |= {path: own.get(path)} if len(history.replayed().get(old, ())) <= len(reached) else {}
-    return draft.with_tree(None, bases)._replace(landed=landed)
-
-
-def _renumbered_history(draft: Draft, held: Held) -> Iterator[tuple[str, str, list[str | None]]]:
-    """Each of these files of the incoming side: its old path, its new one, and its versions, oldest first."""
-    for old, texts in held.items():
-        trees = [Tree({old: text or ""}) for text in texts]
-        for renumbering in draft.renumberings:
-            trees = [renumbering.of(tree, draft.start) for tree in trees]
-        if trees:
-            [new] = trees[0].texts
-            yield old, new, [text and tree.texts[new] for text, tree in zip(texts, trees, strict=True)][::-1]
-
-
-def _count_landed(draft: Draft, path: str, versions: list[str | None], known: list[str | None]) -> int:
-    """How far the target has followed the versions. It must be in order, or a revert would pass for old."""
-    held, start = draft.history.held(draft.incoming.other).get(path, ())[::-1], draft.start.get(path)
-    count, base, written = 0, start, set[str]()
-    for number, text in enumerate(versions if held else (), 1):
-        withdrawn = written.difference(_lines(text), _lines(start))
-        written.update(_lines(text))
-        # What the target held on its way to the end of a landing says nothing about the work above that.
-        is_above = bool(known) and text not in known
-        signs = [
-            one
-            for one in held
-            if not is_above or one in draft.history.since_landed(draft.incoming).get(path, ())
-        ]
-        found = text
-        if text not in signs:
-            if start is None or base is None or text is None:
-                continue
-            candidates = [one for one in signs if one is not None and withdrawn.isdisjoint(_lines(one))]
-            if (found := _merged_into(candidates, draft, path, base, text)) is None:
-                continue
-        count, base, held = number, text, held[held.index(found) :]
-    return count
-
-
-def _lines(text: str | None) -> list[str]:
-    return (text or "").splitlines()
-
-
-def _merged_into(candidates: list[str], draft: Draft, path: str, base: str, text: str) -> str | None:
-    """The version of the target's that has a change already, merged with the target's own work."""
-    added = set(text.splitlines()) - set(base.splitlines())
-    # Only the first version that has the most of its lines is tried, since each trial is a whole merge.
-    likeliest = max(candidates, key=lambda one: len(added.intersection(one.splitlines())), default=None)
-    if likeliest is None or (added and added.isdisjoint(likeliest.splitlines())):
-        return None
-    merged = merge_file(Three(base, likeliest, text), path, draft.policy)
-    return likeliest if merged.is_clean and merged.text == likeliest else None
+    numbers = (label.number[-1][0], home.number[-1][0])
+    return any(
+        unnumbered(own[path], numbers) & unnumbered(target.get(there(path), ()), numbers)
+        for path in own_files
+    )

@@ -59,7 +59,7 @@ def _paired(
 
 
 def _of_new_files(moves: dict[str, str], base: Texts, own: Texts, other: Texts) -> dict[str, str]:
-    """A new file follows its folder, if that moved whole and kept its name.
+    """A new file follows its folder, if that moved whole and kept its name, a number in front apart.
 
     A folder that was only emptied, as a queue of pending work is, keeps its new files.
     """
@@ -75,11 +75,28 @@ def _of_new_files(moves: dict[str, str], base: Texts, own: Texts, other: Texts) 
     folders = {
         old: new
         for old, (new, *others) in sorted(targets.items())
-        if not others and old not in remaining and posixpath.basename(old) == posixpath.basename(new)
+        if not others and old not in remaining and _numbered(old)[1] == _numbered(new)[1]
     }
     return {
-        path: folders[folder] + path.removeprefix(folder)
+        path: _within(folder, folders[folder], path)
         for path in sorted(other.keys() - base.keys())
         for folder in folders
         if path.startswith(f"{folder}/") and path not in own
     }
+
+
+def _numbered(folder: str) -> tuple[str, str]:
+    """The number that its name starts with, as the "03-" of "03-mail", and the rest."""
+    name = posixpath.basename(folder)
+    number = found[0] if (found := re.match(r"\d+(?:\.\d+)*-(?=\D)", name)) else ""
+    return number, name.removeprefix(number)
+
+
+def _within(old: str, new: str, path: str) -> str:
+    """A file that is named with its folder's number takes the new one."""
+    rest, number = path.removeprefix(f"{old}/"), _numbered(old)[0]
+    return (
+        f"{new}/{_numbered(new)[0]}{rest.removeprefix(number)}"
+        if number and rest.startswith(number)
+        else f"{new}/{rest}"
+    )

@@ -21,9 +21,14 @@ class Renumbering(NamedTuple):
     concerns: Callable[[str], bool] = lambda _: True  # Whether a state file speaks of these numbers.
     # In JSON, a line such as `"id": 3,` is not old just because the base has it in some other record.
     is_by_line: bool = True
+    is_shift: bool = False  # The things are older than the side's work, so the base's take the numbers too.
 
     def of(self, tree: Tree, base: Texts) -> Tree:
         """The tree renumbered. What it shares with the base is older than the number, and stays."""
+        if self.is_shift:
+            # A removed thing's files give way where the next one's take their very names.
+            arriving = {self.path(path) for path in tree.texts if self.path(path) != path}
+            tree, base = tree.changed({path: None for path in arriving if self.path(path) == path}), {}
         texts = {path: self._new_text(path, text, base.get(path)) for path, text in tree.texts.items()}
         moves = {path: self.path(path) for path in texts if path not in base and self.path(path) != path}
         staying = texts.keys() - moves.keys()

@@ -5,6 +5,7 @@ A profile describes each kind as a `Series`. What then happens is the same for a
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
@@ -46,8 +47,9 @@ class Item(NamedTuple):
 
     label: Label
     path: str  # This file holds or lists the thing. Its rules apply, and it gets the note in the log.
-    mark: Hashable  # Two things with one mark are surely one, whatever their numbers. None shows nothing.
+    mark: Hashable  # Two things with one mark are one, whatever their numbers. None shows nothing.
     title: str = ""
+    wording: str = ""  # This is all that it says. Where it is given, the mark alone proves nothing.
 
 
 Things = dict[Label, list[Item]]
@@ -92,6 +94,20 @@ class Series(ABC):
         for item in self.items(project):
             found[item.label].append(item)
         return dict(found)
+
+
+def say_the_same(one: Iterable[Item], other: Iterable[Item], renumbered: Iterable[Label]) -> bool:
+    """Whether two things have a wording in common, these numbers apart, or one of them has none."""
+    own, others = ({item.wording for item in items} - {""} for items in (one, other))
+    if not own or not others or own & others:
+        return True
+    numbers = {digits for label in renumbered for digits, _ in label.number}
+    return not unnumbered(own, numbers).isdisjoint(unnumbered(others, numbers))
+
+
+def unnumbered(texts: Iterable[str | None], numbers: Iterable[int]) -> set[str]:
+    pattern = re.compile(rf"(?<!\d)0*(?:{'|'.join(map(str, numbers))})(?!\d)")
+    return {pattern.sub("", text) for text in texts if text is not None}
 
 
 def series_in(project: Project) -> Iterator[Series]:

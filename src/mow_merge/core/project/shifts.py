@@ -6,16 +6,18 @@ GSD's `phase remove` does so to close a gap, and so does a merge in which those 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from itertools import count
 
 from mow_merge.core.merge import merge_file
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.draft import Draft
-from mow_merge.core.project.series import Label, Moves, Series, Things, series_in
+from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.series import Label, Moves, Series, Things, say_the_same, series_in
 from mow_merge.core.project.tree import Tree
 
-# In its list a removed thing waits under this number, out of the way of the one that took its number.
+# In its list a removed thing waits under a number from here up, out of the way of the one that took its own.
 _ASIDE = 90_000
 
 
@@ -34,20 +36,29 @@ def follow_shifts(draft: Draft) -> Draft:
 def shifts(series: Series, base: Things, side: Things) -> Moves:
     """The side's label for each thing of the base's that has another one there."""
     before, after = _holders(base), _holders(side)
+    changed = {label for label in {*base, *side} if base.get(label) != side.get(label)}
     moves: dict[Label, Label] = {}
-    for old in sorted(base):
-        marks = {item.mark for item in base[old]} - {None}
-        homes, namesakes = ({one for mark in marks for one in holders[mark]} for holders in (after, before))
-        if len(homes) == len(namesakes) == 1 and homes != {old}:
-            [new], parent = homes, old.up_to(-1)
-            is_sibling = len(new.number) == len(old.number) and new.up_to(-1) == moves.get(parent, parent)
-            if is_sibling or not series.is_nested:
-                moves[old] = new
+
+    def places(old: Label, things: Things, holders: dict[Hashable, set[Label]], parent: Label) -> list[Label]:
+        return [
+            label
+            for label in {one for item in base[old] if item.mark is not None for one in holders[item.mark]}
+            if (not series.is_nested or (label.up_to(-1), len(label.number)) == (parent, len(old.number)))
+            and say_the_same(base[old], things[label], changed)
+        ]
+
+    for old in sorted(changed & base.keys()):
+        parent = old.up_to(-1)
+        homes = places(old, side, after, moves.get(parent, parent))
+        if len(homes) == 1 and homes != [old] and places(old, base, before, parent) == [old]:
+            moves[old] = homes[0]
     return moves
 
 
-def aside(removed: list[Label]) -> Moves:
-    return {old: Label(old.scope, (*old.number[:-1], (new, ""))) for new, old in enumerate(removed, _ASIDE)}
+def aside(removed: list[Label], text: str = "") -> Moves:
+    """A made-up label for each, with a number that the text lacks."""
+    unused = (number for number in count(_ASIDE) if str(number) not in text)
+    return {old: Label(old.scope, (*old.number[:-1], (next(unused), ""))) for old in removed}
 
 
 def _holders(things: Things) -> dict[Hashable, set[Label]]:
@@ -58,46 +69,65 @@ def _holders(things: Things) -> dict[Hashable, set[Label]]:
     return holders
 
 
-def _followed(draft: Draft, series: Series, mover: Side, moves: Moves, things: Three[Things]) -> Draft:
+def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: Three[Things]) -> Draft:
     base, other = draft.trees.base, draft.trees.of(mover.other)
+    kept = things.base.keys() & things.of(mover).keys()
+    moves = {**dict(_children(found, things.of(mover.other).keys() - kept)), **found}
     taken = set(moves.values()) - moves.keys()
     # The other side's own new thing keeps its number here. The collision is settled first.
     if taken & (things.of(mover.other).keys() - things.base.keys()):
         return draft
-    removed = aside(sorted(taken & things.base.keys()))
-    lists = {things.base[label][0].path for label in removed}
-    shift, setting_aside = (series.renumbering(one, [base, other]) for one in (moves, removed))
+    gone = sorted(taken & things.base.keys())
+    lists = {things.base[label][0].path for label in gone}
+    removed = aside(gone, "\n".join(tree.get(path, "") for tree in draft.trees for path in lists))
     changed = [path for path, text in other.items() if text != base.get(path)]
-    for label in removed:
-        moved = series.renumbering({label: removed[label]}, [base, other]).path
-        for path in (one for one in changed if moved(one) != one):
-            draft = draft.disputing(
-                path, f"{mover} removed {series.name(label)}, and gave its number to another"
-            )
+    shift, setting_aside = (series.renumbering(one, [base, other]) for one in (moves, removed))
+    steps = (_in_lists(setting_aside, lists), shift._replace(is_shift=True))
 
     def renumbered(tree: Tree) -> Tree:
-        tree = tree.changed(
-            {one: setting_aside.text(one, tree.texts[one]) for one in lists & tree.texts.keys()}
-        )
-        # The removed thing's files give way where the next one's take their very names.
-        replaced = {shift.path(path) for path in tree.texts if shift.path(path) != path}
-        return shift.of(tree.changed({path: None for path in replaced if shift.path(path) == path}), {})
+        return steps[1].of(steps[0].of(tree, {}), {})
 
     followed = draft.with_version(None, renumbered).with_version(mover.other, renumbered)
+    for label, made_up in removed.items():
+        reason = f"{mover} removed {series.name(label)}, and gave its number to another"
+        one = series.renumbering({label: made_up}, [base, other])
+        for path in changed:
+            if one.path(path) != path or (path in lists and _would_show(made_up, followed, path)):
+                draft = draft.disputing(path, reason)
+            elif path not in lists and one.of(Tree({path: other[path]}), base).texts[path] != other[path]:
+                followed = followed.noting(
+                    shift.path(path), Action.WARNED, f"{reason}; {mover.other} names it here"
+                )
     is_needless = all(followed.trees.of(mover.other).get(path) == other[path] for path in changed)
-    made_up = [str(label.number[-1][0]) for label in removed.values()]
-    if is_needless or any(_would_show(made_up, followed, path) for path in lists):
+    if (is_needless and followed.notes == draft.notes) or lists & dict(draft.disputes).keys():
         return draft
+    followed = followed._replace(disputes=draft.disputes)
+    # At a stop in somebody else's rebase, each pick follows for itself.
     if mover is not draft.incoming and draft.history.span is None:
-        # Each pick of a rebase follows for itself, so the branch's commits need only their scopes corrected.
-        scopes = shift._replace(path=str, text=lambda _, text: text, doubts=lambda _: ())
-        followed = followed._replace(renumberings=(*followed.renumberings, scopes))
-    said = ", ".join(f"{series.name(old)} to {series.spelled(new)}" for old, new in moves.items())
+        followed = followed._replace(renumberings=(*followed.renumberings, *steps))
+    said = ", ".join(f"{series.name(old)} to {series.spelled(new)}" for old, new in found.items())
     reason = f"{mover} renumbered {said}, so the work of {mover.other} follows"
-    return followed.noting(shift.path(things.base[min(moves)][0].path), Action.RENUMBERED, reason)
+    return followed.noting(shift.path(things.base[min(found)][0].path), Action.RENUMBERED, reason)
 
 
-def _would_show(made_up: list[str], draft: Draft, path: str) -> bool:
-    """Whether one of these numbers would outlive the merge of a file."""
+def _children(moves: Moves, labels: set[Label]) -> Iterator[tuple[Label, Label]]:
+    """Each goes along with the nearest thing above it that moves."""
+    for label in labels:
+        for depth in range(1, len(label.number)):
+            if parent := moves.get(label.up_to(depth)):
+                yield label, Label(parent.scope, parent.number + label.number[depth:])
+
+
+def _in_lists(renumbering: Renumbering, lists: set[str]) -> Renumbering:
+    return Renumbering(
+        str,
+        lambda path, text: renumbering.text(path, text) if path in lists else text,
+        is_by_line=renumbering.is_by_line,
+        is_shift=True,
+    )
+
+
+def _would_show(made_up: Label, draft: Draft, path: str) -> bool:
+    """Whether its number would outlive the merge of a file."""
     merged = merge_file(draft.trees.map(lambda tree: tree.get(path, "")), path, draft.policy)
-    return any(number in merged.text for number in made_up)
+    return str(made_up.number[-1][0]) in merged.text

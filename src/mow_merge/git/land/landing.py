@@ -161,14 +161,17 @@ class Landing:
             self._rebase.undo(whole.commits.theirs)
             raise
         stop_on(Obstacle.CONFLICT, conflicts)
-        note_successor(repository, whole.commits.theirs, repository.head())
+        end = repository.head()
+        note_successor(repository, whole.commits.theirs, end, is_made=end != tip)
 
     def _last_rebase(self) -> Operation | None:
         """A landing's own that is still to be examined, or else the user's if that made HEAD."""
         if found := self._unexamined.find():
             rebase, end = found
             if has_every_commit(self._repository, *rebase.tips, end):
-                note_successor(self._repository, rebase.commits.theirs, end)
+                note_successor(
+                    self._repository, rebase.commits.theirs, end, is_made=end != rebase.commits.ours
+                )
             return rebase
         return finished(self._repository) if rebased_onto(self._repository) else None
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from pathlib import Path
 
 from mow_merge.errors import MowMergeError
+from mow_merge.files import write_atomically
 from mow_merge.git.ask.children import run_to_its_end
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import signs_commits, without_hooks
@@ -29,8 +31,7 @@ def name_replaced_commits(repository: Repository, target: str) -> None:
 
 def _rewrite(repository: Repository, head: str, replaced: Collection[str]) -> None:
     headers, _, message = repository.git("cat-file", "commit", head).partition("\n\n")
-    parent = repository.git("rev-parse", f"{head}^").strip()
-    text = f"{naming(_SIGNATURE.sub('', headers), parent, replaced)}\n\n{message}"
+    text = f"{naming(_SIGNATURE.sub('', headers), replaced)}\n\n{message}"
     copy = repository.git("hash-object", "-w", "-t", "commit", "--stdin", stdin=text).strip()
     _move_head(repository, head, copy)
     try:
@@ -39,6 +40,18 @@ def _rewrite(repository: Repository, head: str, replaced: Collection[str]) -> No
     except MowMergeError:
         _move_head(repository, copy, head)
         raise
+    _report_rewrite(repository, head, repository.head())
+
+
+def _report_rewrite(repository: Repository, old: str, new: str) -> None:
+    """As after `git commit --amend`, notes follow and a hook may run. Git before 2.40 cannot run that."""
+    repository.git("notes", "copy", "--for-rewrite=amend", stdin=f"{old} {new}\n")
+    pairs = Path(repository.worktree_dir, "mow-merge-rewritten")
+    write_atomically(pairs, f"{old} {new}\n")
+    run_to_its_end(
+        repository, "hook", "run", "--ignore-missing", f"--to-stdin={pairs}", "post-rewrite", "--", "amend"
+    )
+    pairs.unlink()
 
 
 def _move_head(repository: Repository, old: str, new: str) -> None:

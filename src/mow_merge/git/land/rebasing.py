@@ -61,11 +61,12 @@ class Rebase:
             # If the branch took in the target after those had landed, its own merge has settled them.
             replaced -= landed_through_successors(repository, tip, base)
             # After merges in both directions, the target has more of the branch than one base shows.
-            replaced |= set(repository.git("merge-base", "--all", onto, tip).split()) - {base}
+            other_bases = set(repository.git("merge-base", "--all", onto, tip).split()) - {base}
+            replaced |= other_bases
             # A merge may have left two things under one number, which only a later commit told apart.
-            tip, replaced, squashed = without_merges(
-                repository, base, tip, replaced, to_its_tip=project.has_shifted
-            )
+            # One that settled a clash between bases must stay as it is, to be held against the target's.
+            to_its_tip = project.has_shifted and not other_bases
+            tip, replaced, squashed = without_merges(repository, base, tip, replaced, to_its_tip=to_its_tip)
             if squashed > 1:
                 self._tell(
                     f"a rebase would drop merge commits, so the {squashed} commits up to the last become one"

@@ -167,7 +167,9 @@ def conclude_squash(repository: Repository, *, was_killed: bool) -> None:
     # Since a kill, the user may have dropped a commit or staged other work.
     is_untouched = not (was_killed and repository.records("diff-index", "--cached", "--name-only", commit))
     if not differences(repository, commit, "HEAD"):
-        note_successor(repository, commit, repository.head())
+        note_successor(
+            repository, commit, repository.head(), is_made=not repository.is_ancestor("HEAD", commit)
+        )
     elif is_untouched and repository.is_ancestor("HEAD", commit):
         repository.git("reset", "--soft", commit)
     os.remove(file)

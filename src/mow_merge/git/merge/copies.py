@@ -21,7 +21,7 @@ def renumbered_commits(
     landed: Changes,
     left_out: Collection[str] = (),
 ) -> dict[str, str]:
-    """The copy of each commit after the base. What the base has keeps its numbers.
+    """The copy of each commit after the base. Only a shift changes what the base has.
 
     The copies start from the versions that have landed, so that they do not bring those a second time.
     Commits that are left out keep their own versions, which explain why the target has held those.
@@ -34,13 +34,10 @@ def renumbered_commits(
     start, old = states.at(base), {commit: states.at(commit) for commit in parents}
     new = {commit: _renumbered(tree, start, renumberings) for commit, tree in old.items()}
     copies = {}
-    if landed:
+    new_start = _renumbered(start, start, renumberings).changed(landed)
+    if landed or new_start.texts != start.texts:
         copies[base] = recommitted(
-            repository,
-            base,
-            tree_with(repository, base, start, start.changed(landed)),
-            [base],
-            "Landed already\n",
+            repository, base, tree_with(repository, base, start, new_start), [base], "Landed already\n"
         )
         reached: set[str] = set()
         for commit in (one for one in reversed(parents) if one not in left_out):
@@ -79,5 +76,5 @@ def renumbered_message(
 
 def _renumbered(tree: Tree, start: Tree, renumberings: Sequence[Renumbering]) -> Tree:
     for renumbering in renumberings:
-        tree = renumbering.of(tree, start.texts)
+        tree, start = (renumbering.of(one, start.texts) for one in (tree, start))
     return tree

@@ -11,8 +11,8 @@ from collections.abc import Collection
 from mow_merge.git.ask.repository import Repository
 
 _NAME = "mow-merge-replaces"
-# The first id is the commit's parent, since a tool may copy the header to a commit that lacks the work below.
-_HEADER = re.compile(rf"(?ms)^parent (\w+)$.*^{_NAME} \1((?: [0-9a-f]{{40,}})+)$")
+# It starts with the commit's tree and parent, since an amendment keeps it even if that takes the work out.
+_HEADER = re.compile(rf"(?ms)\Atree (\w+)\nparent (\w+)$.*^{_NAME} \1 \2((?: [0-9a-f]{{40,}})+)$")
 
 
 def named_in(repository: Repository, *revisions: str) -> dict[str, str]:
@@ -21,11 +21,12 @@ def named_in(repository: Repository, *revisions: str) -> dict[str, str]:
     for commit in repository.git("rev-list", "--header", "--topo-order", *revisions).split("\0"):
         id_, _, headers = commit.partition("\n\n")[0].partition("\n")
         if found := _HEADER.search(headers):
-            named.update(dict.fromkeys(found[2].split(), id_))
+            named.update(dict.fromkeys(found[3].split(), id_))
     return named
 
 
-def naming(headers: str, parent: str, replaced: Collection[str]) -> str:
+def naming(headers: str, replaced: Collection[str]) -> str:
     """A commit's headers, with one that names these in place of any that it had."""
     others = re.sub(rf"\n{_NAME} .*", "", headers)
-    return f"{others}\n{_NAME} {parent} {' '.join(sorted(replaced))}"
+    _, tree, _, parent, *_ = headers.split()
+    return f"{others}\n{_NAME} {tree} {parent} {' '.join(sorted(replaced))}"

@@ -18,15 +18,19 @@ from mow_merge.git.ask.repository import Repository
 from mow_merge.git.store.merge_log import MAX_AGE
 from mow_merge.git.store.replaces_header import named_in
 
+# This marks a successor that no landing made, and that none must rewrite.
+_FOUND = "="
 
-def note_successor(repository: Repository, old_tip: str, new_tip: str) -> None:
+
+def note_successor(repository: Repository, old_tip: str, new_tip: str, *, is_made: bool) -> None:
+    """A landing that has nothing to add makes no commit, and ends on one of the target's."""
     for file in _folder(repository).glob("*"):
         with suppress(FileNotFoundError):  # Another landing may be removing it too.
             if file.stat().st_mtime < time.time() - MAX_AGE:
                 file.unlink()
     span = (old_tip, f"^{new_tip}")
     for commit in {*repository.git("rev-list", *span).split(), *named_in(repository, *span)}:
-        _note(repository, commit, new_tip)
+        _note(repository, commit, new_tip if is_made else f"{_FOUND}{new_tip}")
 
 
 def note_copy(repository: Repository, copy: str, original: str) -> None:
@@ -88,7 +92,8 @@ def _landed(repository: Repository, tip: str, target: str) -> dict[str, str]:
         # A rebased tip may have been rebased or squashed in its turn.
         if commit in named:
             return named[commit]
-        successors = [one for one in _noted(repository, commit) if one not in seen]
+        noted = (one.removeprefix(_FOUND) for one in _noted(repository, commit))
+        successors = [one for one in noted if one not in seen]
         seen.update(successors)
         return next(filter(None, (one if is_in_target(one) else heir(one, seen) for one in successors)), None)
 

@@ -30,6 +30,7 @@ class _Entry(NamedTuple):
     digits: str
     title: str
     node: Node | None = None  # A folder has none.
+    file: str = ""  # This one of a folder's files stands for it.
 
     @property
     def number(self) -> int:
@@ -58,7 +59,7 @@ class _Entries(Series):
             # A quick task that has a folder is known by that alone.
             mark = None if one.node and one.number in with_folder else _mark(one)
             if one.number <= _HIGHEST:
-                yield Item(Label.of(one.digits), self._kind.path, mark, one.title)
+                yield Item(Label.of(one.digits), self._kind.path, mark, one.title, _wording(project, one))
 
     def name(self, label: Label) -> str:
         return f"{self._kind.noun} {self._kind.prefix}{'-' * bool(self._kind.prefix)}{label.parts[0]}"
@@ -80,7 +81,7 @@ class _Entries(Series):
 def _entries(project: Project, folder: str) -> Iterator[_Entry]:
     for path in project.texts:
         if task := quick_folder(folder, path):
-            yield _Entry(Kind(f"{folder}/STATE.md", QUICK), task[1], task[2])
+            yield _Entry(Kind(f"{folder}/STATE.md", QUICK), task[1], task[2], file=path)
     for path in (f"{folder}/{name}" for name in _DOCUMENTS):
         root = project.tree(path)
         references = project.policy(path).reference_keys
@@ -129,6 +130,13 @@ def _mark(entry: _Entry) -> Hashable:
         return "folder", entry.title
     # A ledger's entry stays the same when it is fixed or waived.
     return _cells(entry.node, "file", "line", "description") if entry.kind.is_ledger else entry.title or None
+
+
+def _wording(project: Project, entry: _Entry) -> str:
+    """A title may be no more than a topic or a priority, and a folder's name may be used again."""
+    if entry.node is None:
+        return project.texts[entry.file]
+    return "" if entry.kind.is_ledger else "\n".join(node.value for node in entry.node.walk())
 
 
 def _cells(row: Node, *names: str) -> str:

@@ -24,7 +24,7 @@ class _Features(Series):
     def items(self, project: Project) -> Iterator[Item]:
         paths = sorted(project.matching("specs/**"), key=lambda path: (not path.endswith("/spec.md"), path))
         for found in filter(None, map(_FOLDER.match, paths)):
-            yield Item(Label.of(found[1]), found.string, found[2])
+            yield Item(Label.of(found[1]), found.string, found[2], wording=project.texts[found.string])
 
     def name(self, label: Label) -> str:
         return f"feature {label.parts[0].zfill(3)}"
