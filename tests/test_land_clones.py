@@ -6,7 +6,7 @@ import pytest
 
 from support.landing import decided
 from support.repo import STATE, Repo
-from support.tools import needs_git, on_each_wt
+from support.tools import CURRENT_GIT, needs, needs_git, on_each_wt
 
 pytestmark = needs_git(2, 38)
 
@@ -114,8 +114,9 @@ def test_a_note_follows_the_last_commit(repo, agent):
     assert repo.git("notes", "show", "main") == "Reviewed"
 
 
-@needs_git(2, 40)
-def test_the_rewrite_hook_learns_the_id_that_lands(repo, agent, tmp_path):
+@needs(CURRENT_GIT)
+def test_the_rewrite_hook_learns_the_id_that_lands(repo, agent, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(CURRENT_GIT.parent), prepend=":")
     repo.write(".git/hooks/post-rewrite", f"#!/bin/sh\ncat >>{tmp_path}/pairs\n", 0o755)
     landed = agent.mow_json("land")["commit"]
     _, rebased, again, last = (tmp_path / "pairs").read_text().split()

@@ -229,7 +229,7 @@ def test_autocrlf_gives_crlf_in_the_worktree_alone(empty, name):
 def test_a_new_file_of_a_removed_phase_is_a_conflict(empty):
     case, summary = case_named("late-work-on-a-removed-phase"), "phases/09-exports/09-01-SUMMARY.md"
     diverged(empty, case)
-    assert "removed its phase" in empty.mow("preview", "feature", status=1).stdout
+    assert "removed phase 9" in empty.mow("preview", "feature", status=1).stdout
     empty.git("merge", "feature", status=1)
     empty.mow("resolve", status=1)
     assert empty.git("ls-files", "--unmerged", f".planning/{summary}")
