@@ -33,6 +33,7 @@ class History(NamedTuple):
     since_landed: Callable[[Side], Held] = lambda _: {}
     # For one commit of a rebase, this is the part of the branch's `held` up to and with that commit.
     replayed: Callable[[], Held] = dict
+    subjects: Callable[[Side], str] = lambda _: ""  # This has a line for each commit of a side's own.
 
 
 class Draft(NamedTuple):
@@ -44,6 +45,7 @@ class Draft(NamedTuple):
     notes: tuple[tuple[str, Decision], ...] = ()
     renumberings: tuple[Renumbering, ...] = ()  # These were made on the incoming side.
     disputes: tuple[tuple[str, str], ...] = ()  # A person must decide on each path, for this reason.
+    stand_ins: tuple[tuple[str, str], ...] = ()  # Each path's versions hold this made-up number.
     has_shifted: bool = False  # The incoming side gave another number to a thing that the target has.
     # If some renumbered work has landed already, these are the versions of its files that did.
     landed: Changes | None = None

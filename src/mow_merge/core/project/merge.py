@@ -40,6 +40,9 @@ class MergedProject(NamedTuple):
     landed: Changes  # These versions of its renumbered files are in the target already.
     origins: Mapping[str, str]  # Each file that the merge moved had this path on its side.
     has_shifted: bool  # The incoming side gave another number to a thing that the target has.
+    stand_ins: tuple[
+        tuple[str, str], ...
+    ]  # Each path's versions hold this made-up number, which must not stay.
 
 
 def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, style: Style) -> MergedProject:
@@ -60,7 +63,13 @@ def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, s
             )
     origins = {**draft.versions.ours.origins, **draft.versions.theirs.origins}
     return MergedProject(
-        files, draft.renumberings, draft.incoming, draft.landed or {}, origins, draft.has_shifted
+        files,
+        draft.renumberings,
+        draft.incoming,
+        draft.landed or {},
+        origins,
+        draft.has_shifted,
+        draft.stand_ins,
     )
 
 

@@ -5,20 +5,17 @@ GSD's `phase remove` does so to close a gap, and so does a merge in which those 
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import count
 
-from mow_merge.core.merge import merge_file
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.project.draft import Draft
+from mow_merge.core.project.draft import Draft, Held
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Label, Moves, Series, Things, say_the_same, series_in
-from mow_merge.core.project.tree import Tree
-
-# In its list a removed thing waits under a number from here up, out of the way of the one that took its own.
-_ASIDE = 90_000
+from mow_merge.core.project.stand_ins import StandIns
+from mow_merge.core.project.tree import Texts, Tree
+from mow_merge.core.text.markers import split_lines
 
 
 def follow_shifts(draft: Draft) -> Draft:
@@ -55,12 +52,6 @@ def shifts(series: Series, base: Things, side: Things) -> Moves:
     return moves
 
 
-def aside(removed: list[Label], text: str = "") -> Moves:
-    """A made-up label for each, with a number that the text lacks."""
-    unused = (number for number in count(_ASIDE) if str(number) not in text)
-    return {old: Label(old.scope, (*old.number[:-1], (next(unused), ""))) for old in removed}
-
-
 def _holders(things: Things) -> dict[Hashable, set[Label]]:
     holders = defaultdict(set)
     for label, items in things.items():
@@ -77,31 +68,24 @@ def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: T
     # The other side's own new thing keeps its number here. The collision is settled first.
     if taken & (things.of(mover.other).keys() - things.base.keys()):
         return draft
-    gone = sorted(taken & things.base.keys())
-    lists = {things.base[label][0].path for label in gone}
-    removed = aside(gone, "\n".join(tree.get(path, "") for tree in draft.trees for path in lists))
-    changed = [path for path, text in other.items() if text != base.get(path)]
-    shift, setting_aside = (series.renumbering(one, [base, other]) for one in (moves, removed))
-    steps = (_in_lists(setting_aside, lists), shift._replace(is_shift=True))
+    stand_ins = StandIns(
+        draft, series, mover, {label: things.base[label] for label in taken & things.base.keys()}
+    )
+    shift = series.renumbering(moves, [base, other])
+    steps = [_as_shift(one, base, draft.trees.of(mover)) for one in (stand_ins.renumbering(), shift)]
 
     def renumbered(tree: Tree) -> Tree:
         return steps[1].of(steps[0].of(tree, {}), {})
 
     followed = draft.with_version(None, renumbered).with_version(mover.other, renumbered)
-    for label, made_up in removed.items():
-        reason = f"{mover} removed {series.name(label)}, and gave its number to another"
-        one = series.renumbering({label: made_up}, [base, other])
-        for path in changed:
-            if one.path(path) != path or (path in lists and _would_show(made_up, followed, path)):
-                draft = draft.disputing(path, reason)
-            elif path not in lists and one.of(Tree({path: other[path]}), base).texts[path] != other[path]:
-                followed = followed.noting(
-                    shift.path(path), Action.WARNED, f"{reason}; {mover.other} names it here"
-                )
-    is_needless = all(followed.trees.of(mover.other).get(path) == other[path] for path in changed)
-    if (is_needless and followed.notes == draft.notes) or lists & dict(draft.disputes).keys():
-        return draft
-    followed = followed._replace(disputes=draft.disputes)
+    disputes, warnings = stand_ins.disputes(followed), stand_ins.warnings()
+    if disputes.keys() & stand_ins.lists or not (warnings or _concerns(draft, mover.other, steps)):
+        return draft._replace(disputes=(*draft.disputes, *disputes.items()))
+    followed = followed._replace(
+        disputes=(*draft.disputes, *disputes.items()), stand_ins=(*draft.stand_ins, *stand_ins.numbers())
+    )
+    for path, warning in warnings:
+        followed = followed.noting(shift.path(path), Action.WARNED, warning)
     # At a stop in somebody else's rebase, each pick follows for itself.
     if mover is not draft.incoming and draft.history.span is None:
         followed = followed._replace(renumberings=(*followed.renumberings, *steps))
@@ -118,16 +102,33 @@ def _children(moves: Moves, labels: set[Label]) -> Iterator[tuple[Label, Label]]
                 yield label, Label(parent.scope, parent.number + label.number[depth:])
 
 
-def _in_lists(renumbering: Renumbering, lists: set[str]) -> Renumbering:
-    return Renumbering(
-        str,
-        lambda path, text: renumbering.text(path, text) if path in lists else text,
-        is_by_line=renumbering.is_by_line,
-        is_shift=True,
-    )
+def _as_shift(renumbering: Renumbering, base: Texts, mover: Texts) -> Renumbering:
+    """An old line that the mover left alone stays in every version, or it would look like one it reworded."""
+
+    def text(path: str, old: str) -> str:
+        new = renumbering.text(path, old)
+        if new == old or path not in base or not renumbering.is_by_line:
+            return new
+        texts = (old, base[path], mover.get(renumbering.path(path), ""))
+        own, before, moved = (Counter(map(str.strip, split_lines(one))) for one in texts)
+        left = {line for line in moved if own[line] <= before[line]}
+        return "".join(
+            line if line.strip() in left and renumbered.strip() not in moved else renumbered
+            for line, renumbered in zip(split_lines(old), split_lines(new), strict=True)
+        )
+
+    return renumbering._replace(text=text, is_shift=True)
 
 
-def _would_show(made_up: Label, draft: Draft, path: str) -> bool:
-    """Whether its number would outlive the merge of a file."""
-    merged = merge_file(draft.trees.map(lambda tree: tree.get(path, "")), path, draft.policy)
-    return str(made_up.number[-1][0]) in merged.text
+def _concerns(draft: Draft, side: Side, steps: list[Renumbering]) -> bool:
+    """Whether any of the side's work names what moves. A rebase also replays what the side took back."""
+    base, own = draft.trees.base, draft.trees.of(side)
+    work: Held = {path: [own.get(path)] for path in {*base, *own} if own.get(path) != base.get(path)}
+    is_replayed = side is draft.incoming and draft.history.span is None
+    histories = (work, draft.history.held(side)) if is_replayed else (work,)
+    return any(
+        step.path(path) != path or any(step.text(path, text) != text for text in held[path] if text)
+        for held in histories
+        for path in held
+        for step in steps
+    ) or (is_replayed and steps[-1].of_message(subjects := draft.history.subjects(side)) != subjects)

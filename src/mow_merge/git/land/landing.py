@@ -13,7 +13,7 @@ from mow_merge.core.model.three import Side
 from mow_merge.core.project.files import Severity
 from mow_merge.core.project.merge import MergedFile, MergedProject
 from mow_merge.errors import MowMergeError
-from mow_merge.files import encoded, read_text
+from mow_merge.files import encoded, read_if_present, read_text
 from mow_merge.git.ask.branches import current_branch, rebased_onto
 from mow_merge.git.ask.children import wait_for_orphans
 from mow_merge.git.ask.committed import differences
@@ -198,13 +198,18 @@ class Landing:
 
 
 def _strays(repository: Repository, rebase: Operation) -> dict[str, str]:
-    """The disputed new files that git let through unasked."""
+    """The disputed new files that git let through unasked, and the made-up numbers that an answer kept."""
     if not rebase.commits.base:
         return {}
+    project = merge_commits(repository, rebase, read_policy(repository.root))
     return {
         path: file.conflicts[0].reason
-        for path, file in _unsettled(merge_commits(repository, rebase, read_policy(repository.root)))
+        for path, file in _unsettled(project)
         if file.versions.count(None) == 2 and Path(repository.root, path).exists()
+    } | {
+        path: f"{number} stands for something that was removed; take it out"
+        for path, number in project.stand_ins
+        if number in (read_if_present(Path(repository.root, path)) or "")
     }
 
 

@@ -32,8 +32,10 @@ def picks(
     copies = renumbered_commits(repository, policy, base, tip, project.renumberings, project.landed, replaced)
     for one in landings(repository, tip, onto).keys() & copies.keys() if copies else ():
         note_copy(repository, copies[one], one)
+    # The target may have a commit's patch under the old numbers or under the new ones.
+    skipped = {copies.get(one, one) for one in (*replaced, *_with_a_copy(repository, onto, tip))}
     start, tip = copies.pop(base, base), copies.get(tip, tip)
-    skipped = _with_a_copy(repository, onto, tip) | {copies.get(one, one) for one in replaced}
+    skipped |= _with_a_copy(repository, onto, tip) if copies else set()
     if project.landed:
         skipped |= {copy for old, copy in copies.items() if is_emptied(repository, old, copy)}
         # The state that has landed is gone from the copies, so they equal the target's only in the rest.

@@ -75,7 +75,13 @@ def _history(
         landed=cache(landed),
         since_landed=cache(since_landed),
         replayed=cache(lambda: up_to(Side.THEIRS, operation.commits.theirs)),
+        subjects=cache(lambda side: "\n".join(subjects(repository, tips[side.other], tips[side]))),
     )
+
+
+def subjects(repository: Repository, start: str, end: str) -> list[str]:
+    listing = repository.git("rev-list", "--reverse", "--encoding=UTF-8", "--format=:%s", end, f"^{start}")
+    return [line[1:] for line in listing.split("\n") if line.startswith(":")]
 
 
 def whole_branch(repository: Repository, operation: Operation) -> Three[str] | None:

@@ -19,7 +19,7 @@ from mow_merge.git.ask.committed import differences, is_regular
 from mow_merge.git.ask.merge_tree import GitMerge
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.merge.commits import merge_commits
+from mow_merge.git.merge.commits import merge_commits, subjects
 from mow_merge.git.merge.copies import renumbered_message
 
 _GONE = MergedFile(Three(None, None, None), None, [], [], is_rearranged=True)
@@ -126,20 +126,14 @@ class Plan:
         if self.operation.is_pick or not project.renumberings:
             return None
         target, incoming = self.operation.tips[:: -1 if project.incoming is Side.OURS else 1]
-        subjects = self._subjects(target, incoming)
+        own = subjects(self._repository, target, incoming)
         if self.operation.own is Side.THEIRS:
-            subjects = list(filter(self._subjects(target, "HEAD").__contains__, subjects))
-        stale = [one for one in subjects if renumbered_message(one, project.renumberings) != one]
+            own = list(filter(subjects(self._repository, target, "HEAD").__contains__, own))
+        stale = [one for one in own if renumbered_message(one, project.renumberings) != one]
         if not stale:
             return None
         commits = f'"{stale[0]}" and {len(stale) - 1} more keep' if stale[1:] else f'"{stale[0]}" keeps'
         return f"the commit {commits} the old number as a scope, which now credits the other side's work"
-
-    def _subjects(self, start: str, end: str) -> list[str]:
-        listing = self._repository.git(
-            "rev-list", "--reverse", "--encoding=UTF-8", "--format=:%s", end, f"^{start}"
-        )
-        return [line[1:] for line in listing.split("\n") if line.startswith(":")]
 
 
 def _actions(file: MergedFile) -> set[Action]:

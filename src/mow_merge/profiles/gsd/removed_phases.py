@@ -5,7 +5,8 @@ from __future__ import annotations
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.draft import Draft
 from mow_merge.core.project.series import Label, Things
-from mow_merge.core.project.shifts import aside, shifts
+from mow_merge.core.project.shifts import shifts
+from mow_merge.core.project.stand_ins import made_up
 from mow_merge.profiles.gsd.phase_series import phase_series
 
 
@@ -16,7 +17,7 @@ def dispute_removed_phases(draft: Draft) -> Draft:
             continue
         for side in Side:
             removed = _removed(things, side)
-            moved = series.renumbering(aside(removed), []).path
+            moved = series.renumbering(made_up(removed), []).path
             for path in (
                 sorted(draft.trees.of(side.other).keys() - draft.trees.base.keys()) if removed else ()
             ):

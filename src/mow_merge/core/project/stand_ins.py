@@ -1,0 +1,90 @@
+"""One side removed things and gave their numbers to others. The other versions still list the removed ones.
+
+There they wait under made-up numbers, out of the way, until the merge of the list drops them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+from mow_merge.core.merge import merge_file
+from mow_merge.core.model.three import Side
+from mow_merge.core.project.draft import Draft, versions_at
+from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.series import Label, Moves, Series, Things
+from mow_merge.core.project.tree import Tree
+
+_FIRST = 90_000
+
+
+def made_up(removed: Iterable[Label], text: str = "") -> Moves:
+    """A label for each, with a number that the text lacks."""
+    unused = (number for number in count(_FIRST) if str(number) not in text)
+    return {old: Label(old.scope, (*old.number[:-1], (next(unused), ""))) for old in sorted(removed)}
+
+
+class StandIns:
+    def __init__(self, draft: Draft, series: Series, remover: Side, removed: Things) -> None:
+        self._draft, self._series, self._remover = draft, series, remover
+        self._base, self._other = draft.trees.base, draft.trees.of(remover.other)
+        self._changed = [path for path, text in self._other.items() if text != self._base.get(path)]
+        self._removed = removed
+        self.lists = {items[0].path for items in removed.values()}
+        self._labels = made_up(
+            removed, "\n".join(one.get(path, "") for one in draft.trees for path in self.lists)
+        )
+
+    def renumbering(self) -> Renumbering:
+        whole = self._series.renumbering(self._labels, [self._base, self._other])
+        return Renumbering(
+            str,
+            lambda path, text: whole.text(path, text) if path in self.lists else text,
+            is_by_line=whole.is_by_line,
+        )
+
+    def numbers(self) -> Iterator[tuple[str, str]]:
+        """Each list, with each number that must not stay in it."""
+        return ((path, _digits(label)) for path in sorted(self.lists) for label in self._labels.values())
+
+    def disputes(self, followed: Draft) -> dict[str, str]:
+        """The other side worked in a removed thing's files, or its made-up number would outlive the merge."""
+        merged = {
+            path: merge_file(
+                versions_at(followed.trees, path).map(lambda text: text or ""), path, followed.policy
+            ).text
+            for path in self.lists.intersection(self._changed)
+        }
+        return {
+            path: reason
+            for label, renumbering, reason in self._each()
+            for path in self._changed
+            if renumbering.path(path) != path or _digits(self._labels[label]) in merged.get(path, "")
+        }
+
+    def warnings(self) -> list[tuple[str, str]]:
+        """A mere mention, in another file or a commit's scope, must not keep the rest from following."""
+        side, found = self._remover.other, []
+        for label, renumbering, reason in self._each():
+            for path in (
+                one for one in self._changed if one not in self.lists and renumbering.path(one) == one
+            ):
+                if (
+                    renumbering.of(Tree({path: self._other[path]}), self._base).texts[path]
+                    != self._other[path]
+                ):
+                    found.append((path, f"{reason}; {side} names it here"))
+            if renumbering.of_message(subjects := self._draft.history.subjects(side)) != subjects:
+                found.append(
+                    (self._removed[label][0].path, f"{reason}; a commit of {side} has it as a scope")
+                )
+        return found
+
+    def _each(self) -> Iterator[tuple[Label, Renumbering, str]]:
+        for label, stand_in in self._labels.items():
+            reason = f"{self._remover} removed {self._series.name(label)}, and gave its number to another"
+            yield label, self._series.renumbering({label: stand_in}, [self._base, self._other]), reason
+
+
+def _digits(label: Label) -> str:
+    return str(label.number[-1][0])
