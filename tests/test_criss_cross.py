@@ -85,7 +85,8 @@ def test_two_answers_to_a_clash_between_the_bases_stop(repo, agent, how, takes_o
 
 @pytest.mark.parametrize("how", ["land", "merge"])
 @pytest.mark.parametrize("later_base", ["target", "branch"])
-def test_the_bases_are_numbered_as_both_sides_numbered_them(repo, agent, how, later_base):
+@pytest.mark.parametrize("target_removes", [False, True])
+def test_the_bases_are_numbered_as_both_sides_numbered_them(repo, agent, how, later_base, target_removes):
     roadmap, file = ".planning/ROADMAP.md", ".planning/phases/{0}-{1}/{0}-{2}.md".format
 
     def phases(*titles):
@@ -105,8 +106,9 @@ def test_the_bases_are_numbered_as_both_sides_numbered_them(repo, agent, how, la
     }
     cross(repo, agent, [both] * 2, status=1)
     gone = dict.fromkeys([file(40, "tax", "CONTEXT"), file(41, "mail", "CONTEXT")])
-    agent.commit({**gone, roadmap: phases("Export", "Mail"), file(40, "mail", "CONTEXT"): "# Mail\n"})
-    repo.commit({file(41, "mail", "01-PLAN"): "# Relay\n"})
+    remover, planner = (repo, agent) if target_removes else (agent, repo)
+    remover.commit({**gone, roadmap: phases("Export", "Mail"), file(40, "mail", "CONTEXT"): "# Mail\n"})
+    planner.commit({file(41, "mail", "01-PLAN"): "# Relay\n"})
     if how == "land":
         agent.mow("land")
     else:

@@ -230,22 +230,3 @@ def test_a_restored_line_lands_though_the_target_never_held_the_version_below(re
     middle.mow("land")
     upper.mow("land")
     assert [repo.read().count(text) for text in ("Prefer UTC", "Round half up")] == [0, 1]
-
-
-@needs_git(2, 38)
-def test_every_commit_follows_a_decision_that_the_target_renumbered(empty):
-    log, plan = ".planning/DECISIONS.md", ".planning/PLAN.md"
-    empty.mow("install")
-    empty.commit({log: "# Decisions\n\n- D-01: Use cron\n- D-02: Use SQLite\n- D-03: Queue the mail\n"})
-    empty.diverge(
-        {log: [("- D-01: Use cron\n- D-02", "- D-01"), ("D-03: Queue the mail", "D-02: Queue the mail")]},
-        {plan: "Queued, as in D-03.\n"},
-    )
-    empty.commit({log: [("mail\n", "mail\n- D-04: Ship on Fridays\n")]})
-    empty.git("switch", "feature")
-    empty.commit(
-        {log: [("mail\n", "mail\n- D-04: Retry thrice, given D-03\n")], NOTES: "Cron, as in D-01.\n"}
-    )
-    assert "removed decision D-1" in " ".join(empty.mow("land").stdout.split())
-    assert "D-05: Retry thrice, given D-02" in empty.read(log)
-    assert empty.git("show", f"main^:{plan}") == "Queued, as in D-02."

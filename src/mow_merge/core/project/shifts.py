@@ -14,7 +14,7 @@ from mow_merge.core.project.draft import Draft, Held
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Label, Moves, Series, Things, say_the_same, series_in
 from mow_merge.core.project.stand_ins import StandIns
-from mow_merge.core.project.tree import Texts, Tree
+from mow_merge.core.project.tree import Tree
 from mow_merge.core.text.markers import split_lines
 
 
@@ -72,7 +72,7 @@ def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: T
         draft, series, mover, {label: things.base[label] for label in taken & things.base.keys()}
     )
     shift = series.renumbering(moves, [base, other])
-    steps = [_as_shift(one, base, draft.trees.of(mover)) for one in (stand_ins.renumbering(), shift)]
+    steps = [_as_shift(one, draft, mover) for one in (stand_ins.renumbering(), shift)]
 
     def renumbered(tree: Tree) -> Tree:
         return steps[1].of(steps[0].of(tree, {}), {})
@@ -88,7 +88,8 @@ def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: T
         followed = followed.noting(shift.path(path), Action.WARNED, warning)
     # At a stop in somebody else's rebase, each pick follows for itself.
     if mover is not draft.incoming and draft.history.span is None:
-        followed = followed._replace(renumberings=(*followed.renumberings, *steps))
+        for_commits = (stand_ins.in_old_lines(steps[0]), steps[1])
+        followed = followed._replace(renumberings=(*followed.renumberings, *for_commits))
     said = ", ".join(f"{series.name(old)} to {series.spelled(new)}" for old, new in found.items())
     reason = f"{mover} renumbered {said}, so the work of {mover.other} follows"
     return followed.noting(shift.path(things.base[min(found)][0].path), Action.RENUMBERED, reason)
@@ -102,15 +103,16 @@ def _children(moves: Moves, labels: set[Label]) -> Iterator[tuple[Label, Label]]
                 yield label, Label(parent.scope, parent.number + label.number[depth:])
 
 
-def _as_shift(renumbering: Renumbering, base: Texts, mover: Texts) -> Renumbering:
+def _as_shift(renumbering: Renumbering, draft: Draft, mover: Side) -> Renumbering:
     """An old line that the mover left alone stays in every version, or it would look like one it reworded."""
+    base, landed = draft.trees.base, draft.history.landed(mover.other)
 
     def text(path: str, old: str) -> str:
         new = renumbering.text(path, old)
-        if new == old or path not in base or not renumbering.is_by_line:
+        if new == old or (path not in base and path not in landed) or not renumbering.is_by_line:
             return new
-        texts = (old, base[path], mover.get(renumbering.path(path), ""))
-        own, before, moved = (Counter(map(str.strip, split_lines(one))) for one in texts)
+        own, moved = _lines(old), _lines(draft.trees.of(mover).get(renumbering.path(path)))
+        before = _lines(base.get(path)) | _lines(next(iter(landed.get(path, ())), None))
         left = {line for line in moved if own[line] <= before[line]}
         return "".join(
             line if line.strip() in left and renumbered.strip() not in moved else renumbered
@@ -118,6 +120,10 @@ def _as_shift(renumbering: Renumbering, base: Texts, mover: Texts) -> Renumberin
         )
 
     return renumbering._replace(text=text, is_shift=True)
+
+
+def _lines(text: str | None) -> Counter[str]:
+    return Counter(map(str.strip, split_lines(text or "")))
 
 
 def _concerns(draft: Draft, side: Side, steps: list[Renumbering]) -> bool:

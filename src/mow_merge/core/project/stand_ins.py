@@ -14,6 +14,7 @@ from mow_merge.core.project.draft import Draft, versions_at
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Label, Moves, Series, Things
 from mow_merge.core.project.tree import Tree
+from mow_merge.core.text.markers import split_lines
 
 _FIRST = 90_000
 
@@ -42,6 +43,19 @@ class StandIns:
             lambda path, text: whole.text(path, text) if path in self.lists else text,
             is_by_line=whole.is_by_line,
         )
+
+    def in_old_lines(self, renumbering: Renumbering) -> Renumbering:
+        """A commit's own mention may be gone by the tip, but would keep its made-up number in the history."""
+
+        def text(path: str, old: str) -> str:
+            new = renumbering.text(path, old)
+            if new == old or not renumbering.is_by_line:
+                return new
+            known = set(map(str.strip, split_lines(self._base.get(path, ""))))
+            lines = zip(split_lines(old), split_lines(new), strict=True)
+            return "".join(parked if line.strip() in known else line for line, parked in lines)
+
+        return renumbering._replace(text=text)
 
     def numbers(self) -> Iterator[tuple[str, str]]:
         """Each list, with each number that must not stay in it."""

@@ -52,7 +52,7 @@ class Rebase:
         repository, (base, onto, tip) = self._repository, whole.commits
         for path, backup in keep_ignored_files(repository, onto):
             self._tell(f"the rebase replaces {path}, which is ignored here; it is kept as {backup}")
-        replaced = landed_through_successors(repository, tip, onto)
+        policy, replaced = read_policy(repository.root), landed_through_successors(repository, tip, onto)
         old_tip, count = tip, len(replaced)
         changed = {path for one in replaced for path in differences(repository, f"{one}^", one)}
         self.landed_paths = changed | {new for new, old in project.origins.items() if old in changed}
@@ -60,13 +60,10 @@ class Rebase:
         if project.renumberings or project.has_shifted or not can_drop_merges(repository, base, tip):
             # If the branch took in the target after those had landed, its own merge has settled them.
             replaced -= landed_through_successors(repository, tip, base)
-            # After merges in both directions, the target has more of the branch than one base shows.
-            other_bases = set(repository.git("merge-base", "--all", onto, tip).split()) - {base}
-            replaced |= other_bases
             # A merge may have left two things under one number, which only a later commit told apart.
-            # One that settled a clash between bases must stay as it is, to be held against the target's.
-            to_its_tip = project.has_shifted and not other_bases
-            tip, replaced, squashed = without_merges(repository, base, tip, replaced, to_its_tip=to_its_tip)
+            tip, replaced, squashed = without_merges(
+                repository, policy, whole.commits, replaced, to_its_tip=project.has_shifted
+            )
             if squashed > 1:
                 self._tell(
                     f"a rebase would drop merge commits, so the {squashed} commits up to the last become one"
@@ -76,7 +73,7 @@ class Rebase:
                 MergeLog(repository).save(path, file.versions.map(lambda text: text or ""), notes, [])
         if count and replaced:
             self._tell(f"{count} of the commits up to {old_tip[:10]} have landed already, and are left out")
-        lines = picks(repository, read_policy(repository.root), Three(base, onto, tip), project, replaced)
+        lines = picks(repository, policy, Three(base, onto, tip), project, replaced)
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
         write_atomically(todo, "".join(f"pick {line}\n" for line in lines) or "noop\n")
         editor = {"GIT_SEQUENCE_EDITOR": 'mv -- "$MOW_MERGE_TODO"', "MOW_MERGE_TODO": todo}

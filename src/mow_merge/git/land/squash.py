@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from mow_merge.git.ask.committed import entries
+from mow_merge.config import Policy
+from mow_merge.core.model.three import Three
+from mow_merge.git.ask.committed import States, entries
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.merge_tree import GitMerge, OldGit, replayed_merge
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
-from mow_merge.git.ask.trees import message_of, recommitted, tree_with_records
+from mow_merge.git.ask.trees import message_of, recommitted, tree_with, tree_with_records
+from mow_merge.git.merge.criss_cross import JoinedBases, joined_bases
 
 _LANDED = "Landed already\n"
 
@@ -42,28 +45,33 @@ def can_drop_merges(repository: Repository, base: str, tip: str) -> bool:
 
 
 def without_merges(
-    repository: Repository, base: str, tip: str, landed: set[str], *, to_its_tip: bool
+    repository: Repository, policy: Policy, commits: Three[str], replaced: set[str], *, to_its_tip: bool
 ) -> StraightBranch:
     """A copy of the branch in which all up to its last merge is one commit. What has landed stays apart."""
+    base, onto, tip = commits
+    # After merges in both directions, the target has more of the branch than one base shows.
+    landed = replaced | set(repository.git("merge-base", "--all", onto, tip).split()) - {base}
     if not repository.git("rev-list", "--merges", "--max-count=1", tip, f"^{base}"):
         return StraightBranch(tip, landed, 0)
     start = _with_landed_work(repository, base, landed) if landed else None
+    if start and not replaced and (joined := joined_bases(repository, policy, (onto, tip), onto)):
+        start = _numbered_as(repository, policy, start, joined)
     copy, below = start or base, [f"^{one}" for one in (base, *(landed if start else ()))]
-    commits = []
+    squashed = []
     if merge := repository.git(
         "rev-list", "--merges", "--first-parent", "--max-count=1", tip, *below
     ).strip():
         merge = tip if to_its_tip else merge
-        commits, below = _commits(repository, merge, *below), [f"^{merge}"]
+        squashed, below = _commits(repository, merge, *below), [f"^{merge}"]
         # "Merge branch 'main'" says nothing that is still true afterwards.
-        told = [one for one in commits if " " not in one.parents or "\n" in one.message.strip()] or commits
+        told = [one for one in squashed if " " not in one.parents or "\n" in one.message.strip()] or squashed
         copy = recommitted(repository, told[0].id, _tree(repository, merge), [copy], _message(told))
     for commit in repository.git("rev-list", "--reverse", tip, *below).split():
         copy = recommitted(
             repository, commit, _tree(repository, commit), [copy], message_of(repository, commit)
         )
     left_out = repository.git("rev-list", start, f"^{base}").split() if start else ()
-    return StraightBranch(copy, set(left_out), len(commits))
+    return StraightBranch(copy, set(left_out), len(squashed))
 
 
 def _with_landed_work(repository: Repository, base: str, landed: set[str]) -> str | None:
@@ -76,6 +84,14 @@ def _with_landed_work(repository: Repository, base: str, landed: set[str]) -> st
             return None
         merged = recommitted(repository, top, _without_favour(repository, merge), [merged, top], _LANDED)
     return merged
+
+
+def _numbered_as(repository: Repository, policy: Policy, start: str, joined: JoinedBases) -> str:
+    """Git's merge of the bases leaves two things under one number, where both sides told them apart."""
+    old = States(repository, policy).at(start)
+    new = old.changed({path: joined.tree.texts.get(path) for path in joined.rearranged})
+    tree = tree_with(repository, start, old, new._replace(modes={**old.modes, **joined.tree.modes}))
+    return recommitted(repository, start, tree, repository.git("rev-parse", f"{start}^@").split(), _LANDED)
 
 
 def _without_favour(repository: Repository, merge: GitMerge) -> str:

@@ -1,0 +1,123 @@
+"""The target removed a numbered thing and closed the gap, while the branch kept the old numbers."""
+
+import pytest
+
+from support.landing import NOTES, decided
+from support.repo import STATE
+from support.tools import needs_git
+
+pytestmark = needs_git(2, 38)
+
+ROADMAP = ".planning/ROADMAP.md"
+file = ".planning/phases/{0}-{1}/{0}-{2}.md".format
+MAPS = {file(41, "maps", "RESEARCH"): "# Tiles\n"}
+
+
+def phases(*titles):
+    sections = (f"\n### Phase {n}: {one}\n\n**Goal**: {one} works\n" for n, one in enumerate(titles, 40))
+    return f"# Roadmap\n\n## Phase Details\n{''.join(sections)}"
+
+
+@pytest.fixture
+def work(repo, tmp_path):
+    repo.commit({ROADMAP: phases("Mail", "Maps"), file(41, "maps", "CONTEXT"): "# Maps\n", "app.py": "one\n"})
+    repo.commit(decided("[Phase 41]: Draw by hand"))
+    return repo.add_worktree(tmp_path / "work", "-b", "work")
+
+
+def remove_mail(repo):
+    """As GSD does, this leaves the decisions as they are."""
+    moved = {file(41, "maps", "CONTEXT"): None, file(40, "maps", "CONTEXT"): "# Maps\n"}
+    return repo.commit({ROADMAP: phases("Maps"), **moved})
+
+
+def changed(repo, since):
+    return repo.git("diff", "--name-status", since, "--", ".", f":!{STATE}").split()
+
+
+def test_what_the_branch_deleted_goes(repo, work):
+    work.commit({STATE: [("- [Phase 41]: Draw by hand\n", "")], file(41, "maps", "CONTEXT"): None})
+    before = remove_mail(repo)
+    work.mow("land")
+    assert changed(repo, before) == ["D", file(40, "maps", "CONTEXT")]
+    assert "Draw by hand" not in repo.read()
+
+
+def test_what_the_branch_reverted_stays_away(repo, work):
+    work.commit(MAPS | decided("[Phase 41]: Use tiles"))
+    work.git("revert", "HEAD")
+    work.commit({"app.py": "two\n"})
+    before = remove_mail(repo)
+    work.mow("land")
+    assert (changed(repo, before), "Use tiles" in repo.read()) == (["M", "app.py"], False)
+
+
+def test_a_patch_that_the_target_took_and_reverted_stays_away(repo, work):
+    picked = work.commit({"debug.py": "one\n"} | decided("[Phase 41]: Use tiles"))
+    work.commit(MAPS)
+    repo.commit({"app.py": "two\n"})
+    repo.git("cherry-pick", picked)
+    repo.git("revert", "HEAD")
+    before = remove_mail(repo)
+    work.mow("land")
+    assert (changed(repo, before), "Use tiles" in repo.read()) == (["A", file(40, "maps", "RESEARCH")], False)
+
+
+def test_a_line_that_the_branch_below_landed_stands_once(repo, work, tmp_path):
+    work.commit(decided("[Phase 41]: Use tiles"))
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.commit(MAPS)
+    repo.commit(decided("Use tokens"))
+    work.mow("land")
+    remove_mail(repo)
+    upper.mow("land")
+    assert repo.read().count("Use tiles") == 1
+
+
+def test_the_scopes_of_a_branch_without_state_follow(repo, work):
+    work.commit({"mail.py": "one\n"}, "feat(40-01): mail")
+    work.commit({"app.py": "two\n"}, "feat(41-01): maps")
+    remove_mail(repo)
+    assert "has it as a scope" in " ".join(work.mow("land").stdout.split())
+    assert repo.git("log", "--format=%s", "-1", "--", "app.py") == "feat(40-01): maps"
+
+
+def test_no_commit_keeps_a_made_up_number(repo, work):
+    work.commit({ROADMAP: [("Maps works", "Maps works, after Phase 40")]})
+    work.commit({ROADMAP: [(", after Phase 40", " offline")]})
+    before = remove_mail(repo)
+    work.mow("land")
+    assert "Maps works offline" in repo.read(ROADMAP)
+    assert not repo.git("log", "--oneline", "-SPhase 9000", f"{before}..")
+
+
+def test_an_answer_that_keeps_a_made_up_number_stops(repo, work):
+    work.commit({ROADMAP: [("Maps works", "Maps works offline")]})
+    remove_mail(repo)
+    before = repo.commit({ROADMAP: [("Maps works", "Maps works online")]})
+    work.mow("land", status=1)
+    work.git("checkout", "--theirs", ROADMAP)
+    work.git("add", ROADMAP)
+    assert "90000 stands for" in work.mow("land", status=1).stdout
+    assert repo.git("rev-parse", "main") == before
+    work.commit({ROADMAP: phases("Maps").replace("works", "works offline")})
+    work.mow("land")
+    assert "Maps works offline" in repo.read(ROADMAP)
+
+
+def test_every_commit_follows_a_decision_that_the_target_renumbered(empty):
+    log, plan = ".planning/DECISIONS.md", ".planning/PLAN.md"
+    empty.mow("install")
+    empty.commit({log: "# Decisions\n\n- D-01: Use cron\n- D-02: Use SQLite\n- D-03: Queue the mail\n"})
+    empty.diverge(
+        {log: [("- D-01: Use cron\n- D-02", "- D-01"), ("D-03: Queue the mail", "D-02: Queue the mail")]},
+        {plan: "Queued, as in D-03.\n"},
+    )
+    empty.commit({log: [("mail\n", "mail\n- D-04: Ship on Fridays\n")]})
+    empty.git("switch", "feature")
+    empty.commit(
+        {log: [("mail\n", "mail\n- D-04: Retry thrice, given D-03\n")], NOTES: "Cron, as in D-01.\n"}
+    )
+    assert "removed decision D-1" in " ".join(empty.mow("land").stdout.split())
+    assert "D-05: Retry thrice, given D-02" in empty.read(log)
+    assert empty.git("show", f"main^:{plan}") == "Queued, as in D-02."
