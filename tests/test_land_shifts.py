@@ -25,10 +25,10 @@ def work(repo, tmp_path):
     return repo.add_worktree(tmp_path / "work", "-b", "work")
 
 
-def remove_mail(repo):
+def remove_mail(repo, *later):
     """As GSD does, this leaves the decisions as they are."""
     moved = {file(41, "maps", "CONTEXT"): None, file(40, "maps", "CONTEXT"): "# Maps\n"}
-    return repo.commit({ROADMAP: phases("Maps"), **moved})
+    return repo.commit({ROADMAP: phases("Maps", *later), **moved})
 
 
 def changed(repo, since):
@@ -121,3 +121,31 @@ def test_every_commit_follows_a_decision_that_the_target_renumbered(empty):
     assert "removed decision D-1" in " ".join(empty.mow("land").stdout.split())
     assert "D-05: Retry thrice, given D-02" in empty.read(log)
     assert empty.git("show", f"main^:{plan}") == "Queued, as in D-02."
+
+
+def test_one_of_two_notes_with_the_same_words_goes(repo, work):
+    repo.commit({ROADMAP: phases("Mail", "Maps", "Logs")} | decided("[Phase 42]: Draw by hand"))
+    work.git("rebase", "main")
+    work.commit({STATE: [("- [Phase 41]: Draw by hand\n", "")]})
+    remove_mail(repo, "Logs")
+    work.mow("land")
+    assert (repo.read().count("Draw by hand"), repo.read().count("[Phase 42]: Draw")) == (1, 1)
+
+
+def test_a_line_that_landed_under_a_third_number_can_be_withdrawn(repo, work, tmp_path):
+    work.commit({ROADMAP: phases("Mail", "Maps", "Tax")} | decided("[Phase 42]: Round up"))
+    upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")
+    upper.commit({STATE: [("- [Phase 42]: Round up\n", "")]})
+    repo.commit({ROADMAP: phases("Mail", "Maps", "Logs")})
+    work.mow("land")
+    assert "[Phase 43]: Round up" in repo.read()
+    remove_mail(repo, "Logs", "Tax")
+    upper.mow("land")
+    assert "Round up" not in repo.read()
+
+
+def test_a_record_of_the_removed_phase_stops(repo, work):
+    record = '{\n  "phases": [\n    {\n      "number": "40",\n      "name": "Mail"\n    }\n  ]\n}\n'
+    work.commit({".planning/state.json": record})
+    remove_mail(repo)
+    assert "removed phase 40" in " ".join(work.mow("land", status=1).stdout.split())

@@ -85,3 +85,17 @@ def test_a_new_file_follows_the_feature_that_the_branch_renumbered(kit):
     kit.mow("land")
     assert kit.git("ls-files", "specs/*/plan.md") == "specs/002-scan/plan.md"
     assert kit.read("specs/002-scan/plan.md") == "# Plan for 002-scan\n"
+
+
+def test_a_stacked_branch_follows_a_feature_that_the_target_renumbered(kit):
+    kit.diverge(feature("002-weigh"), feature("002-print"))
+    kit.git("switch", "--create", "upper", "feature")
+    kit.commit({"specs/001-scan/plan.md": "# Plan\n"})
+    kit.git("switch", "feature")
+    kit.mow("land")
+    kit.git("switch", "main")
+    kit.commit(dict.fromkeys(feature("001-scan")) | feature("004-scan") | feature("003-print"))
+    kit.git("switch", "upper")
+    kit.mow("land")
+    assert kit.git("ls-files", "specs/*/plan.md") == "specs/004-scan/plan.md"
+    assert kit.git("ls-files", "specs/*-print/spec.md") == "specs/003-print/spec.md"

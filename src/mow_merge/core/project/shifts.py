@@ -5,7 +5,7 @@ GSD's `phase remove` does so to close a gap, and so does a merge in which those 
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from mow_merge.core.model.report import Action
@@ -13,9 +13,9 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.draft import Draft, Held
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Label, Moves, Series, Things, say_the_same, series_in
+from mow_merge.core.project.stale_lines import as_shift
 from mow_merge.core.project.stand_ins import StandIns
 from mow_merge.core.project.tree import Tree
-from mow_merge.core.text.markers import split_lines
 
 
 def follow_shifts(draft: Draft) -> Draft:
@@ -72,7 +72,7 @@ def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: T
         draft, series, mover, {label: things.base[label] for label in taken & things.base.keys()}
     )
     shift = series.renumbering(moves, [base, other])
-    steps = [_as_shift(one, draft, mover) for one in (stand_ins.renumbering(), shift)]
+    steps = [as_shift(one, series, draft, mover) for one in (stand_ins.renumbering(), shift)]
 
     def renumbered(tree: Tree) -> Tree:
         return steps[1].of(steps[0].of(tree, {}), {})
@@ -101,29 +101,6 @@ def _children(moves: Moves, labels: set[Label]) -> Iterator[tuple[Label, Label]]
         for depth in range(1, len(label.number)):
             if parent := moves.get(label.up_to(depth)):
                 yield label, Label(parent.scope, parent.number + label.number[depth:])
-
-
-def _as_shift(renumbering: Renumbering, draft: Draft, mover: Side) -> Renumbering:
-    """An old line that the mover left alone stays in every version, or it would look like one it reworded."""
-    base, landed = draft.trees.base, draft.history.landed(mover.other)
-
-    def text(path: str, old: str) -> str:
-        new = renumbering.text(path, old)
-        if new == old or (path not in base and path not in landed) or not renumbering.is_by_line:
-            return new
-        own, moved = _lines(old), _lines(draft.trees.of(mover).get(renumbering.path(path)))
-        before = _lines(base.get(path)) | _lines(next(iter(landed.get(path, ())), None))
-        left = {line for line in moved if own[line] <= before[line]}
-        return "".join(
-            line if line.strip() in left and renumbered.strip() not in moved else renumbered
-            for line, renumbered in zip(split_lines(old), split_lines(new), strict=True)
-        )
-
-    return renumbering._replace(text=text, is_shift=True)
-
-
-def _lines(text: str | None) -> Counter[str]:
-    return Counter(map(str.strip, split_lines(text or "")))
 
 
 def _concerns(draft: Draft, side: Side, steps: list[Renumbering]) -> bool:

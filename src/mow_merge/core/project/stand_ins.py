@@ -62,7 +62,7 @@ class StandIns:
         return ((path, _digits(label)) for path in sorted(self.lists) for label in self._labels.values())
 
     def disputes(self, followed: Draft) -> dict[str, str]:
-        """The other side worked in a removed thing's files, or its made-up number would outlive the merge."""
+        """The other side worked in a removed thing's files, or would keep it in a list or a record."""
         merged = {
             path: merge_file(
                 versions_at(followed.trees, path).map(lambda text: text or ""), path, followed.policy
@@ -73,26 +73,28 @@ class StandIns:
             path: reason
             for label, renumbering, reason in self._each()
             for path in self._changed
-            if renumbering.path(path) != path or _digits(self._labels[label]) in merged.get(path, "")
+            if renumbering.path(path) != path
+            or _digits(self._labels[label]) in merged.get(path, "")
+            or (_is_data(path) and self._names(renumbering, path))
         }
 
     def warnings(self) -> list[tuple[str, str]]:
-        """A mere mention, in another file or a commit's scope, must not keep the rest from following."""
+        """A mere mention, in prose or a commit's scope, must not keep the rest from following."""
         side, found = self._remover.other, []
         for label, renumbering, reason in self._each():
-            for path in (
-                one for one in self._changed if one not in self.lists and renumbering.path(one) == one
-            ):
-                if (
-                    renumbering.of(Tree({path: self._other[path]}), self._base).texts[path]
-                    != self._other[path]
-                ):
-                    found.append((path, f"{reason}; {side} names it here"))
+            naming = (one for one in self._changed if not _is_data(one) and self._names(renumbering, one))
+            found += [(path, f"{reason}; {side} names it here") for path in naming]
             if renumbering.of_message(subjects := self._draft.history.subjects(side)) != subjects:
                 found.append(
                     (self._removed[label][0].path, f"{reason}; a commit of {side} has it as a scope")
                 )
         return found
+
+    def _names(self, renumbering: Renumbering, path: str) -> bool:
+        """Whether a new line names the thing, in a file that neither lists it nor belongs to it."""
+        if path in self.lists or renumbering.path(path) != path:
+            return False
+        return renumbering.of(Tree({path: self._other[path]}), self._base).texts[path] != self._other[path]
 
     def _each(self) -> Iterator[tuple[Label, Renumbering, str]]:
         for label, stand_in in self._labels.items():
@@ -102,3 +104,7 @@ class StandIns:
 
 def _digits(label: Label) -> str:
     return str(label.number[-1][0])
+
+
+def _is_data(path: str) -> bool:
+    return path.endswith(".json")

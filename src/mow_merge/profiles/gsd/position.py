@@ -18,7 +18,13 @@ from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, phase_in
 from mow_merge.profiles.gsd.project import Planning
 from mow_merge.profiles.gsd.prose import Mention, Stage, progress_in, stage_of
-from mow_merge.profiles.gsd.succession import current_phases, has_gone_on, next_phase, skipped_phase
+from mow_merge.profiles.gsd.succession import (
+    current_phases,
+    has_gone_on,
+    is_removed,
+    next_phase,
+    skipped_phase,
+)
 from mow_merge.profiles.lines import with_field_value
 
 SOURCE = "the finished work"
@@ -185,8 +191,9 @@ class _Review:
     @cached_property
     def _last_phase(self) -> int | None:
         """The total in "3 of 5". In a later milestone it may count anything, so phase 1 must be current."""
-        numbers = {one[0][0] for one in current_phases(self._evidence)}
-        return max(numbers) if 1 in numbers else None
+        phases = current_phases(self._evidence)
+        kept = (one[0][0] for one in phases if not is_removed(one, self._evidence))
+        return max(kept, default=None) if any(one[0][0] == 1 for one in phases) else None
 
     def _stop(self, pointer: Pointer) -> str | None:
         """Of two stopping points, the further one stands if it is in the same phase, or in the position's."""

@@ -95,10 +95,10 @@ def _is_listed(number: Number, evidence: Evidence) -> bool:
 
 def _is_shelved(number: Number, evidence: Evidence) -> bool:
     lists = (one for version in evidence.versions for one in (version.roadmap, version.active_phases))
-    return any(one.of(number).is_shelved for one in lists) or _is_removed(number, evidence)
+    return any(one.of(number).is_shelved for one in lists) or is_removed(number, evidence)
 
 
-def _is_removed(number: Number, evidence: Evidence) -> bool:
+def is_removed(number: Number, evidence: Evidence) -> bool:
     is_listed = [number in version.roadmap.titles for version in evidence.versions]
     history = evidence.history() if any(is_listed) and not all(is_listed) else None
     return bool(history and number in history.base.roadmap.titles)

@@ -36,7 +36,7 @@ class _Features(Series):
             for found in filter(None, map(_FOLDER.match, tree))
             if Label.of(found[1]) in moves
         }
-        mention = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, names))})(?!-?\w)")
+        mention = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, names)) or '(?!)'})(?!-?\w)")
         renamed = partial(mention.sub, lambda found: names[found[0]])
         return Renumbering(
             lambda path: renamed(path, 1) if path.startswith("specs/") and mention.match(path, 6) else path,
