@@ -146,6 +146,13 @@ def test_a_line_that_landed_under_a_third_number_can_be_withdrawn(repo, work, tm
 
 def test_a_record_of_the_removed_phase_stops(repo, work):
     record = '{\n  "phases": [\n    {\n      "number": "40",\n      "name": "Mail"\n    }\n  ]\n}\n'
-    work.commit({".planning/state.json": record})
+    work.commit({".planning/state.json": record} | MAPS)
     remove_mail(repo)
+    repo.commit({".planning/state.json": '{\n  "phases": []\n}\n'})
     assert "removed phase 40" in " ".join(work.mow("land", status=1).stdout.split())
+    work.git("rebase", "main", status=1)
+    for _ in range(2):
+        assert "removed phase 40" in " ".join(work.mow("resolve", status=1).stdout.split())
+    work.mow("resolve", "--ours")
+    work.mow("land")
+    assert "Mail" not in repo.read(".planning/state.json")

@@ -85,7 +85,7 @@ class Resolver:
                 yield Resolution(path, file.decisions, file.conflicts, backups.get(path))
         for path in self._conflicted(wanted):
             if not (self._dry_run and path in files):
-                done = self._resolve(path)
+                done = self._resolve(path, rearrangement)
                 notes = (
                     [one for one in files[path].decisions if is_across_files(one)] if path in files else []
                 )
@@ -106,7 +106,7 @@ class Resolver:
                 found.add(path)
         return sorted(path for path in found if not wanted or _is_within(path, wanted))
 
-    def _resolve(self, path: str) -> Resolution:
+    def _resolve(self, path: str, rearrangement: Rearrangement) -> Resolution:
         blobs, present = self._stages.get(path), self._text(path)
         if blobs and (conflict := absence(blobs)):
             return self._keep_or_delete(path, blobs, conflict.reason)
@@ -128,6 +128,8 @@ class Resolver:
             return _left(
                 path, f"{error}; edit it, or take one side whole with `git checkout --ours` or `--theirs`"
             )
+        if blobs and not outcome.conflicts and (dispute := rearrangement.dispute_over(path)):
+            return self._keep_or_delete(path, blobs, dispute)
         outcome = self._settled(path, outcome)
         if lacks_base:
             outcome.decisions.append(Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, _NO_BASE))
