@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
-from mow_merge.core.project.draft import Held
 from mow_merge.git.ask.committed import ReadOnDemand, blob_ids
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.store.successors import landings
+
+if TYPE_CHECKING:
+    from mow_merge.core.project.draft import Held
 
 _LOG_OPTIONS = (
     "--format=",
