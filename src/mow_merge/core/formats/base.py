@@ -65,6 +65,7 @@ class Format:
     # Whether each hunk may be cut into smaller ones, with every choice still leaving a valid file.
     splits_hunks = True
     has_sections = False
+    is_data = False  # Programs read it, so a number in it is a reference and no mere mention.
     limits: tuple[Limit, ...] = (most_lines(500_000),)
 
     def __init__(self, policy: FilePolicy) -> None:

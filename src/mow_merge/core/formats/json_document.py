@@ -30,6 +30,7 @@ Tokens = Iterator[Sequence[str]]
 class Json(Format):
     limits = (most_values(100_000), most_characters(16_000_000))
     splits_hunks = False
+    is_data = True
 
     def harmonised(self, texts: Three[str]) -> Three[str]:
         indents = texts.map(lambda text: found[1] if (found := re.search(r"\n([ \t]+)\S", text)) else "")

@@ -28,6 +28,7 @@ _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_asci
 class JsonLines(Format):
     limits = (most_lines(150_000), most_characters(24_000_000))
     splits_hunks = False
+    is_data = True
 
     def __init__(self, policy: FilePolicy) -> None:
         super().__init__(policy)
@@ -132,6 +133,8 @@ class JsonLines(Format):
 
 class PlainLines(JsonLines):
     """A log of no known format. Every line is what a JSON log calls torn, and none is a fault."""
+
+    is_data = False
 
     def warnings(self, root: Node) -> Iterator[str]:
         return iter(())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import starmap
 from typing import NamedTuple
 
 from mow_merge.core.project.tree import Texts, Tree
@@ -39,11 +40,20 @@ class Renumbering(NamedTuple):
     def of_message(self, message: str) -> str:
         return _SCOPE.sub(lambda found: found[1] + self.scope(found[2]), message)
 
+    def line_by_line(self, path: str, text: str, choose: Callable[[str, str], str]) -> str:
+        """`choose` gets each line as it is and as renumbered, and returns what is to stand."""
+        new = self.text(path, text)
+        if not self.is_by_line:
+            return new
+        return "".join(starmap(choose, zip(split_lines(text), split_lines(new), strict=True)))
+
     def _new_text(self, path: str, text: str, old: str | None) -> str:
         if text == old or "\0" in text:
             return text
-        if not self.is_by_line:
-            return self.text(path, text)
-        old_lines = {line.strip() for line in split_lines(old or "")}
-        lines = zip(split_lines(text), split_lines(self.text(path, text)), strict=True)
-        return "".join(line if line.strip() in old_lines else renumbered for line, renumbered in lines)
+        old_lines = set(stripped_lines(old or ""))
+        return self.line_by_line(path, text, lambda line, new: line if line.strip() in old_lines else new)
+
+
+def stripped_lines(text: str) -> list[str]:
+    """A line is the same line whatever its indent and its ending."""
+    return [line.strip() for line in split_lines(text)]

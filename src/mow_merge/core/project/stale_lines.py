@@ -14,9 +14,8 @@ from itertools import permutations
 
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.draft import Draft
-from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.renumbering import Renumbering, stripped_lines
 from mow_merge.core.project.series import Label, Series
-from mow_merge.core.text.markers import split_lines
 
 _DIGITS = re.compile(r"[0-9]{1,9}")
 
@@ -25,17 +24,17 @@ def as_shift(renumbering: Renumbering, series: Series, draft: Draft, mover: Side
     stale_in = cache(lambda path: _stale_lines(renumbering, series, draft, mover, path))
 
     def text(path: str, old: str) -> str:
-        new = renumbering.text(path, old)
-        if not renumbering.is_by_line or (new == old and path not in draft.history.landed(mover.other)):
-            return new
-        (spellings, before), own = stale_in(path), Counter(_lines(old))
-        # A line that stands more often than it did is new work, at least once.
-        return "".join(
-            line.replace(said, spellings[said])
-            if (said := line.strip()) in spellings and own[said] <= before[said]
-            else renumbered
-            for line, renumbered in zip(split_lines(old), split_lines(new), strict=True)
-        )
+        has_landed, own = path in draft.history.landed(mover.other), Counter(stripped_lines(old))
+
+        def choose(line: str, renumbered: str) -> str:
+            if line == renumbered and not has_landed:
+                return line
+            (spellings, before), said = stale_in(path), line.strip()
+            # A line that stands more often than it did is new work, at least once.
+            is_stale = said in spellings and own[said] <= before[said]
+            return line.replace(said, spellings[said]) if is_stale else renumbered
+
+        return renumbering.line_by_line(path, old, choose)
 
     return renumbering._replace(text=text, is_shift=True)
 
@@ -50,16 +49,17 @@ def _stale_lines(
     arrived = _first(draft.history.since_landed(mover.other).get(path, ())[::-1]) if written else ""
     before, shifted = Counter[str](), dict[str, str]()
     for text in (base, written, arrived):
-        before |= Counter(_lines(text))
-        pairs = zip(_lines(text), _lines(renumbering.text(path, text)), strict=True)
+        before |= Counter(stripped_lines(text))
+        pairs = zip(stripped_lines(text), stripped_lines(renumbering.text(path, text)), strict=True)
         shifted |= {old: new for old, new in pairs if old != new}
-    moved = set(_lines(draft.trees.of(mover).get(renumbering.path(path), "")))
+    moved = set(stripped_lines(draft.trees.of(mover).get(renumbering.path(path), "")))
     stale = {line: line for line in shifted if line in moved and shifted[line] not in moved}
     # A stale "Phase 4: needs research" does not show that the same note on phase 5 was shifted.
     while twins := {line: line for line in moved & shifted.keys() - stale.keys() if shifted[line] in stale}:
         stale |= twins
     own, landed = (
-        set(_lines(one)) - {*_lines(base), *_lines(other)} for one, other in permutations((written, arrived))
+        set(stripped_lines(one)) - {*stripped_lines(base), *stripped_lines(other)}
+        for one, other in permutations((written, arrived))
     )
     return stale | dict(_as_landed(series, path, own, landed & moved)), before
 
@@ -77,7 +77,3 @@ def _as_landed(series: Series, path: str, written: set[str], landed: set[str]) -
 
 def _first(texts: Sequence[str | None]) -> str:
     return next(iter(texts), None) or ""
-
-
-def _lines(text: str) -> list[str]:
-    return [line.strip() for line in split_lines(text)]

@@ -8,13 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+from mow_merge.core.formats import format_for
 from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Side
+from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.draft import Draft, versions_at
-from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.renumbering import Renumbering, stripped_lines
 from mow_merge.core.project.series import Label, Moves, Series, Things
 from mow_merge.core.project.tree import Tree
-from mow_merge.core.text.markers import split_lines
 
 _FIRST = 90_000
 
@@ -48,12 +49,12 @@ class StandIns:
         """A commit's own mention may be gone by the tip, but would keep its made-up number in the history."""
 
         def text(path: str, old: str) -> str:
-            new = renumbering.text(path, old)
-            if new == old or not renumbering.is_by_line:
-                return new
-            known = set(map(str.strip, split_lines(self._base.get(path, ""))))
-            lines = zip(split_lines(old), split_lines(new), strict=True)
-            return "".join(parked if line.strip() in known else line for line, parked in lines)
+            if path not in self.lists:
+                return old
+            known = set(stripped_lines(self._base.get(path, "")))
+            return renumbering.line_by_line(
+                path, old, lambda line, new: new if line.strip() in known else line
+            )
 
         return renumbering._replace(text=text)
 
@@ -75,20 +76,25 @@ class StandIns:
             for path in self._changed
             if renumbering.path(path) != path
             or _digits(self._labels[label]) in merged.get(path, "")
-            or (_is_data(path) and self._names(renumbering, path))
+            or (self._is_data(path) and self._names(renumbering, path))
         }
 
     def warnings(self) -> list[tuple[str, str]]:
         """A mere mention, in prose or a commit's scope, must not keep the rest from following."""
         side, found = self._remover.other, []
         for label, renumbering, reason in self._each():
-            naming = (one for one in self._changed if not _is_data(one) and self._names(renumbering, one))
+            naming = (
+                one for one in self._changed if not self._is_data(one) and self._names(renumbering, one)
+            )
             found += [(path, f"{reason}; {side} names it here") for path in naming]
             if renumbering.of_message(subjects := self._draft.history.subjects(side)) != subjects:
                 found.append(
                     (self._removed[label][0].path, f"{reason}; a commit of {side} has it as a scope")
                 )
         return found
+
+    def _is_data(self, path: str) -> bool:
+        return format_for(path, policy_for(self._draft.policy, path)).is_data
 
     def _names(self, renumbering: Renumbering, path: str) -> bool:
         """Whether a new line names the thing, in a file that neither lists it nor belongs to it."""
@@ -104,7 +110,3 @@ class StandIns:
 
 def _digits(label: Label) -> str:
     return str(label.number[-1][0])
-
-
-def _is_data(path: str) -> bool:
-    return path.endswith(".json")

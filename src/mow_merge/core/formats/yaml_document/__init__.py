@@ -28,6 +28,7 @@ from mow_merge.errors import Unmergeable
 class Yaml(Format):
     limits = (most_values(80_000), most_characters(8_000_000))
     splits_hunks = False
+    is_data = True
 
     def focused_on(self, texts: Three[str]) -> Format:
         """What cannot be cut into keys is merged by line, if that is clean and gives valid YAML."""
