@@ -38,6 +38,19 @@ def test_a_squash_is_announced_and_keeps_authors_bodies_and_trailers(repo, merge
     assert trailers == ["Refs: CACHE-1", "Co-authored-by: Other <other@example.invalid>"]
 
 
+@pytest.mark.parametrize("subject", ["Merge branch 'main' into work", "Adapt the app to main"])
+def test_a_squash_keeps_a_merges_author_and_own_words(repo, agent, subject):
+    agent.git("merge", "--no-commit", "main")
+    agent.write("app.py", "settled in the merge\n")
+    agent.git("add", "--all")
+    agent.git("commit", "--author=Other <other@example.invalid>", "-m", subject)
+    repo.commit({"other.py": ""})
+    agent.mow("land")
+    messages = repo.git("log", "-2", "--format=%B")
+    assert "Co-authored-by: Other" in messages
+    assert (subject in messages) == subject.startswith("Adapt")
+
+
 def test_giving_up_brings_back_the_merge_commits(repo, merged):
     before = merged.commit({NOTES: [("a day", "a week")]})
     repo.commit({NOTES: [("a day", "an hour")]})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from mow_merge.config import Policy
@@ -15,6 +16,7 @@ from mow_merge.git.ask.trees import message_of, recommitted, tree_with, tree_wit
 from mow_merge.git.merge.criss_cross import JoinedBases, joined_bases
 
 _LANDED = "Landed already\n"
+_BY_GIT = re.compile(r"Merge (?:(?:remote-tracking )?branch|tag|commit) '\S+'(?: of \S+)?(?: into \S+)?")
 
 
 class StraightBranch(NamedTuple):
@@ -64,8 +66,12 @@ def without_merges(
         merge = tip if to_its_tip else merge
         squashed, below = _commits(repository, merge, *below), [f"^{merge}"]
         # "Merge branch 'main'" says nothing that is still true afterwards.
-        told = [one for one in squashed if " " not in one.parents or "\n" in one.message.strip()] or squashed
-        copy = recommitted(repository, told[0].id, _tree(repository, merge), [copy], _message(told))
+        told = [
+            one for one in squashed if " " not in one.parents or not _BY_GIT.fullmatch(one.message.strip())
+        ]
+        told = told or squashed
+        message = _message(told, [one.author for one in squashed])
+        copy = recommitted(repository, told[0].id, _tree(repository, merge), [copy], message)
     for commit in repository.git("rev-list", "--reverse", tip, *below).split():
         copy = recommitted(
             repository, commit, _tree(repository, commit), [copy], message_of(repository, commit)
@@ -112,11 +118,11 @@ def _commits(repository: Repository, *revisions: str) -> list[_Commit]:
     return list(map(_Commit, *[listed] * len(_Commit._fields)))
 
 
-def _message(commits: list[_Commit]) -> str:
+def _message(commits: list[_Commit], authors: list[str]) -> str:
     """Every message in full, then all their trailers, and one for each further author."""
     first, *others = (one.message.strip().removesuffix(one.trailers.strip()).strip() for one in commits)
     trailers = [line for one in commits for line in one.trailers.replace("\n ", " ").splitlines()]
-    trailers += (f"Co-authored-by: {one.author}" for one in commits if one.author != commits[0].author)
+    trailers += (f"Co-authored-by: {one}" for one in authors if one != commits[0].author)
     parts = (first, *(f"* {text}" for text in others), "\n".join(dict.fromkeys(trailers)))
     return "\n\n".join(filter(None, parts)) + "\n"
 
