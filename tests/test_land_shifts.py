@@ -4,31 +4,17 @@ import pytest
 
 from support.landing import NOTES, decided
 from support.repo import STATE
+from support.shifts import ROADMAP, file, phases, remove_mail, start_on_two_phases
 from support.tools import needs_git
 
 pytestmark = needs_git(2, 38)
 
-ROADMAP = ".planning/ROADMAP.md"
-file = ".planning/phases/{0}-{1}/{0}-{2}.md".format
 MAPS = {file(41, "maps", "RESEARCH"): "# Tiles\n"}
-
-
-def phases(*titles):
-    sections = (f"\n### Phase {n}: {one}\n\n**Goal**: {one} works\n" for n, one in enumerate(titles, 40))
-    return f"# Roadmap\n\n## Phase Details\n{''.join(sections)}"
 
 
 @pytest.fixture
 def work(repo, tmp_path):
-    repo.commit({ROADMAP: phases("Mail", "Maps"), file(41, "maps", "CONTEXT"): "# Maps\n", "app.py": "one\n"})
-    repo.commit(decided("[Phase 41]: Draw by hand"))
-    return repo.add_worktree(tmp_path / "work", "-b", "work")
-
-
-def remove_mail(repo, *later):
-    """As GSD does, this leaves the decisions as they are."""
-    moved = {file(41, "maps", "CONTEXT"): None, file(40, "maps", "CONTEXT"): "# Maps\n"}
-    return repo.commit({ROADMAP: phases("Maps", *later), **moved})
+    return start_on_two_phases(repo, tmp_path)
 
 
 def changed(repo, since):
@@ -153,6 +139,7 @@ def test_a_record_of_the_removed_phase_stops(repo, work):
     work.git("rebase", "main", status=1)
     for _ in range(2):
         assert "removed phase 40" in " ".join(work.mow("resolve", status=1).stdout.split())
-    work.mow("resolve", "--ours")
+    work.git("checkout", "--ours", ".planning/state.json")
+    work.git("add", ".planning/state.json")
     work.mow("land")
     assert "Mail" not in repo.read(".planning/state.json")

@@ -23,7 +23,8 @@ from mow_merge.setup.driver_config import DRIVER, own_program, settings
 _ADVICE = {
     Obstacle.CONFLICT: "The rebase is open. Run `mow-merge resolve --interactive`, or edit these files and "
     "`git add` them. Then run `{again}`. `git rebase --abort` gives up.",
-    Obstacle.PROJECT: "Run `git rebase {target}`, correct these files and commit. Then run `{again}`.",
+    Obstacle.PROJECT: "Correct these files on this branch and commit, or run `git rebase {target}` and "
+    "settle them there. Then run `{again}`.",
     Obstacle.LANDED: "This branch has landed already, so run `git reset --keep {target}`. Only if its work "
     "is wanted a second time, run `git rebase {target}` instead. Then run `{again}`.",
     Obstacle.DAMAGE: "Repair these files and commit. Then run `{again}`.",
@@ -31,6 +32,10 @@ _ADVICE = {
     "this branch. Commit them there. Then run `{again}`.",
     Obstacle.WORKTRUNK: "Worktrunk stopped, for the reason above. Put that right, and run `{again}`.",
 }
+_ADVICE_IF_REBASED = (
+    "The branch is rebased. Correct these files and commit, with `--allow-empty` if they are right as they "
+    "are. Then run `{again}`."
+)
 
 
 @click.command(short_help="Queue, rebase, settle the state, and land this branch.")
@@ -102,4 +107,5 @@ def _show_stop(landing: Landing, stop: Stopped, again: str) -> None:
     show(("Stopped", "red"), f" while landing {landing.branch} on {landing.target.shown}.")
     for path, reason in stop.files.items():
         show((path, "bold"), f": {reason}", indent=2, hang=2)
-    show(_ADVICE[stop.obstacle].format(again=again, target=shlex.quote(landing.target.shown)))
+    advice = _ADVICE_IF_REBASED if stop.is_after_rebase else _ADVICE[stop.obstacle]
+    show(advice.format(again=again, target=shlex.quote(landing.target.shown)))

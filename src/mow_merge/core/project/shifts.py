@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterator
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.draft import Draft, Held
+from mow_merge.core.project.files import Project
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Label, Moves, Series, Things, say_the_same, series_in
 from mow_merge.core.project.stale_lines import as_shift
@@ -28,6 +29,10 @@ def follow_shifts(draft: Draft) -> Draft:
             if moves[mover] and ours.isdisjoint(theirs):
                 draft = _followed(draft, series, mover, moves[mover], things)
     return draft
+
+
+def has_shifts(base: Project, side: Project) -> bool:
+    return any(shifts(one, one.by_label(base), one.by_label(side)) for one in series_in(base))
 
 
 def shifts(series: Series, base: Things, side: Things) -> Moves:
@@ -79,7 +84,7 @@ def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: T
 
     followed = draft.with_version(None, renumbered).with_version(mover.other, renumbered)
     disputes, warnings = stand_ins.disputes(followed), stand_ins.warnings()
-    if disputes.keys() & stand_ins.lists or not (warnings or _concerns(draft, mover.other, steps)):
+    if not (warnings or _concerns(draft, mover.other, steps)):
         return draft._replace(disputes=(*draft.disputes, *disputes.items()))
     followed = followed._replace(
         disputes=(*draft.disputes, *disputes.items()), stand_ins=(*draft.stand_ins, *stand_ins.numbers())
@@ -88,8 +93,9 @@ def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: T
         followed = followed.noting(shift.path(path), Action.WARNED, warning)
     # At a stop in somebody else's rebase, each pick follows for itself.
     if mover is not draft.incoming and draft.history.span is None:
-        for_commits = (stand_ins.in_old_lines(steps[0]), steps[1])
-        followed = followed._replace(renumberings=(*followed.renumberings, *for_commits))
+        # Where a person must decide, the made-up number shows which lines to decide on.
+        parking = steps[0] if disputes.keys() & stand_ins.lists else stand_ins.in_old_lines(steps[0])
+        followed = followed._replace(renumberings=(*followed.renumberings, parking, steps[1]))
     said = ", ".join(f"{series.name(old)} to {series.spelled(new)}" for old, new in found.items())
     reason = f"{mover} renumbered {said}, so the work of {mover.other} follows"
     return followed.noting(shift.path(things.base[min(found)][0].path), Action.RENUMBERED, reason)

@@ -76,7 +76,7 @@ class StandIns:
             for path in self._changed
             if renumbering.path(path) != path
             or _digits(self._labels[label]) in merged.get(path, "")
-            or (self._is_data(path) and self._names(renumbering, path))
+            or (self._is_data(path) and self._has_new_record(renumbering, label, path))
         }
 
     def warnings(self) -> list[tuple[str, str]]:
@@ -95,6 +95,15 @@ class StandIns:
 
     def _is_data(self, path: str) -> bool:
         return format_for(path, policy_for(self._draft.policy, path)).is_data
+
+    def _has_new_record(self, renumbering: Renumbering, label: Label, path: str) -> bool:
+        """Mentions are counted, since a line of data may stand in many records, or hold many."""
+        old, new = (
+            renumbering.text(path, text).count(number) - text.count(number)
+            for text in (self._base.get(path, ""), self._other[path])
+            for number in [_digits(self._labels[label])]
+        )
+        return new > old and path not in self.lists
 
     def _names(self, renumbering: Renumbering, path: str) -> bool:
         """Whether a new line names the thing, in a file that neither lists it nor belongs to it."""

@@ -79,7 +79,7 @@ def repair(
         files = {**amended, **dict(_in_worktree(repairs, current, before | amended, policy))}
         committed = _committable(repository, files, before, repairs, amended) if commits else []
         modes = {path: due.files[path].mode for path in amended} if due else {}
-        if due:
+        if due and amended:
             MergeLog(repository).save_files(due.files)
         step = journal.Step(files, before, modes, commit=committed, message=COMMIT_MESSAGE)
         commit = journal.take(repository, step).commit if files else None
@@ -102,7 +102,10 @@ def _forget_concluded_merge(repository: Repository) -> None:
 
 
 def _amended(due: Amendment | None, *, is_fixed: bool) -> list[Report]:
-    return [Report(*one[:4], fixable=True, fixed=is_fixed) for one in (due.findings() if due else ())]
+    return [
+        Report(path, Severity.WARNING, "project", reason, is_fixable, is_fixable and is_fixed)
+        for path, reason, is_fixable in (due.reasons() if due else ())
+    ]
 
 
 def _in_worktree(

@@ -13,7 +13,7 @@ from mow_merge.core.model.three import Side
 from mow_merge.core.project.files import Severity
 from mow_merge.core.project.merge import MergedFile, MergedProject
 from mow_merge.errors import MowMergeError
-from mow_merge.files import encoded, read_if_present, read_text
+from mow_merge.files import encoded, read_text
 from mow_merge.git.ask.branches import current_branch, rebased_onto
 from mow_merge.git.ask.children import wait_for_orphans
 from mow_merge.git.ask.committed import differences
@@ -22,6 +22,7 @@ from mow_merge.git.ask.lock import held
 from mow_merge.git.ask.operation import Operation, finished
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import LANDING
+from mow_merge.git.check.amendment import amendment
 from mow_merge.git.check.repair import Report, repair
 from mow_merge.git.land.last_commit import name_replaced_commits
 from mow_merge.git.land.local_target import LocalTarget
@@ -74,9 +75,8 @@ class Landing:
             with noting_leftovers(repository):
                 stop_on(Obstacle.CONFLICT, self._rebase.finish())
             rebase = self._last_rebase()
-            if rebase and (strays := _strays(repository, rebase)):
-                self._unexamined.hand_over()
-                raise Stopped(Obstacle.PROJECT, strays)
+            if rebase and not self._unexamined.is_answered():
+                self._examine(rebase)
             commit_work_in_hand(repository, self._worktrunk, self.target.name)
             if rebase:
                 self._repair(rebase.commits.ours, rebase)
@@ -175,12 +175,21 @@ class Landing:
             return rebase
         return finished(self._repository) if rebased_onto(self._repository) else None
 
+    def _examine(self, rebase: Operation) -> None:
+        """Git lets some disputes through unasked, and an answer may have left numbers that are wrong."""
+        due = amendment(self._repository, read_policy(self._repository.root), rebase)
+        if due and due.undecided:
+            self._unexamined.hand_over(*rebase.tips)
+            raise Stopped(Obstacle.PROJECT, due.undecided, is_after_rebase=True)
+
     def _repair(self, since: str, rebase: Operation | None = None) -> None:
         repository, known = self._repository, self._outdated + self.merges
         self.merges += [one for one in MergeLog(repository).of_last_operation() if one not in known]
         reports, _ = repair(repository, read_policy(repository.root), since, commits=True, merged=rebase)
         self._unexamined.end()
-        self.reports = [one for one in self.reports if one.fixed] + reports
+        # What was said of an earlier rebase is not found again once a commit follows it.
+        lasting = (one for one in self.reports if one.fixed or one.code == "project")
+        self.reports = list(dict.fromkeys((*lasting, *reports)))
         damage = {
             one.path: one.message for one in reports if one.severity is Severity.DAMAGE and not one.fixed
         }
@@ -195,22 +204,6 @@ class Landing:
                 encoded(f"{self.branch} to land on {self.target.shown} (process {os.getpid()})")
             )
             yield
-
-
-def _strays(repository: Repository, rebase: Operation) -> dict[str, str]:
-    """The disputed new files that git let through unasked, and the made-up numbers that an answer kept."""
-    if not rebase.commits.base:
-        return {}
-    project = merge_commits(repository, rebase, read_policy(repository.root))
-    return {
-        path: file.conflicts[0].reason
-        for path, file in _unsettled(project)
-        if file.versions.count(None) == 2 and Path(repository.root, path).exists()
-    } | {
-        path: f"{number} stands for something that was removed; take it out"
-        for path, number in project.stand_ins
-        if number in (read_if_present(Path(repository.root, path)) or "")
-    }
 
 
 def _unsettled(project: MergedProject) -> Iterator[tuple[str, MergedFile]]:

@@ -12,21 +12,20 @@ from pathlib import Path
 
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import is_state
-from mow_merge.core.project.draft import History
-from mow_merge.core.project.merge import absence, merge_project
+from mow_merge.core.project.merge import absence
 from mow_merge.core.project.setting import Setting
-from mow_merge.core.text.markers import Style
 from mow_merge.core.uncommitted import merge_with_edits
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.branches import default_branch
 from mow_merge.git.ask.checkouts import worktree_of
-from mow_merge.git.ask.committed import Entry, States, committed_texts, differences, is_regular, projects_at
+from mow_merge.git.ask.committed import Entry, committed_texts, differences, is_regular, projects_at
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.worktree import changed_paths, checked_out, overlooked
+from mow_merge.git.land.misplaced import misplaced_edits
 from mow_merge.git.land.rebasing import refuse_open_merge
 from mow_merge.git.land.stops import Obstacle, stop_on
 from mow_merge.git.store import journal
@@ -120,8 +119,9 @@ def _step_forward(worktree: Repository, tip: str, head: str) -> journal.Step:
     # A file that is still unchanged now was so when it was read.
     status = changed_paths(worktree)
     _refuse_other_changes(worktree, {path: status[path] for path in changes.keys() & status.keys()}, changes)
-    added = {path for path in status if set(status[path]) & {"?", "A"} and is_state(policy, path)}
-    stop_on(Obstacle.TARGET_EDITS, _misplaced(worktree, sorted(added - changes.keys()), tip, head))
+    edited = {path for path in status if is_state(policy, path)}
+    added = {path for path in edited - changes.keys() if set(status[path]) & {"?", "A"}}
+    stop_on(Obstacle.TARGET_EDITS, misplaced_edits(worktree, edited, added, tip, head))
     files, modes, entries, clashes = dict[str, str | None](), {}, [], dict[str, str]()
     for path, (old, new) in changes.items():
         is_edited = path in status or (old is None and present.get(path) is not None)
@@ -140,18 +140,6 @@ def _step_forward(worktree: Repository, tip: str, head: str) -> journal.Step:
     for path in (path for path in files if status.get(path) in ("MM", "AM", "MD", "AD")):
         back_up(worktree, path, worktree.blob(f":0:{path}"))  # The index loses this version.
     return journal.Step(files, {path: present[path] for path in files}, modes, entries, forward=head)
-
-
-def _misplaced(worktree: Repository, added: list[str], tip: str, head: str) -> dict[str, str]:
-    """The target's new files that a merge would not leave in place. Only commits can be fitted together."""
-    if not added:
-        return {}
-    policy = read_policy(worktree.root)
-    old, new = map(States(worktree, policy).at, (tip, head))
-    trees = Three(old, new, old.changed(journal.present_texts(worktree, added)))
-    files = merge_project(trees, History(), policy, Style()).files
-    moved = (path for path in added if path in files and (files[path].text is None or files[path].conflicts))
-    return dict.fromkeys(moved, "the branch has taken its number, or has moved or removed its folder")
 
 
 def _with_edits(

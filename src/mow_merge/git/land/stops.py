@@ -13,9 +13,10 @@ class Obstacle(StrEnum):
 
 
 class Stopped(Exception):
-    def __init__(self, obstacle: Obstacle, files: dict[str, str]) -> None:
+    def __init__(self, obstacle: Obstacle, files: dict[str, str], *, is_after_rebase: bool = False) -> None:
         self.obstacle = obstacle
         self.files = files  # Each has its reason.
+        self.is_after_rebase = is_after_rebase  # The rebase stands, and the user's next commit is the answer.
 
 
 def stop_on(obstacle: Obstacle, files: dict[str, str]) -> None:

@@ -13,6 +13,7 @@ from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 
 _REWRITE = re.compile(r"reset:|branch:|[^:]*\(finish\):")
+_ONTO = re.compile(r"\(finish\):.* onto ([0-9a-f]{40,})$")
 
 
 class UnexaminedRebase:
@@ -27,20 +28,22 @@ class UnexaminedRebase:
         """The rebase and the commit that it ended on, unless the branch was reset or rebased since."""
         repository, noted = self._repository, self._noted()
         branch = current_branch(repository) if noted else None
-        if branch is None or noted[2:] not in ([], [repository.head()]):
+        if branch is None:
             return None
-        onto, tip = noted[:2]
         log = repository.git("reflog", "--no-show-signature", "--format=%H %gs", f"refs/heads/{branch}")
         entries = [line.partition(" ")[::2] for line in log.split("\n")]
         match list(dropwhile(lambda entry: not _REWRITE.match(entry[1]), entries)):
-            case [(end, subject), (start, _), *_] if start == tip and subject.endswith(f" onto {onto}"):
-                return Operation.merge(repository, onto, tip, branch)._replace(own=Side.THEIRS), end
+            # The user may have made it again after a stop, when the target had moved on.
+            case [(end, subject), (tip, _), *_] if tip == noted[1] and (onto := _ONTO.search(subject)):
+                return Operation.merge(repository, onto[1], tip, branch)._replace(own=Side.THEIRS), end
         return None
 
-    def hand_over(self) -> None:
+    def hand_over(self, onto: str, tip: str) -> None:
         """The user has been told what is wrong, so their next commit is the answer."""
-        if noted := self._noted():
-            write_atomically(self._file, " ".join((*noted[:2], self._repository.head())))
+        write_atomically(self._file, f"{onto} {tip} {self._repository.head()}")
+
+    def is_answered(self) -> bool:
+        return self._noted()[2:] not in ([], [self._repository.head()]) and self.find() is not None
 
     def end(self) -> None:
         self._file.unlink(missing_ok=True)

@@ -109,7 +109,7 @@ class Resolver:
     def _resolve(self, path: str, rearrangement: Rearrangement) -> Resolution:
         blobs, present = self._stages.get(path), self._text(path)
         if blobs and (conflict := absence(blobs)):
-            return self._keep_or_delete(path, blobs, conflict.reason)
+            return self._keep_or_delete(path, blobs, rearrangement.dispute_over(path) or conflict.reason)
         texts = blobs.map(self._repository.blob) if blobs else unmarked(present)
         if texts is None:
             return _left(path, "its conflict markers do not pair up")
@@ -129,7 +129,8 @@ class Resolver:
                 path, f"{error}; edit it, or take one side whole with `git checkout --ours` or `--theirs`"
             )
         if blobs and not outcome.conflicts and (dispute := rearrangement.dispute_over(path)):
-            return self._keep_or_delete(path, blobs, dispute)
+            # One side's whole file would drop the other's records that nobody disputes.
+            return _left(path, f"{dispute}; all else in it is merged, so edit that and `git add` it")
         outcome = self._settled(path, outcome)
         if lacks_base:
             outcome.decisions.append(Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, _NO_BASE))
