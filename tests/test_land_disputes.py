@@ -44,7 +44,7 @@ def test_the_numbers_follow_after_a_rebase_by_hand(repo, work, moves_on):
         repo.commit({"app.py": "two\n"})
     work.git("rebase", "main")
     work.commit({STRAY: None})
-    assert 'warning: .planning/ROADMAP.md: the commit "docs(41)' in said(work.mow("land"))
+    assert 'with a caveat: the commit "docs(41)' in said(work.mow("land"))
     assert "[Phase 40]: Use tiles" in repo.read()
 
 
@@ -80,7 +80,7 @@ def test_old_numbers_do_not_pass_a_conflict_that_was_settled_by_hand(repo, work,
     work.git("add", ROADMAP)
     work.git("rebase", "--continue")
     if is_reworded:
-        assert f"{STATE}: it has old numbers" in said(work.mow("land", status=1))
+        assert f"{STATE}: it may have old numbers" in said(work.mow("land", status=1))
         work.commit({STATE: [("41]: Use", "40]: Use")]})
     work.mow("land")
     assert "[Phase 40]: Use tiles" in repo.read()
@@ -128,3 +128,63 @@ def test_uncommitted_lines_of_the_target_stop_a_shift_of_what_they_name(repo, wo
         repo.commit()
         work.mow("land")
         assert "[Phase 40]: Use tiles" in repo.read()
+
+
+@pytest.mark.parametrize("how", ["skip", "delete"])
+def test_work_that_was_dropped_at_a_stop_stays_away(repo, work, how):
+    work.commit(GOAL | decided("[Phase 41]: Use tiles"))
+    work.commit({"app.py": "two\n"})
+    remove_mail(repo)
+    work.mow("land", status=1)
+    if how == "skip":
+        work.git("rebase", "--skip")
+    else:
+        work.mow("resolve", "--ours")
+        work.write(STATE, work.read().replace("- [Phase 40]: Use tiles\n", ""))
+        work.git("add", STATE)
+    work.mow("land")
+    assert (repo.read("app.py"), "Use tiles" in repo.read()) == ("two\n", False)
+
+
+def test_a_merge_that_discards_the_branch_takes_nothing_from_it(repo, work):
+    use_tiles(work)
+    remove_mail(repo)
+    repo.git("merge", "--strategy=ours", "work")
+    repo.mow("check", "--fix", status=None)
+    assert "Use tiles" not in repo.read()
+
+
+def test_nothing_follows_a_removal_that_was_reverted(repo, work):
+    work.commit({STRAY: "# Mail\n"})
+    use_tiles(work)
+    remove_mail(repo)
+    work.mow("land", status=1)
+    work.git("rebase", "main")
+    work.git("revert", "main")
+    work.mow("land", status=1)
+    work.git("commit", "--allow-empty", "-m", "Keep the mail")
+    work.mow("land")
+    assert "[Phase 41]: Use tiles" in repo.read()
+
+
+def test_a_new_file_that_git_placed_takes_its_new_name(repo, work):
+    work.commit({file(41, "maps", "RESEARCH"): "# Tiles\n"})
+    remove_mail(repo)
+    repo.git("merge", "work", status=1)
+    repo.commit()
+    repo.mow("check", "--fix", "--commit")
+    assert repo.git("ls-files", ".planning/phases/4*").split() == [
+        file(40, "maps", "CONTEXT"),
+        file(40, "maps", "RESEARCH"),
+    ]
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_an_image_is_left_alone(repo, work, is_committed):
+    image, content = ".planning/sketch.png", "PNG\0Phase 41\0`Phase 40`\n"
+    remove_mail(work)
+    repo.write(image, content)
+    if is_committed:
+        repo.commit()
+    work.mow("land")
+    assert repo.read(image) == content

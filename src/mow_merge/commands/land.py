@@ -23,8 +23,8 @@ from mow_merge.setup.driver_config import DRIVER, own_program, settings
 _ADVICE = {
     Obstacle.CONFLICT: "The rebase is open. Run `mow-merge resolve --interactive`, or edit these files and "
     "`git add` them. Then run `{again}`. `git rebase --abort` gives up.",
-    Obstacle.PROJECT: "Correct these files on this branch and commit, or run `git rebase {target}` and "
-    "settle them there. Then run `{again}`.",
+    Obstacle.PROJECT: "Settle just that on this branch and commit, and leave all other numbers to `land`. "
+    "Or run `git rebase {target}` and settle it there. Then run `{again}`.",
     Obstacle.LANDED: "This branch has landed already, so run `git reset --keep {target}`. Only if its work "
     "is wanted a second time, run `git rebase {target}` instead. Then run `{again}`.",
     Obstacle.DAMAGE: "Repair these files and commit. Then run `{again}`.",

@@ -29,6 +29,8 @@ class Territory(NamedTuple):
 
     def rewritten(self, path: str, text: str, rewrite: Callable[[str], str], *, has_code: bool = True) -> str:
         """The text after a rewrite from which every number that is someone else's was hidden."""
+        if _HIDDEN in text:
+            return text  # Only a binary file, such as an image, has this character.
         hidden: list[str] = []
 
         def hide(is_code: bool, found: re.Match[str]) -> str:

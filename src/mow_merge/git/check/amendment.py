@@ -9,12 +9,9 @@ from functools import partial
 from typing import NamedTuple
 
 from mow_merge.config import Policy
-from mow_merge.core.merge import merge_file
 from mow_merge.core.model.report import Action
-from mow_merge.core.model.three import Three
+from mow_merge.core.project.files import Finding, Severity
 from mow_merge.core.project.merge import MergedFile, is_across_files
-from mow_merge.core.project.renumbering import stripped_lines
-from mow_merge.core.text.markers import unmarked
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.merge_tree import OldGit, replayed_merge
@@ -22,9 +19,14 @@ from mow_merge.git.ask.operation import Operation, finished
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.worktree import checked_out
+from mow_merge.git.check.found_file import FoundFile, Hindered, is_new
 from mow_merge.git.merge.commits import is_settled
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.store.journal import present_texts
+
+_OLDER_BASE = "git merged it over an older base than the last version that both sides held"
+_STALE = "it may have old numbers or an old place; only a person can fit that to what was settled by hand"
+_STAND_IN = "{} stands for something that was removed; take it out, or renumber it"
 
 
 class Amendment(NamedTuple):
@@ -33,58 +35,16 @@ class Amendment(NamedTuple):
     files: dict[str, MergedFile]
     undecided: dict[str, str]  # A person must see to each of these paths, for this reason.
 
-    def reasons(self) -> Iterator[tuple[str, str, bool]]:
-        """Each path, what is to be said of it, and whether the changes put that right."""
-        yield from ((path, reason, False) for path, reason in self.undecided.items())
-        steps = [
-            (path, one.reason, one.action is not Action.WARNED)
+    def findings(self) -> Iterator[Finding]:
+        """What the changes put right."""
+        reasons = [
+            (path, f"with a caveat: {one.reason}" if one.action is Action.WARNED else one.reason)
             for path, file in self.files.items()
             for one in file.decisions
             if self.changes and is_across_files(one)
         ]
-        default = "git merged it over an older base than the last version that both sides held"
-        yield from steps
-        if not any(is_change for _, _, is_change in steps):
-            yield from ((path, default, True) for path in self.changes)
-
-
-class _Found(NamedTuple):
-    """A file as git's merge gives it, as the plan does, and as it is now."""
-
-    file: MergedFile
-    old: str | None
-    new: str | None
-    present: str | None
-    was_asked: bool = False  # Git stopped on it.
-
-    def is_unanswered(self) -> bool:
-        is_untouched = self.present is not None and self.present in (self.old, self.new)
-        return bool(self.file.conflicts) and is_untouched and not self.was_asked
-
-    def is_stale(self) -> bool:
-        """Whether it still has a line that the plan renumbers or moves away."""
-        old, present, *planned = (
-            set(stripped_lines(text or ""))
-            for text in (self.old, self.present, self.new, *self.file.versions)
-        )
-        return bool((old & present).difference(*planned))
-
-    def amended(self, path: str, policy: Policy) -> tuple[bool, str | None]:
-        """Whether the plan fits what a person has made of the file, and its text if so."""
-        file, old, new, present, was_asked = self
-        answers = unmarked(new) if new and file.conflicts else None
-        if present in (answers.sides if answers else [new]):
-            return True, present
-        if file.conflicts and _is_new(file) and present is None:
-            return True, None
-        if was_asked or answers or (file.conflicts and None in file.versions.sides and not _is_new(file)):
-            return False, None
-        if old == new or present == old:
-            return True, present if old == new else new
-        if old is None or new is None or present is None:
-            return False, None
-        both = merge_file(Three(old, present, new), path, policy)
-        return both.is_clean, both.text
+        for path, reason in reasons or [(path, _OLDER_BASE) for path in self.changes]:
+            yield Finding(path, Severity.WARNING, "project", reason)
 
 
 def amendment(repository: Repository, policy: Policy, merged: Operation | None = None) -> Amendment | None:
@@ -96,57 +56,54 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
     files = {path: file for path, file in plan.project.files.items() if file.is_rearranged}
     if not files:
         return None
-    before = present_texts(repository, files)
     try:
-        found = dict(_as_found(repository, policy, plan, before))
+        found = dict(_as_found(repository, policy, plan))
     except (OldGit, GitError):
         # A file that one side added is as git left it, which takes no replay to know.
-        strays = (path for path, file in files.items() if _is_new(file) and before[path] is not None)
-        found = {path: _Found(files[path], before[path], before[path], before[path]) for path in strays}
+        added = present_texts(repository, (path for path in files if is_new(files[path])))
+        found = {path: FoundFile(files[path], text, text, text) for path, text in added.items()}
     undecided = {path: one.file.conflicts[0].reason for path, one in found.items() if one.is_unanswered()}
     for path, number in plan.project.stand_ins:
         if number in (read_if_present(os.path.join(repository.root, path)) or ""):
-            undecided[path] = f"{number} stands for something that was removed; take it out, or renumber it"
-    changes, hindrances = {}, []
-    for path, one in found.items():
-        is_possible, text = one.amended(path, policy)
-        if not is_possible or any(
-            number in (text or "") for at, number in plan.project.stand_ins if at == path
-        ):
-            hindrances.append(path)
-        elif text != one.present:
-            changes[path] = text
-    if hindrances:
+            undecided[path] = _STAND_IN.format(number)
+    try:
+        changes = _changes(found, plan, policy)
+    except Hindered:
         # The rest must not contradict what a person decides, but neither may it keep its numbers unnoticed.
-        reason = f"it has old numbers or an old place; correct it by hand, to agree with {hindrances[0]}"
-        stale = (path for path, one in found.items() if one.is_stale() and not one.was_asked)
-        changes, undecided = {}, dict.fromkeys(stale, reason) | undecided
+        changes, undecided = {}, {path: _STALE for path in found if found[path].is_stale()} | undecided
+    before = {path: one.present for path, one in found.items()}
     return Amendment(changes, before, {path: one.file for path, one in found.items()}, undecided)
 
 
-def _as_found(
-    repository: Repository, policy: Policy, plan: Plan, before: dict[str, str | None]
-) -> Iterator[tuple[str, _Found]]:
-    stayed, removed = _whereabouts(repository, plan)
+def _changes(found: dict[str, FoundFile], plan: Plan, policy: Policy) -> dict[str, str | None]:
+    texts = {path: one.amended(path, policy) for path, one in found.items()}
+    if any(number in (texts.get(path) or "") for path, number in plan.project.stand_ins):
+        raise Hindered
+    return {path: text for path, text in texts.items() if text != found[path].present}
+
+
+def _as_found(repository: Repository, policy: Policy, plan: Plan) -> Iterator[tuple[str, FoundFile]]:
+    stayed, removed, placed = _whereabouts(repository, plan)
     by_git = States(repository, policy).at(plan.by_git.tree).moved(stayed)
-    for path, file in plan.files.items():
-        if path in before:
-            old, new = (
-                text and checked_out(repository, path, text, mode)
-                for text, mode in ((by_git.texts.get(path), by_git.mode(path)), (file.text, file.mode))
-            )
-            was_asked = path in plan.by_git.conflicted and path not in stayed
-            if was_asked or not (old is None and before[path] is None and path in removed):
-                yield path, _Found(file, old, new, before[path], was_asked)
+    files = {
+        path: file
+        for path, file in plan.files.items()
+        if file.is_rearranged and (path in plan.project.files or path in placed)
+    }
+    for path, present in present_texts(repository, files).items():
+        file = files[path]
+        old, new = (
+            text and checked_out(repository, path, text, mode)
+            for text, mode in ((by_git.texts.get(path), by_git.mode(path)), (file.text, file.mode))
+        )
+        was_asked = path in plan.by_git.conflicted and path not in stayed and path not in placed
+        if was_asked or not (old is None and present is None and path in removed):
+            yield path, FoundFile(file, old, new, present, was_asked)
 
 
-def _is_new(file: MergedFile) -> bool:
-    return file.versions.count(None) == 2
-
-
-def _whereabouts(repository: Repository, plan: Plan) -> tuple[dict[str, str], set[str]]:
-    """The files to be moved that stayed behind, though git's replay moves them, and those that are gone."""
-    stayed, removed = {}, set()
+def _whereabouts(repository: Repository, plan: Plan) -> tuple[dict[str, str], set[str], set[str]]:
+    """Of the files to be moved: those that stayed behind, are gone, or are where git's replay puts them."""
+    stayed, removed, placed = {}, set(), set()
     for path, origin in plan.project.origins.items():
         # Git may put a new file in its folder's new place, but under its old name.
         places = [origin, posixpath.join(posixpath.dirname(path), posixpath.basename(origin))]
@@ -156,4 +113,6 @@ def _whereabouts(repository: Repository, plan: Plan) -> tuple[dict[str, str], se
             removed.add(path)
         elif place and place != origin and present == [origin]:
             stayed[place] = origin
-    return stayed, removed
+        elif place and place not in (origin, path) and present == [place]:
+            placed.add(place)
+    return stayed, removed, placed

@@ -101,11 +101,10 @@ def _forget_concluded_merge(repository: Repository) -> None:
         os.remove(os.path.join(repository.worktree_dir, "MERGE_HEAD"))
 
 
-def _amended(due: Amendment | None, *, is_fixed: bool) -> list[Report]:
-    return [
-        Report(path, Severity.WARNING, "project", reason, is_fixable, is_fixable and is_fixed)
-        for path, reason, is_fixable in (due.reasons() if due else ())
-    ]
+def _amended(due: Amendment | None, *, is_fixed: bool) -> Iterator[Report]:
+    if due:
+        yield from (Report(path, Severity.WARNING, "project", why) for path, why in due.undecided.items())
+        yield from (Report(*one[:4], fixable=True, fixed=is_fixed) for one in due.findings())
 
 
 def _in_worktree(

@@ -187,9 +187,7 @@ class Landing:
         self.merges += [one for one in MergeLog(repository).of_last_operation() if one not in known]
         reports, _ = repair(repository, read_policy(repository.root), since, commits=True, merged=rebase)
         self._unexamined.end()
-        # What was said of an earlier rebase is not found again once a commit follows it.
-        lasting = (one for one in self.reports if one.fixed or one.code == "project")
-        self.reports = list(dict.fromkeys((*lasting, *reports)))
+        self.reports = [one for one in self.reports if one.fixed] + reports
         damage = {
             one.path: one.message for one in reports if one.severity is Severity.DAMAGE and not one.fixed
         }
