@@ -188,3 +188,12 @@ def test_an_image_is_left_alone(repo, work, is_committed):
         repo.commit()
     work.mow("land")
     assert repo.read(image) == content
+
+
+def test_a_collision_that_was_settled_the_other_way_draws_no_warning(repo, work):
+    repo.commit({ROADMAP: phases("Mail", "Maps", "Tax"), file(42, "tax", "CONTEXT"): "# Tax\n"})
+    work.commit({ROADMAP: phases("Mail", "Maps", "Logs"), file(42, "logs", "CONTEXT"): "# Logs\n"})
+    repo.git("merge", "work", status=1)
+    moved = {file(42, "tax", "CONTEXT"): None, file(43, "tax", "CONTEXT"): "# Tax\n"}
+    repo.commit({ROADMAP: phases("Mail", "Maps", "Logs", "Tax"), **moved})
+    assert "project" not in [one["code"] for one in repo.mow_json("check", status=None)["findings"]]

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from mow_merge.config import Policy
 from mow_merge.core.model.report import Action
-from mow_merge.core.project.files import Finding, Severity
+from mow_merge.core.project.files import Finding, Project, Severity
 from mow_merge.core.project.merge import MergedFile, is_across_files
+from mow_merge.core.project.shifts import has_shifts
+from mow_merge.core.project.tree import Changes
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.merge_tree import OldGit, replayed_merge
@@ -66,20 +68,35 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
     for path, number in plan.project.stand_ins:
         if number in (read_if_present(os.path.join(repository.root, path)) or ""):
             undecided[path] = _STAND_IN.format(number)
+    before = {path: one.present for path, one in found.items()}
     try:
         changes = _changes(found, plan, policy)
     except Hindered:
         # The rest must not contradict what a person decides, but neither may it keep its numbers unnoticed.
-        changes, undecided = {}, {path: _STALE for path in found if found[path].is_stale()} | undecided
-    before = {path: one.present for path, one in found.items()}
+        changes = {}
+        if not _has_other_numbers(before, found, policy):
+            undecided = {path: _STALE for path in found if found[path].is_stale()} | undecided
     return Amendment(changes, before, {path: one.file for path, one in found.items()}, undecided)
 
 
 def _changes(found: dict[str, FoundFile], plan: Plan, policy: Policy) -> dict[str, str | None]:
     texts = {path: one.amended(path, policy) for path, one in found.items()}
-    if any(number in (texts.get(path) or "") for path, number in plan.project.stand_ins):
+    has_stand_in = any(number in (texts.get(path) or "") for path, number in plan.project.stand_ins)
+    if has_stand_in or _has_other_numbers(texts, found, policy):
         raise Hindered
     return {path: text for path, text in texts.items() if text != found[path].present}
+
+
+def _has_other_numbers(texts: Changes, found: dict[str, FoundFile], policy: Policy) -> bool:
+    """Whether somebody has numbered things in another way than the plan, as by making the other side yield.
+
+    Each file is asked alone, since a disputed folder may share a number with what a list has there.
+    """
+    return any(
+        has_shifts(Project({path: new}, policy), Project({path: text}, policy))
+        for path, text in texts.items()
+        if text and (new := found[path].new) and text != new
+    )
 
 
 def _as_found(repository: Repository, policy: Policy, plan: Plan) -> Iterator[tuple[str, FoundFile]]:

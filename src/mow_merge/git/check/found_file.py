@@ -8,10 +8,8 @@ from typing import NamedTuple
 from mow_merge.config import Policy
 from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Three
-from mow_merge.core.project.files import Project
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.renumbering import stripped_lines
-from mow_merge.core.project.shifts import has_shifts
 from mow_merge.core.text.markers import unmarked
 
 
@@ -63,9 +61,7 @@ def _beside_edits(texts: Three[str], path: str, policy: Policy) -> str:
     old, present, new, amended = map(_lines, (*texts, both.text))
     # A renumbered line looks like a new one, so it would come back even if somebody has deleted it.
     brings_back = bool(old - new - present) and (amended - present).total() > (present - amended).total()
-    # Somebody who has given the things other numbers does not want the rest to take the plan's.
-    is_renumbered = has_shifts(*(Project({path: text}, policy) for text in (texts.theirs, both.text)))
-    if not both.is_clean or brings_back or is_renumbered:
+    if not both.is_clean or brings_back:
         raise Hindered
     return both.text
 
