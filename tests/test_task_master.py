@@ -144,3 +144,15 @@ def test_a_dependency_on_a_removed_task_whose_id_was_given_away_stops(empty):
     base = [task(1, "Dig"), task(2, "Sow")]
     done = land(empty, board(*base), board(task(1, "Sow")), board(*base, task(3, "Rest", 1)), status=1)
     assert "removed task 1 of master" in done.stdout
+    assert "task 3 would depend on 90000" in done.stdout
+    empty.git("rebase", "--abort")
+    empty.git("merge", "main")
+    assert "removed task 1 of master" in " ".join(empty.mow("check", status=1).stdout.split())
+
+
+@needs_git(2, 38)
+def test_a_conflict_on_a_removed_task_says_where_its_id_went(empty):
+    base, edited = (board(task(1, "Dig", details=text), task(2, "Sow")) for text in ("", "Go deep"))
+    diverged(empty, "task-master", PATH, base, board(task(1, "Sow")), edited)
+    empty.git("merge", "feature", status=1)
+    assert "removed task 1 of master" in " ".join(empty.mow("resolve", status=1).stdout.split())

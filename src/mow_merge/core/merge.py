@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from mow_merge.core.apply import apply
 from mow_merge.core.decide import decide
@@ -110,13 +110,17 @@ def _parsed(texts: Three[str], path: str, policy: FilePolicy) -> tuple[Format, s
 
 
 def _applied(choices: Choice, documents: Three[Node], format: Format) -> tuple[Choice, Derived]:
-    """A contradiction that neither side had becomes a dispute, and the choices are applied once more."""
-    merged = derive(apply(choices, format), documents, format)
-    if found := new_contradictions(merged.root, documents, format):
+    """A contradiction that neither side had becomes a dispute, and the choices are applied once more.
+
+    That may bring out another, as when a count depends on an entry that is now in dispute.
+    """
+    merged, disputed = derive(apply(choices, format), documents, format), set[Hashable]()
+    while found := new_contradictions(merged.root, documents, format):
+        for remaining in (one for one in found if one.key in disputed):
+            raise Unmergeable(remaining.problem)
+        disputed.update(one.key for one in found)
         choices = disputing(choices, found, merged.corrections)
         merged = derive(apply(choices, format), documents, format)
-        for remaining in new_contradictions(merged.root, documents, format):
-            raise Unmergeable(remaining.problem)
     return choices, merged
 
 

@@ -32,6 +32,12 @@ class MergedFile(NamedTuple):
     is_rearranged: bool  # Merging the three files at its path would have given something else.
     mode: str = PLAIN
 
+    @property
+    def dispute(self) -> str | None:
+        """Why a person must decide on it, even if its own three versions merge."""
+        conflicts = self.conflicts if self.is_rearranged else ()
+        return next((one.reason for one in conflicts if one.where == WHOLE_FILE), None)
+
 
 class MergedProject(NamedTuple):
     files: dict[str, MergedFile]  # A file that is the same in all versions is left out.
@@ -95,6 +101,11 @@ def _renumbered(draft: Draft) -> Draft:
 def is_across_files(decision: Decision) -> bool:
     """Whether it is a step of the project's merge, or a warning about one."""
     return decision.action in ACROSS_FILES or (decision.action, decision.where) == (Action.WARNED, WHOLE_FILE)
+
+
+def with_dispute(reason: str, dispute: str | None) -> str:
+    """The merge of one file sees a made-up number, but not where that came from."""
+    return f"{reason}; in this file, {dispute}" if dispute and dispute not in reason else reason
 
 
 def absence(versions: FileVersions) -> Conflict | None:

@@ -48,7 +48,7 @@ def _all_in(root: Node, documents: Three[Node], format: Format) -> Iterator[Cont
                 yield Contradiction((number, figure.key, "objection"), (figure.node,), figure.objection)
             # A section that the config keeps from one side is never recounted, so its figures may lag.
             elif figure.is_stale and not policy.keeps_a_side:
-                problem = f'"{shortened(figure.node.value)}" would disagree with {figure.source}'
+                problem = f'"{shortened(figure.node.text.strip())}" would disagree with {figure.source}'
                 yield Contradiction((number, figure.key), (figure.node,), problem)
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.files import Severity
-from mow_merge.core.project.merge import MergedFile, MergedProject
+from mow_merge.core.project.merge import MergedFile, MergedProject, with_dispute
 from mow_merge.errors import MowMergeError
 from mow_merge.files import encoded, read_text
 from mow_merge.git.ask.branches import current_branch, rebased_onto
@@ -160,7 +160,11 @@ class Landing:
             # Left rebased, even in part, the branch would pass the next attempt unexamined.
             self._rebase.undo(whole.commits.theirs)
             raise
-        stop_on(Obstacle.CONFLICT, conflicts)
+        disputes = {path: file.dispute for path, file in project.files.items()}
+        stop_on(
+            Obstacle.CONFLICT,
+            {path: with_dispute(why, disputes.get(path)) for path, why in conflicts.items()},
+        )
         end = repository.head()
         note_successor(repository, whole.commits.theirs, end, is_made=end != tip)
 

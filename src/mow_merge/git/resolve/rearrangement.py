@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from mow_merge.config import Policy
-from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
@@ -39,10 +38,8 @@ class Rearrangement:
         self.files = dict(self._misplaced(self._plan)) if self._plan and not is_made else {}
 
     def dispute_over(self, path: str) -> str | None:
-        """Why a person must decide on a file, even if its own three versions merge."""
         file = self._plan.project.files.get(path) if self._plan else None
-        conflicts = file.conflicts if file and file.is_rearranged else ()
-        return next((one.reason for one in conflicts if one.where == WHOLE_FILE), None)
+        return file.dispute if file else None
 
     def carry_out(self) -> dict[str, str]:
         """Returns the backup of each file that had content which git does not hold."""

@@ -16,7 +16,7 @@ from mow_merge.core.model.report import Action, Conflict, Decision, Rule
 from mow_merge.core.model.three import Side
 from mow_merge.core.outcome import Outcome, refused
 from mow_merge.core.policy.project_policy import is_state, policy_for
-from mow_merge.core.project.merge import absence, is_across_files
+from mow_merge.core.project.merge import absence, is_across_files, with_dispute
 from mow_merge.core.project.objections import objection
 from mow_merge.core.text.markers import Hunk, Style, first_marker, trimmed, unmarked
 from mow_merge.core.text.saved_form import opened
@@ -128,9 +128,13 @@ class Resolver:
             return _left(
                 path, f"{error}; edit it, or take one side whole with `git checkout --ours` or `--theirs`"
             )
-        if blobs and not outcome.conflicts and (dispute := rearrangement.dispute_over(path)):
-            # One side's whole file would drop the other's records that nobody disputes.
-            return _left(path, f"{dispute}; all else in it is merged, so edit that and `git add` it")
+        if blobs and (dispute := rearrangement.dispute_over(path)):
+            if not outcome.conflicts:
+                # One side's whole file would drop the other's records that nobody disputes.
+                return _left(path, f"{dispute}; all else in it is merged, so edit that and `git add` it")
+            first, *others = outcome.conflicts
+            first = first._replace(reason=with_dispute(first.reason, dispute))
+            outcome = outcome._replace(conflicts=[first, *others])
         outcome = self._settled(path, outcome)
         if lacks_base:
             outcome.decisions.append(Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, _NO_BASE))
