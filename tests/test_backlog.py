@@ -3,6 +3,7 @@
 import pytest
 
 from support.repo import PROJECT
+from support.tools import needs_git
 
 CONFIG = 'profiles = ["backlog"]\n'
 
@@ -112,3 +113,34 @@ def test_an_edit_follows_the_task_that_the_branch_renumbered(board):
     board.mow("land")
     assert names(board) == ["task-1 - Print", "task-2 - Scan"]
     assert ("Done" in board.read(path(1, "Print")), "Done" in board.read(path(2, "Scan"))) == (False, True)
+
+
+def garden(*titles, done=()):
+    """The files are so much alike that git pairs them by number."""
+    tasks = (task(number, title, "priority: high\n" * 9) for number, title in enumerate(titles, 2))
+    return {
+        name: text.replace("To Do", "Done") if any(title in name for title in done) else text
+        for one in tasks
+        for name, text in one.items()
+    }
+
+
+def instead(old, new):
+    return dict.fromkeys(old) | new
+
+
+@needs_git(2, 38)
+def test_sides_that_renumbered_in_different_ways_stop(board):
+    board.commit(base := garden("Dig", "Sow", "Water", "Cook"))
+    board.diverge(instead(base, garden("Sow", "Water", "Cook")), instead(base, garden("Dig", "Sow", "Cook")))
+    assert "renumbered in another way" in " ".join(board.mow("preview", "feature", status=1).stdout.split())
+
+
+@needs_git(2, 38)
+def test_an_edit_that_git_carried_into_another_task_is_reported(board):
+    board.commit(base := garden("Dig", "Sow", "Water"))
+    board.diverge(instead(base, garden("Sow", "Water")), garden("Dig", "Sow", "Water", done=("Dig", "Sow")))
+    board.git("merge", "feature")
+    assert "Done" in board.read(path(3, "Water"))
+    findings = board.mow_json("check", status=1)["findings"]
+    assert {one["path"] for one in findings} == {path(2, "Dig"), path(3, "Water")}

@@ -156,3 +156,33 @@ def test_a_conflict_on_a_removed_task_says_where_its_id_went(empty):
     diverged(empty, "task-master", PATH, base, board(task(1, "Sow")), edited)
     empty.git("merge", "feature", status=1)
     assert "removed task 1 of master" in " ".join(empty.mow("resolve", status=1).stdout.split())
+
+
+def test_a_new_id_does_not_count_on_from_a_removed_tasks_stand_in(empty):
+    base, kept = [task(1, "Dig"), task(2, "Sow")], [task(1, "Sow"), task(2, "Cook"), task(3, "Eat")]
+    land(empty, board(*base), board(*kept), board(*base, task(3, "Rest", 2)))
+    assert empty.read(PATH) == board(*kept, task(4, "Rest", 1))
+
+
+@needs_git(2, 38)
+def test_a_new_subtask_of_a_removed_task_does_not_keep_the_rest_from_following(empty):
+    def parent(id_, title, *children):
+        return task(id_, title, subtasks=[task(1, child) for child in children])
+
+    work = board(parent(1, "Dig", "Mark"), parent(2, "Sow", "Rake"), task(3, "Rest", 2, "2.1"))
+    land(empty, board(parent(1, "Dig"), parent(2, "Sow")), board(parent(1, "Sow")), work, status=1)
+    empty.mow("resolve", "--ours")
+    empty.mow("land")
+    assert json.loads(empty.read(PATH))["master"]["tasks"] == [
+        parent(1, "Sow", "Rake"),
+        task(3, "Rest", 1, "1.1"),
+    ]
+
+
+@needs_git(2, 38)
+def test_a_disputed_file_is_said_to_have_old_numbers_after_a_rebase_by_hand(empty):
+    base = [task(1, "Dig"), task(2, "Sow")]
+    work = board(*base, task(3, "Rest", 1), task(4, "Eat", 2))
+    diverged(empty, "task-master", PATH, board(*base), board(task(1, "Sow"), task(2, "Cook")), work)
+    empty.git("rebase", "main", "feature")
+    assert "other numbers may be old" in " ".join(empty.mow("land", status=1).stdout.split())

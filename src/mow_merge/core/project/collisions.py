@@ -73,7 +73,9 @@ def _colliding(
 
 def _taken(draft: Draft, series: Series) -> set[Label]:
     projects = map(draft.project, (*draft.versions, *(draft.history.span or ())))
-    return {label for one in projects for label in (*series.by_label(one), *series.retired(one))}
+    labels = (label for one in projects for label in (*series.by_label(one), *series.retired(one)))
+    made_up = {number for _, number in draft.stand_ins}
+    return {label for label in labels if made_up.isdisjoint(label.parts)}
 
 
 def _moves(colliding: list[Label], landed: Moves, taken: set[Label], ceiling: float) -> dict[Label, Label]:

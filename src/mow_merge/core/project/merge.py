@@ -92,10 +92,12 @@ def _lined_up(trees: Three[Tree], history: History, policy: ProjectPolicy) -> Dr
 
 
 def _renumbered(draft: Draft) -> Draft:
-    shifted = follow_shifts(draft)
-    apart = renumber_collisions(shifted)
+    shifted, unfollowed = follow_shifts(draft)
+    draft = renumber_collisions(shifted)
     # A new thing that stood in the way of a shift has another number by now.
-    return apart if apart.renumberings == shifted.renumberings else follow_shifts(apart)
+    if draft.renumberings != shifted.renumberings:
+        draft, unfollowed = follow_shifts(draft)
+    return draft._replace(disputes=(*unfollowed.items(), *draft.disputes))
 
 
 def is_across_files(decision: Decision) -> bool:

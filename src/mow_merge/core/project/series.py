@@ -96,6 +96,14 @@ class Series(ABC):
         return dict(found)
 
 
+def children_along(moves: Moves, labels: Iterable[Label]) -> Iterator[tuple[Label, Label]]:
+    """Each goes along with the nearest thing above it that moves."""
+    for label in labels:
+        for depth in range(1, len(label.number)):
+            if parent := moves.get(label.up_to(depth)):
+                yield label, Label(parent.scope, parent.number + label.number[depth:])
+
+
 def say_the_same(one: Iterable[Item], other: Iterable[Item], renumbered: Iterable[Label]) -> bool:
     """Whether two things have a wording in common, these numbers apart, or one of them has none."""
     own, others = ({item.wording for item in items} - {""} for items in (one, other))

@@ -6,29 +6,47 @@ GSD's `phase remove` does so to close a gap, and so does a merge in which those 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.draft import Draft, Held
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.renumbering import Renumbering
-from mow_merge.core.project.series import Label, Moves, Series, Things, say_the_same, series_in
+from mow_merge.core.project.series import (
+    Label,
+    Moves,
+    Series,
+    Things,
+    children_along,
+    say_the_same,
+    series_in,
+)
 from mow_merge.core.project.stale_lines import as_shift
 from mow_merge.core.project.stand_ins import StandIns
 from mow_merge.core.project.tree import Tree
 
 
-def follow_shifts(draft: Draft) -> Draft:
+def follow_shifts(draft: Draft) -> tuple[Draft, dict[str, str]]:
+    """Also returns each list whose shift the other side's work could not follow, with the reason."""
+    unfollowed = {}
     for series in series_in(draft.projects().base):
         things = draft.projects().map(series.by_label)
         moves = {side: shifts(series, things.base, things.of(side)) for side in Side}
         ours, theirs = ({*one, *one.values()} for one in moves.values())
         draft = draft._replace(has_shifted=draft.has_shifted or bool(moves[draft.incoming]))
-        for mover in Side:
-            if moves[mover] and ours.isdisjoint(theirs):
-                draft = _followed(draft, series, mover, moves[mover], things)
-    return draft
+        for mover in (side for side in Side if moves[side] and moves[side] != moves[side.other]):
+            is_alone = ours.isdisjoint(theirs)
+            if is_alone and (followed := _followed(draft, series, mover, moves[mover], things)):
+                draft = followed
+                continue
+            old, new = min(moves[mover].items())
+            cause = "has a new use for one of the numbers" if is_alone else "renumbered in another way"
+            unfollowed[things.of(mover)[new][0].path] = (
+                f"{mover} renumbered {series.name(old)}, but {mover.other} {cause}, "
+                "so every mention of these numbers must be checked by hand"
+            )
+    return draft, unfollowed
 
 
 def has_shifts(base: Project, side: Project) -> bool:
@@ -65,17 +83,16 @@ def _holders(things: Things) -> dict[Hashable, set[Label]]:
     return holders
 
 
-def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: Three[Things]) -> Draft:
+def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: Three[Things]) -> Draft | None:
     base, other = draft.trees.base, draft.trees.of(mover.other)
     kept = things.base.keys() & things.of(mover).keys()
-    moves = {**dict(_children(found, things.of(mover.other).keys() - kept)), **found}
+    moves = {**dict(children_along(found, things.of(mover.other).keys() - kept)), **found}
     taken = set(moves.values()) - moves.keys()
+    removed = {label: things.base[label] for label in taken & things.base.keys()}
+    stand_ins = StandIns(draft, series, mover, removed, things.of(mover.other).keys())
     # The other side's own new thing keeps its number here. The collision is settled first.
-    if taken & (things.of(mover.other).keys() - things.base.keys()):
-        return draft
-    stand_ins = StandIns(
-        draft, series, mover, {label: things.base[label] for label in taken & things.base.keys()}
-    )
+    if taken & (things.of(mover.other).keys() - things.base.keys() - stand_ins.moves.keys()):
+        return None
     shift = series.renumbering(moves, [base, other])
     steps = [as_shift(one, series, draft, mover) for one in (stand_ins.renumbering(), shift)]
 
@@ -99,14 +116,6 @@ def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: T
     said = ", ".join(f"{series.name(old)} to {series.spelled(new)}" for old, new in found.items())
     reason = f"{mover} renumbered {said}, so the work of {mover.other} follows"
     return followed.noting(shift.path(things.base[min(found)][0].path), Action.RENUMBERED, reason)
-
-
-def _children(moves: Moves, labels: set[Label]) -> Iterator[tuple[Label, Label]]:
-    """Each goes along with the nearest thing above it that moves."""
-    for label in labels:
-        for depth in range(1, len(label.number)):
-            if parent := moves.get(label.up_to(depth)):
-                yield label, Label(parent.scope, parent.number + label.number[depth:])
 
 
 def _concerns(draft: Draft, side: Side, steps: list[Renumbering]) -> bool:

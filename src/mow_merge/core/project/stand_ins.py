@@ -14,7 +14,7 @@ from mow_merge.core.model.three import Side
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.draft import Draft, versions_at
 from mow_merge.core.project.renumbering import Renumbering, stripped_lines
-from mow_merge.core.project.series import Label, Moves, Series, Things
+from mow_merge.core.project.series import Label, Moves, Series, Things, children_along
 from mow_merge.core.project.tree import Tree
 
 _FIRST = 90_000
@@ -27,7 +27,9 @@ def made_up(removed: Iterable[Label], text: str = "") -> Moves:
 
 
 class StandIns:
-    def __init__(self, draft: Draft, series: Series, remover: Side, removed: Things) -> None:
+    def __init__(
+        self, draft: Draft, series: Series, remover: Side, removed: Things, others: Iterable[Label]
+    ) -> None:
         self._draft, self._series, self._remover = draft, series, remover
         self._base, self._other = draft.trees.base, draft.trees.of(remover.other)
         self._changed = [path for path, text in self._other.items() if text != self._base.get(path)]
@@ -36,9 +38,12 @@ class StandIns:
         self._labels = made_up(
             removed, "\n".join(one.get(path, "") for one in draft.trees for path in self.lists)
         )
+        # The other side's children of a removed thing leave its number with it.
+        self._children = dict(children_along(self._labels, others)) if series.is_nested else {}
+        self.moves = {**self._labels, **self._children}
 
     def renumbering(self) -> Renumbering:
-        whole = self._series.renumbering(self._labels, [self._base, self._other])
+        whole = self._series.renumbering(self.moves, [self._base, self._other])
         return Renumbering(
             str,
             lambda path, text: whole.text(path, text) if path in self.lists else text,

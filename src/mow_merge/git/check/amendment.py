@@ -27,7 +27,7 @@ from mow_merge.git.merge.plan import Plan
 from mow_merge.git.store.journal import present_texts
 
 _OLDER_BASE = "git merged it over an older base than the last version that both sides held"
-_STALE = "it may have old numbers or an old place; only a person can fit that to what was settled by hand"
+_STALE = "it may have old numbers or an old place; only a person can fit that to the rest"
 _STAND_IN = "{} stands for something that was removed; take it out, or renumber it"
 
 
@@ -64,7 +64,7 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
         # A file that one side added is as git left it, which takes no replay to know.
         added = present_texts(repository, (path for path in files if is_new(files[path])))
         found = {path: FoundFile(files[path], text, text, text) for path, text in added.items()}
-    undecided = {path: one.file.conflicts[0].reason for path, one in found.items() if one.is_unanswered()}
+    undecided = {path: _question(one) for path, one in found.items() if one.is_unanswered()}
     for path, number in plan.project.stand_ins:
         if number in (read_if_present(os.path.join(repository.root, path)) or ""):
             undecided[path] = _STAND_IN.format(number)
@@ -77,6 +77,15 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
         if not _has_other_numbers(before, found, policy):
             undecided = {path: _STALE for path in found if found[path].is_stale()} | undecided
     return Amendment(changes, before, {path: one.file for path, one in found.items()}, undecided)
+
+
+def _question(found: FoundFile) -> str:
+    """No step is made in a disputed file, so whoever answers must know that others were due there."""
+    reason, is_due = (
+        found.file.conflicts[0].reason,
+        found.present and found.new and found.present != found.new,
+    )
+    return f"{reason}; its other numbers may be old ones too" if is_due else reason
 
 
 def _changes(found: dict[str, FoundFile], plan: Plan, policy: Policy) -> dict[str, str | None]:
@@ -106,6 +115,15 @@ def _as_found(repository: Repository, policy: Policy, plan: Plan) -> Iterator[tu
         path: file
         for path, file in plan.files.items()
         if file.is_rearranged and (path in plan.project.files or path in placed)
+    }
+    # Among renumbered files that are much alike, git may have carried an edit into the wrong one.
+    files |= {
+        path: file
+        for path, file in plan.project.files.items()
+        if path not in plan.files
+        and file.text
+        and file.versions.prevailing()
+        and by_git.texts.get(path, file.text) != file.text
     }
     for path, present in present_texts(repository, files).items():
         file = files[path]

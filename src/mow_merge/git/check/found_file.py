@@ -25,7 +25,7 @@ class FoundFile(NamedTuple):
     was_asked: bool = False  # Git stopped on it.
 
     def is_unanswered(self) -> bool:
-        is_untouched = self.present is not None and self.present in (self.old, self.new)
+        is_untouched = self.present == self.old or (self.present is not None and self.present == self.new)
         return bool(self.file.conflicts) and is_untouched and not self.was_asked
 
     def is_stale(self) -> bool:
