@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 import click
 
-from mow_merge.commands.messages import counted
-from mow_merge.commands.terminal import json_option, show, show_json
-from mow_merge.core.model.report import Action, Decision, Rule
+from mow_merge.commands.messages import counted, named
+from mow_merge.commands.questions import ACCEPT, RESTORE
+from mow_merge.commands.terminal import json_option, show, show_json, verdict_of
+from mow_merge.core.model.report import Decision
 from mow_merge.core.project.files import Severity
+from mow_merge.core.summary import by_weight, routine_note
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.branches import before_last_work, default_branch
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.check.inspection import staged_findings
+from mow_merge.git.check.losses import LOST
 from mow_merge.git.check.repair import Report, examine, repair
 from mow_merge.git.land.local_target import blocking_edits
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 
 _HOOK_LINES = 5
-_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)?)?|\d\d:\d\d(?::\d\d)?")
-_BY_WEIGHT = (Action.RENUMBERED, Action.MOVED, Action.OVERRODE, Action.WARNED, Action.RECOUNTED)
 _STYLES = {"fixed": "green", Severity.WARNING: "yellow", Severity.DAMAGE: "red"}
 
 
@@ -79,37 +79,27 @@ def _fork_point(repository: Repository, name: str) -> str:
     return repository.ask("merge-base", commit, "HEAD") or commit
 
 
+def overrides(merges: Sequence[LogEntry]) -> tuple[list[tuple[LogEntry, Decision]], int]:
+    """What matters first, and the number of routine ones. One may be in the log twice."""
+    latest = {(entry.path, one): (entry, one) for entry in reversed(merges) for one in entry.decisions}
+    return by_weight(latest.values(), lambda found: found[1])
+
+
 def show_overrides(merges: Sequence[LogEntry]) -> None:
-    # A merge that was aborted and made again is in the log twice.
-    latest = {
-        (entry.path, one): entry.id for entry in reversed(merges) for one in entry.decisions if one.is_notable
-    }
-    ordered = sorted(latest, key=lambda one: _rank(one[1]))
-    shown = ([one for one in ordered if not _is_routine(one[1])] or ordered)[:_HOOK_LINES]
-    for path, decision in shown:
-        what = f"{decision.winner} won" if decision.winner else decision.action
-        summary = f": {decision.where}: {what}: {decision.reason}"
-        show((f"{latest[path, decision]} ", "yellow"), (path, "bold"), summary, hang=2)
-    if latest:
-        more = f"And {len(latest) - len(shown)} more. " if len(latest) > len(shown) else ""
-        show((f"{more}`mow-merge log` shows the values that lost.", "dim"))
-
-
-def _rank(decision: Decision) -> tuple[bool, int, bool, bool]:
-    """Agents act on numbers, paths and the position, so changes to those come first."""
-    is_position = "position" in decision.where.lower()
-    is_snapshot = decision.rule is Rule.LAST_WRITE_WINS
-    return _is_routine(decision), _BY_WEIGHT.index(decision.action), not is_position, not is_snapshot
-
-
-def _is_routine(decision: Decision) -> bool:
-    """Whether only a time was replaced, or the rule always keeps one side, as for a lock file."""
-    is_stamp = bool(decision.lost) and _TIME.sub("", decision.kept) == _TIME.sub("", decision.lost)
-    return decision.action is Action.OVERRODE and (is_stamp or decision.rule.keeps is not None)
+    weighty, routine = overrides(merges)
+    for entry, decision in weighty[:_HOOK_LINES]:
+        said = verdict_of(decision, entry.branches), named(decision.reason, entry.branches)
+        show((f"{entry.id} ", "yellow"), (entry.path, "bold"), f": {decision.where}: ", *said, hang=2)
+    if weighty or routine:
+        more = f"And {len(weighty) - _HOOK_LINES} more. " if weighty[_HOOK_LINES:] else ""
+        stamps = f"{routine_note(routine)}. " if routine else ""
+        show((f"{more}{stamps}`mow-merge log` shows the values that lost.", "dim"))
 
 
 def show_reports(reports: Sequence[Report], commit_id: str | None, is_hook: bool) -> None:
-    ordered = sorted(reports, key=lambda one: (one.severity is not Severity.DAMAGE, one.fixed))
+    ordered = sorted(
+        reports, key=lambda one: (one.severity is not Severity.DAMAGE, one.code != LOST, one.fixed)
+    )
     shown = ordered[:_HOOK_LINES] if is_hook else ordered
     for one in shown:
         label = "fixed" if one.fixed else one.severity
@@ -122,5 +112,7 @@ def show_reports(reports: Sequence[Report], commit_id: str | None, is_hook: bool
         show(f"`mow-merge check --fix` repairs {counted(fixable, 'finding')}.")
     if any(one.code == "markers" and one.severity is Severity.DAMAGE for one in reports):
         show("Edit the marked lines, or run `mow-merge resolve`.")
+    if any(one.code == LOST for one in reports):
+        show(f"`{RESTORE}` puts those lines back. If you meant it, `{ACCEPT}` logs that.")
     if not reports and not is_hook:
         show("The state files are sound.")

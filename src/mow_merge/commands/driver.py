@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from mow_merge.git.ask.operation import Operation
     from mow_merge.git.ask.repository import Repository
 
+    Running = tuple[Repository, Operation] | None
+
 _MOST_LINES = 10
 
 
@@ -37,7 +39,7 @@ def drive(base: str, ours: str, theirs: str, marker_size: int, path: str) -> int
     except OSError as error:
         say(path, explained(error))
         return 2
-    say(path, f"{cause}; left as an ordinary conflict")
+    say(path, f"{cause}; left as an ordinary conflict, for `mow-merge resolve`")
     return 1
 
 
@@ -51,15 +53,16 @@ def _merge(files: Three[str], marker_size: int, path: str) -> int:
         and not texts.base
     ):
         raise Unmergeable("one side moved a file here that has conflicts of its own")
-    texts, outcome = _outcome(texts, path)
+    running = _running()
+    texts, outcome = _outcome(texts, path, running)
     text = outcome.marked(_style(marker_size) if outcome.conflicts else Style())
-    log_id = _record(outcome, texts, text, path) if outcome.is_notable else None
+    log_id = _record(outcome, texts, text, path, running) if outcome.is_notable else None
     _report(outcome, path, log_id)
     write_atomically(files.ours, text)
     return int(bool(outcome.conflicts))
 
 
-def _running() -> tuple[Repository, Operation] | None:
+def _running() -> Running:
     is_rebase = os.path.isdir(os.path.join(os.environ.get("GIT_DIR", ".git"), "rebase-merge"))
     is_merge = any(name.startswith("GITHEAD_") for name in os.environ)
     if not (is_rebase or is_merge or calling_git().subcommand == "merge-tree"):
@@ -72,9 +75,9 @@ def _running() -> tuple[Repository, Operation] | None:
     return operation and (repository, operation)
 
 
-def _outcome(texts: Three[str], path: str) -> tuple[Three[str], Outcome]:
+def _outcome(texts: Three[str], path: str, running: Running) -> tuple[Three[str], Outcome]:
     """Returns the texts too, since history may show another base."""
-    policy, running = read_policy(current_root()), _running()
+    policy = read_policy(current_root())
     rules = policy_for(policy, path)
     if running is None:
         return texts, merge_texts(texts, path, rules)
@@ -93,9 +96,10 @@ def _style(marker_size: int) -> Style:
     return Style(marker_size, conflict_style())
 
 
-def _record(outcome: Outcome, texts: Three[str], text: str, path: str) -> str | None:
+def _record(outcome: Outcome, texts: Three[str], text: str, path: str, running: Running) -> str | None:
     from mow_merge.git.ask.repository import Repository
     from mow_merge.git.ask.run import REPLAY
+    from mow_merge.git.ask.sides import side_names
     from mow_merge.git.store.merge_log import MergeLog
 
     repository, head = Repository.find_with_head()
@@ -107,7 +111,8 @@ def _record(outcome: Outcome, texts: Three[str], text: str, path: str) -> str | 
             raise Unmergeable("this simulated merge would pass for a no-op, though it overrides theirs")
         return None
     try:
-        return MergeLog(repository, head).save(path, texts, outcome.decisions, outcome.conflicts)
+        branches = side_names(*running) if running else {}
+        return MergeLog(repository, head, branches).save(path, texts, outcome.decisions, outcome.conflicts)
     except OSError as error:
         raise Unmergeable(f"the merge log cannot be saved ({explained(error)})") from None
 
@@ -126,5 +131,7 @@ def _report(outcome: Outcome, path: str, log_id: str | None) -> None:
     overridden = sum(decision.action is Action.OVERRODE for decision in outcome.decisions)
     if overridden and log_id:
         lines.append(f"{counted(overridden, 'value')} overridden; see `mow-merge log {log_id}`")
+    if outcome.conflicts:
+        lines.append("`mow-merge resolve` puts this as a question")
     for line in lines:
         say(path, line)

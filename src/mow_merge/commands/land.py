@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from collections.abc import Sequence
+from functools import partial
 
 import click
 
-from mow_merge.commands.check import show_overrides, show_reports
-from mow_merge.commands.messages import say
+from mow_merge.commands.check import overrides, show_overrides, show_reports
+from mow_merge.commands.messages import named, say
+from mow_merge.commands.questions import as_fields, show_stop
 from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.core.model.three import Side
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.places import USUAL_REMOTE
 from mow_merge.git.ask.repository import Repository
@@ -18,11 +22,14 @@ from mow_merge.git.land.landing import Landing, Means
 from mow_merge.git.land.local_target import LocalTarget
 from mow_merge.git.land.remote_target import RemoteTarget
 from mow_merge.git.land.stops import Obstacle, Stopped
+from mow_merge.git.resolve.standing import Standing
+from mow_merge.git.store.merge_log import as_json
 from mow_merge.setup.driver_config import DRIVER, own_program, settings
 
 _ADVICE = {
-    Obstacle.CONFLICT: "The rebase is open. Run `mow-merge resolve --interactive`, or edit these files and "
-    "`git add` them. Then run `{again}`. `git rebase --abort` gives up.",
+    Obstacle.CONFLICT: "The rebase is open. You may also edit a file yourself; `git add` it "
+    "unless it is a state file. Then run `{again}`. `git rebase --abort` gives up.",
+    Obstacle.LOSS: "Then run `{again}`.",
     Obstacle.PROJECT: "Settle just that on this branch and commit, and leave all other numbers to `land`. "
     "Or run `git rebase {target}` and settle it there. Then run `{again}`.",
     Obstacle.LANDED: "This branch has landed already, so run `git reset --keep {target}`. Only if its work "
@@ -66,7 +73,14 @@ def land(words: Sequence[str], push: bool, remote: str | None, wants_json: bool)
     onto = (
         LocalTarget(repository, target, say) if remote is None else RemoteTarget(repository, target, remote)
     )
-    landing = Landing(repository, onto, Means(_driver_options(repository), options, say))
+    own = [
+        *filter(None, [target]),
+        *["--push"] * push,
+        *[f"--remote={remote}"] * (remote not in (None, USUAL_REMOTE)),
+    ]
+    landing = Landing(
+        repository, onto, Means(_driver_options(repository), options, say, partial(_again, own, options))
+    )
     commit, stop = None, None
     try:
         commit = landing.carry_out()
@@ -81,15 +95,14 @@ def land(words: Sequence[str], push: bool, remote: str | None, wants_json: bool)
             obstacle=stop and stop.obstacle,
             files=[{"path": path, "reason": reason} for path, reason in (stop.files if stop else {}).items()],
             findings=landing.reports,
+            overridden=[
+                {"log": entry.id, "path": entry.path, **as_json(one)}
+                for entry, one in overrides(landing.merges)[0]
+            ],
+            **as_fields(stop.standing if stop else Standing(), landing.again if stop else None),
         )
     elif stop:
-        own = [
-            *filter(None, [target]),
-            *["--push"] * push,
-            *[f"--remote={remote}"] * (remote not in (None, USUAL_REMOTE)),
-        ]
-        again = shlex.join(["mow-merge", "land", *own, *["--"] * bool(options), *options])
-        _show_stop(landing, stop, again)
+        _show_stop(landing, stop)
     else:
         show_overrides(landing.merges)
         show_reports(landing.reports, None, is_hook=True)
@@ -103,9 +116,21 @@ def _driver_options(repository: Repository) -> list[str]:
     return [word for key, value in missing.items() for word in ("-c", f"{key}={value}")]
 
 
-def _show_stop(landing: Landing, stop: Stopped, again: str) -> None:
-    show(("Stopped", "red"), f" while landing {landing.branch} on {landing.target.shown}.")
+def _again(own: Sequence[str], options: Sequence[str], may_ask_for_approval: bool) -> str:
+    """With no terminal, Worktrunk cannot ask whether to run the project's hooks, and fails instead."""
+    options = [*options, *["--yes"] * (may_ask_for_approval and not os.isatty(0))]
+    return shlex.join(["mow-merge", "land", *own, *["--"] * bool(options), *options])
+
+
+def _show_stop(landing: Landing, stop: Stopped) -> None:
+    standing, target = stop.standing, landing.target.shown
+    show(("Stopped", "red"), f" while landing {landing.branch} on {target}.")
     for path, reason in stop.files.items():
-        show((path, "bold"), f": {reason}", indent=2, hang=2)
+        said = named(reason, {Side.OURS: target, Side.THEIRS: landing.branch})
+        show((path, "bold"), f": {said}", indent=2, hang=2)
+    show_stop(standing)
     advice = _ADVICE_IF_REBASED if stop.is_after_rebase else _ADVICE[stop.obstacle]
-    show(advice.format(again=again, target=shlex.quote(landing.target.shown)))
+    if standing.questions:
+        is_all_asked = stop.obstacle is Obstacle.PROJECT and stop.files.keys() <= standing.reasons.keys()
+        advice = "Then run `{again}`." if is_all_asked else advice
+    show(advice.format(again=landing.again, target=shlex.quote(target)))

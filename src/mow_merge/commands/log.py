@@ -70,13 +70,16 @@ def show_entries(entries: Iterable[LogEntry], *, in_full: bool) -> None:
             show()
         when = entry.time[:16].replace("T", " ")
         show((entry.id, "yellow"), (f"  {when} UTC  ", "dim"), (entry.path, "bold"), wraps=False)
+        if entry.branches:
+            sides = (f"{side} is {name}" for side, name in sorted(entry.branches.items()))
+            show((", ".join(sides), "dim"), indent=2, wraps=False)
         if in_full:
             show(
                 (f"in {entry.worktree}, onto {(entry.head or 'no commit')[:10]}", "dim"),
                 indent=2,
                 wraps=False,
             )
-        show_decisions(entry.decisions, entry.conflicts, in_full=in_full)
+        show_decisions(entry.decisions, entry.conflicts, entry.branches, in_full=in_full)
 
 
 def _write_inputs(inputs: Three[str], suffix: str, folder: Path) -> list[Path]:

@@ -11,6 +11,7 @@ import click
 from mow_merge.commands.messages import counted
 from mow_merge.commands.terminal import json_option, show, show_decisions, show_json
 from mow_merge.core.model.report import Conflict, Decision
+from mow_merge.core.model.three import Side
 from mow_merge.core.project.merge import whole
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.branches import current_branch
@@ -19,6 +20,7 @@ from mow_merge.git.ask.merge_tree import trial_merge
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import ask_git
+from mow_merge.git.ask.sides import side_names
 from mow_merge.git.merge.plan import Plan
 
 
@@ -52,11 +54,12 @@ def preview(branch: str, wants_json: bool) -> int:
     if wants_json:
         show_json(files=forecasts)
         return int(conflicted > 0)
+    branches = side_names(repository, operation) | {Side.THEIRS: branch}
     for one in forecasts:
         show(
             (one.path, "bold"), ": ", ("would conflict", "red") if one.conflicts else ("would merge", "green")
         )
-        show_decisions(one.decisions, one.conflicts, in_full=False)
+        show_decisions(one.decisions, one.conflicts, branches, in_full=False)
         show()
     if any(file.is_rearranged for file in plan.files.values()):
         show("Git cannot do all of this: run `mow-merge resolve` if it stops, or else `check --fix`.")

@@ -1,101 +1,137 @@
-"""The dialogue of `resolve --interactive`."""
+"""A stop as an agent reads it: the questions, the losses and the refusals, in JSON or in words."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from pathlib import PurePath
+from collections.abc import Mapping
+from typing import Any
 
-import click
-
-from mow_merge.commands.terminal import Part, show
-from mow_merge.core.answers import Answer, Written, both
+from mow_merge.commands.messages import counted, named
+from mow_merge.commands.terminal import show
+from mow_merge.core.model.address import WHOLE_FILE, shortened
 from mow_merge.core.model.three import Side
-from mow_merge.core.text.markers import Style, marked
-from mow_merge.core.text.saved_form import opened
-from mow_merge.core.text.sequence import align
-from mow_merge.git.ask.repository import Repository
-from mow_merge.git.resolve.resolution import Clash
-from mow_merge.git.resolve.stop import side_names
+from mow_merge.core.questions.asking import Question
+from mow_merge.core.questions.clashes import Extent
+from mow_merge.core.questions.open_file import Part
+from mow_merge.git.resolve.standing import Standing
 
-_ANSWERS = {
-    "ours": "keep our version",
-    "theirs": "keep their version",
-    "both": "keep ours, and then theirs",
-    "edit": "write the text in git's editor",
-    "skip": "leave this clash as it is",
-    "help": "explain the answers",
-    "quit": "keep the answers so far, and ask no more",
-}
-_NEED_TEXT = ("both", "edit")
-_COLOURS = {Side.OURS: "cyan", Side.THEIRS: "magenta"}
+RESTORE, ACCEPT = "mow-merge resolve --restore", "mow-merge resolve --accept"
+COLOURS = {"base": "dim", "ours": "cyan", "theirs": "magenta"}
+
+# All the texts of a stop share this many characters, within these bounds for each.
+_ROOM, _SHORTEST, _LONGEST = 9000, 60, 1200
+_MOST_LOST_LINES = 40
 
 
-class Dialogue:
-    def __init__(self, repository: Repository) -> None:
-        self._repository = repository
-        self._names = side_names(repository)
-        self._has_quit = False
+def as_fields(standing: Standing, next_command: str | None) -> dict[str, Any]:
+    room = _room(standing)
+    return {
+        "questions": [_as_json(one, standing.branches, room) for one in standing.questions],
+        "losses": standing.losses,
+        "refusals": standing.refusals,
+        "next": RESTORE if standing.losses else next_command,
+    }
 
-    def ask(self, clash: Clash) -> Answer | None:
-        if self._has_quit:
-            return None
-        self._show(clash)
-        words = [word for word in _ANSWERS if not (clash.is_about_deletion and word in _NEED_TEXT)]
-        while (word := _prompt(words)) not in ("skip", "quit"):
-            if word in ("ours", "theirs"):
-                return Side(word)
-            if word == "help":
-                for one in words:
-                    show((f"{one[0]}, {one:8}", "bold"), _ANSWERS[one], indent=2)
-            elif answer := both(clash.hunk) if word == "both" else self._edited(clash):
-                if not (problem := clash.objection(answer)):
-                    return answer
-                show(("That cannot stand: ", "red"), problem, hang=2)
-        self._has_quit = word == "quit"
-        return None
 
-    def _show(self, clash: Clash) -> None:
+def show_stop(standing: Standing) -> None:
+    for number, question in enumerate(standing.questions, 1):
         show()
-        show((f"{clash.number} of {clash.total}", "bold yellow"), " in ", (clash.path, "bold"), hang=2)
-        show((clash.where, "bold"), f": {clash.reason}", hang=2)
-        if clash.hunk.base:
-            show(("base", "dim"), indent=2)
-            show((clash.hunk.base.removesuffix("\n"), "dim"), indent=4)
-        for side, colour in _COLOURS.items():
-            show((side, f"bold {colour}"), f" ({self._names[side]})" if side in self._names else "", indent=2)
-            own, other = (clash.hunk.of(one).removesuffix("\n") for one in (side, side.other))
-            show(*(_highlighted(own, other, colour) if own else [("(nothing)", "dim")]), indent=4)
-        if clash.earlier:
-            name = clash.earlier if isinstance(clash.earlier, Side) else "with a text of your own"
-            name = "both" if clash.earlier == both(clash.hunk) else name
-            show(f"You answered {name} before; skip keeps that.")
+        show_heading(question, standing.branches, f"Question {number} of {len(standing.questions)}")
+        show_parts(question, standing.branches, _room(standing))
+        for option, effect in question.options.items():
+            command = f"mow-merge resolve --take {question.id}={option}"
+            show((command, "bold"), indent=2, wraps=False)
+            show(named(effect, standing.branches), indent=6)
+        if question.why_not_both and all(part.span for part in question.parts):
+            show((f"Here both cannot stand, since {question.why_not_both}.", "dim"), indent=2)
+    for path, reason in standing.refusals:
+        show()
+        show(("Refused: ", "red"), (path, "bold"), f": {reason}. Correct that by hand.", hang=2)
+    for loss in standing.losses:
+        for what, lines in (
+            ("lacks these lines, which did not clash", loss.lacking),
+            ("has these lines again, which one side removed", loss.returned),
+        ):
+            if lines:
+                show()
+                show((loss.path, "bold"), f" {what}:")
+                show(("\n".join(lines[:_MOST_LOST_LINES]), "red"), indent=4, wraps=False)
+            if lines[_MOST_LOST_LINES:]:
+                show((f"and {counted(len(lines) - _MOST_LOST_LINES, 'more line')}", "dim"), indent=4)
+    if standing.questions or standing.refusals or standing.losses:
+        show()
+    if standing.questions:
+        show("Answer each question with one of its commands; --take may be repeated.")
+    if standing.losses:
+        show(f"`{RESTORE}` puts that right, and keeps your other edits. If you meant it, `{ACCEPT}` logs it.")
 
-    def _edited(self, clash: Clash) -> Written | None:
-        editor, start = self._repository.ask("var", "GIT_EDITOR"), marked([clash.hunk], Style(name="diff3"))
-        try:
-            text = click.edit(start, editor, require_save=False, extension=PurePath(clash.path).suffix)
-        except click.ClickException as error:
-            show((error.message, "red"))
-            return None
-        return Written(opened(text or ""))
+
+def show_heading(question: Question, branches: Mapping[Side, str], title: str) -> None:
+    show((f"{title} ({question.id}, {question.kind})", "bold yellow"))
+    show(named(question.ask, branches), indent=2)
+    for side in Side:
+        show((side, f"bold {COLOURS[side]}"), f" ({branches[side]})" if side in branches else "", indent=2)
+        for name, fact in question.facts[side].items():
+            show((f"{name.replace('_', ' ')}: ", "dim"), str(fact), indent=6, hang=2)
 
 
-def _prompt(words: list[str]) -> str:
-    """Any start of a word will do. An empty line skips, and anything unknown asks for help."""
-    menu = ", ".join(f"[{word[0]}]{word[1:]}" for word in words)
-    typed = click.prompt(menu, default="skip", show_default=False).strip().lower() or "skip"
-    return next((word for word in words if word.startswith(typed)), "help")
+def show_parts(question: Question, branches: Mapping[Side, str], room: int | None) -> None:
+    """With no limit to the room, every text is shown in full."""
+    for part in question.parts:
+        show_place(part, branches)
+        for name, text in _texts(question, part, room).items():
+            if text or (name != "base" and not part.clash.rival):
+                is_absent = getattr(part.clash.texts, name) is None
+                show((name, f"bold {COLOURS[name]}"), indent=4)
+                empty = "(no such file)" if is_absent else "(nothing)"
+                show((text.strip("\n") or empty, COLOURS[name]), indent=6, wraps=False)
 
 
-def _highlighted(text: str, other: str, colour: str) -> Iterator[Part]:
-    """Reverse video marks the words that the other text lacks, since it shows without colour too."""
-    words, others = (list(re.finditer(r"\w+|\S", one)) for one in (text, other))
-    shared = {index for index, _ in align([one[0] for one in words], [one[0] for one in others])}
-    end = 0
-    for index, word in enumerate(words):
-        style = colour if index in shared else f"reverse {colour}"
-        gap = text[end : word.start()]
-        yield gap, style if index and index - 1 not in shared and "\n" not in gap else colour
-        yield word[0], style
-        end = word.end()
+def show_place(part: Part, branches: Mapping[Side, str]) -> None:
+    clash = part.clash
+    where = "" if clash.where == WHOLE_FILE else f", {clash.where}"
+    place = f"{clash.path}:{part.line}" if part.line else clash.path
+    show((place, "bold"), f"{where}: {named(clash.reason, branches)}", indent=2, hang=2)
+
+
+def _as_json(question: Question, branches: Mapping[Side, str], room: int) -> dict[str, Any]:
+    return {
+        "id": question.id,
+        "kind": question.kind,
+        "ask": named(question.ask, branches),
+        "sides": {side: {"branch": branches.get(side), **question.facts[side]} for side in Side},
+        "parts": [
+            {
+                "path": part.clash.path,
+                "where": part.clash.where,
+                "line": part.line,
+                **_texts(question, part, room),
+            }
+            for part in question.parts
+        ],
+        "options": {option: named(effect, branches) for option, effect in question.options.items()},
+    }
+
+
+def _room(standing: Standing) -> int:
+    parts = sum(len(question.parts) for question in standing.questions)
+    return max(_SHORTEST, min(_LONGEST, _ROOM // (3 * parts or 1)))
+
+
+def _texts(question: Question, part: Part, room: int | None) -> dict[str, str]:
+    texts = (
+        part.clash.texts.map(lambda text: text or "") if part.clash.extent is Extent.DOCUMENT else part.texts
+    )
+    return {name: _excerpt(text, room, question.id) for name, text in zip(texts._fields, texts, strict=True)}
+
+
+def _excerpt(text: str, room: int | None, id_: str) -> str:
+    if "\0" in text:
+        return f"[binary, {counted(len(text), 'character')}]"
+    if room is None or len(text) <= room + _SHORTEST:
+        return text
+    start = text[:room].rpartition("\n")[0] or text[:room]
+    title = re.search(r"(?m)^#+ (.+)", text)
+    about = f'"{shortened(title[1], _SHORTEST)}", ' if title and title[0] not in start else ""
+    size = f"{counted(len(text.splitlines()), 'line')}, {counted(len(text), 'character')}"
+    return f"{start}\n[cut: {about}{size}; `mow-merge resolve --show {id_}` prints all]"

@@ -2,105 +2,151 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from pathlib import Path
+from functools import partial
 
 import click
 
+from mow_merge.commands.dialogue import Dialogue
 from mow_merge.commands.messages import counted
-from mow_merge.commands.questions import Dialogue
+from mow_merge.commands.questions import as_fields, show_heading, show_parts, show_stop
 from mow_merge.commands.terminal import json_option, show, show_decisions, show_json
-from mow_merge.core import answers
 from mow_merge.core.model.three import Side
+from mow_merge.core.questions.asking import Question
+from mow_merge.core.questions.open_file import Answer, Option, Part
+from mow_merge.core.questions.settling import Remedy
 from mow_merge.errors import MowMergeError
-from mow_merge.git.ask.index import unmerged
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.resolve.resolution import Clash, Resolution, Resolver
-from mow_merge.git.resolve.stop import continuation
+from mow_merge.git.land.answering import answer
+from mow_merge.git.resolve.resolution import Request
+from mow_merge.git.resolve.standing import Resolution, Standing
 from mow_merge.git.store import journal
 
 
-@click.command(short_help="Merge conflicted state files, and stage them.")
+@click.command(short_help="Merge conflicted state files, and ask what is left.")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
-@click.option("--ours", is_flag=True, help="Settle the remaining clashes for ours.")
-@click.option("--theirs", is_flag=True, help="Settle the remaining clashes for theirs.")
-@click.option("--both", is_flag=True, help="Keep ours and then theirs, where the file stays valid.")
-@click.option("--interactive", is_flag=True, help="Ask about each remaining clash.")
+@click.option("--take", "takes", multiple=True, metavar="ID=ours|theirs|both", help="Answer one question.")
+@click.option("--ours", is_flag=True, help="Answer every other question with ours.")
+@click.option("--theirs", is_flag=True, help="Answer every other question with theirs.")
+@click.option("--both", is_flag=True, help="Answer every other question with both, where it is allowed.")
+@click.option("--interactive", is_flag=True, help="Ask each question at the terminal.")
+@click.option("--restore", is_flag=True, help="Put back the lines that a resolution lost.")
+@click.option("--accept", is_flag=True, help="Log the loss of those lines, and go on.")
+@click.option("--show", "shown", metavar="ID", help="Print one question's texts in full.")
 @click.option("--dry-run", is_flag=True, help="Show the outcome, and change nothing.")
 @json_option
 def resolve(
     paths: Sequence[str],
-    ours: bool,
-    theirs: bool,
-    both: bool,
-    interactive: bool,
+    takes: Sequence[str],
+    shown: str | None,
     dry_run: bool,
     wants_json: bool,
+    **flags: bool,
 ) -> int:
-    """Merge the state files that are in conflict, and stage those that come out clean.
+    """Merge the state files that are in conflict, and put what remains as questions.
 
-    Ours is the branch being merged into or rebased onto: under `git rebase main` and
-    `wt merge`, that is main. Each file is backed up before it is overwritten.
+    Answer with --take, or edit the file and run this again. Every answer is held against the tool's own
+    merge, so that nothing is lost unnoticed. Ours is the branch being merged into or rebased onto: under
+    `land`, `git rebase main` and `wt merge`, that is main.
 
     \b
     Examples:
       mow-merge resolve
-      mow-merge resolve --interactive
+      mow-merge resolve --take 3fa9c1d2=theirs --take 07be44a1=both
       mow-merge resolve --theirs .planning/ROADMAP.md
     """
-    if ours + theirs + both + interactive > 1 or (interactive and wants_json):
+    for_all = [option for option in Option if flags[option]]
+    if len(for_all) + flags["interactive"] > 1 or (flags["interactive"] and (wants_json or takes)):
         raise MowMergeError(
-            "choose one of --ours, --theirs, --both and --interactive; the last cannot print JSON"
+            "choose one of --ours, --theirs, --both and --interactive; the last takes no --json or --take"
         )
-    side = Side.OURS if ours else Side.THEIRS if theirs else None
-
-    def by_flag(clash: Clash) -> answers.Answer | None:
-        return clash.earlier or (answers.both(clash.hunk) if both else side)
-
-    repository = Repository.worktree()
-    resolutions = []
+    if flags["restore"] and flags["accept"]:
+        raise MowMergeError("choose one of --restore and --accept")
+    repository, dry_run = Repository.worktree(), dry_run or shown is not None
+    request = Request(
+        Dialogue(repository).choose if flags["interactive"] else partial(_chosen, _parsed(takes), for_all),
+        Remedy.RESTORE if flags["restore"] else Remedy.ACCEPT if flags["accept"] else Remedy.STOP,
+        [repository.relative(path) for path in paths],
+        dry_run,
+    )
     with nullcontext() if dry_run else journal.turn(repository):
-        resolver = Resolver(repository, Dialogue(repository).ask if interactive else by_flag, dry_run=dry_run)
-        for resolution in resolver.resolve_all([repository.relative(path) for path in paths]):
-            resolutions.append(resolution)
-            if not wants_json:
-                _show_resolution(resolution, dry_run)
-    remaining = sum(bool(one.conflicts) for one in resolutions)
+        standing, next_command = answer(repository, request)
+    if takes and not standing.files:
+        _chosen(_parsed(takes), [], [], {})
+    if shown is not None:
+        question = _with_id(shown, standing.questions)
+        show_heading(question, standing.branches, "Question")
+        show_parts(question, standing.branches, None)
+        return 0
     if wants_json:
-        show_json(files=resolutions)
-    elif not resolutions:
+        show_json(files=standing.files, **as_fields(standing, next_command))
+    else:
+        for resolution in standing.files:
+            _show_resolution(resolution, standing.branches, dry_run)
+        show_stop(standing)
+        _show_next_step(repository, standing, None if dry_run else next_command)
+    return int(bool(standing.reasons))
+
+
+def _parsed(takes: Sequence[str]) -> dict[str, Option]:
+    options: dict[str, Option] = {}
+    for id_, _, word in (take.strip().lower().partition("=") for take in takes):
+        if word not in list(Option):
+            raise MowMergeError("--take needs a question's id and an answer, as in --take 3fa9c1d2=theirs")
+        if options.setdefault(id_, Option(word)) != word:
+            raise MowMergeError(f"question {id_} is given two answers")
+    return options
+
+
+def _chosen(
+    by_id: Mapping[str, Option], for_all: Sequence[Option], questions: list[Question], _: Mapping[Side, str]
+) -> dict[Part, Answer]:
+    for id_, option in by_id.items():
+        if option not in (question := _with_id(id_, questions)).options:
+            raise MowMergeError(f"in question {id_}, both cannot stand, since {question.why_not_both}")
+    return {
+        part: option
+        for question in questions
+        for option in ([by_id[question.id]] if question.id in by_id else for_all)
+        if option in question.options
+        for part in question.parts
+    }
+
+
+def _with_id(id_: str, questions: Sequence[Question]) -> Question:
+    question = next((one for one in questions if one.id == id_), None)
+    if question is None:
+        raise MowMergeError(
+            f"no open question has the id {id_!r}, so it is answered or out of date; "
+            "`mow-merge resolve` lists those that are open"
+        )
+    return question
+
+
+def _show_next_step(repository: Repository, standing: Standing, command: str | None) -> None:
+    others = set(repository.records("diff", "--name-only", "--diff-filter=U")) - {
+        one.path for one in standing.files
+    }
+    if not standing.files:
         show("Nothing to resolve: no state file is in conflict.")
-    elif remaining:
-        staging = "" if _is_jujutsu(repository) else " and `git add`"
-        show(f"{counted(remaining, 'file')} left: edit{staging}, or use --interactive, --ours or --theirs.")
-    if not (wants_json or dry_run):
-        _show_next_step(repository, is_settled=bool(resolutions) and not remaining)
-    return int(remaining > 0)
-
-
-def _show_next_step(repository: Repository, *, is_settled: bool) -> None:
-    command, left = continuation(repository), unmerged(repository)
-    if is_settled and left:
-        show(f"Git still has {counted(len(left), 'other file')} in conflict.")
+    if standing.questions or standing.refusals:
+        show("To write the text yourself, edit the file and run `mow-merge resolve` again.")
+    if others:
+        show(f"Git still has {counted(len(others), 'other file')} in conflict, to edit and `git add`:")
+        show("\n".join(sorted(others)), indent=2, wraps=False)
     if command:
-        show(f"{'Then go' if left else 'Go'} on with `{command}`.")
-    elif is_settled and _is_jujutsu(repository):
-        show("Go on with `jj status`, which records the result.")
-    elif is_settled and not left:
+        show(f"{'Then go' if others or standing.reasons else 'Go'} on with `{command}`.", wraps=False)
+    elif standing.files and not (others or standing.reasons):
         show("No merge or rebase is waiting, so commit the result when you are ready.")
 
 
-def _is_jujutsu(repository: Repository) -> bool:
-    return Path(repository.root, ".jj").is_dir()
-
-
-def _show_resolution(resolution: Resolution, dry_run: bool) -> None:
+def _show_resolution(resolution: Resolution, branches: Mapping[Side, str], dry_run: bool) -> None:
     if resolution.conflicts:
         status = ("would still conflict" if dry_run else "still in conflict", "red")
     else:
         status = ("would be resolved" if dry_run else "resolved", "green")
     show((resolution.path, "bold"), ": ", status)
-    show_decisions(resolution.decisions, resolution.conflicts, in_full=False)
+    show_decisions(resolution.decisions, [], branches, in_full=False)
     if resolution.backup:
         show((f"backup: {resolution.backup}", "dim"), indent=2, wraps=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -11,12 +11,14 @@ import click
 from rich.console import Console
 from rich.text import Text
 
-from mow_merge.commands.messages import counted, printable
+from mow_merge.commands.messages import counted, named, printable
 from mow_merge.core.model.choice import Ground
 from mow_merge.core.model.report import Action, Conflict, Decision
+from mow_merge.core.model.three import Side
+from mow_merge.core.summary import by_weight, routine_note
 from mow_merge.git.store.merge_log import as_json
 
-Part = str | tuple[str, str]  # A part is a text, or a text and its style.
+Span = str | tuple[str, str]  # A span is a text, or a text and its style.
 
 json_option = click.option("--json", "wants_json", is_flag=True, help="Print JSON, for programs.")
 
@@ -28,7 +30,7 @@ def console() -> Console:
     return Console(soft_wrap=True)
 
 
-def show(*parts: Part, indent: int = 0, hang: int = 0, wraps: bool = True) -> None:
+def show(*parts: Span, indent: int = 0, hang: int = 0, wraps: bool = True) -> None:
     """Print one paragraph. It is never read as rich's markup, and in a pipe it is never wrapped."""
     text = Text()
     for part in parts:
@@ -48,18 +50,26 @@ def show_json(**fields: Any) -> None:
     click.echo(json.dumps({name: as_json(value) for name, value in fields.items()}, indent=2))
 
 
-def show_decisions(decisions: Sequence[Decision], conflicts: Sequence[Conflict], *, in_full: bool) -> None:
-    """Unless `in_full`, this leaves out the text that won, and the decisions in which nothing was lost."""
-    for decision in decisions:
-        if in_full or decision.is_notable:
-            show((decision.where, "bold"), (f" ({_label(decision)})", "dim"), indent=2)
-            show(_verdict(decision), decision.reason, indent=4)
-            if in_full or decision.action is Action.RECOUNTED:
-                _show_excerpt("kept", decision.kept, "green", in_full=in_full)
-            _show_excerpt("lost", decision.lost, "red", in_full=in_full)
+def show_decisions(
+    decisions: Sequence[Decision],
+    conflicts: Sequence[Conflict],
+    branches: Mapping[Side, str],
+    *,
+    in_full: bool,
+) -> None:
+    """Unless `in_full`, this leaves out the text that won, and only counts the stamps."""
+    weighty, routine = (decisions, 0) if in_full else by_weight(decisions, lambda one: one)
+    for decision in weighty:
+        show((decision.where, "bold"), (f" ({_label(decision)})", "dim"), indent=2)
+        show(verdict_of(decision, branches), named(decision.reason, branches), indent=4)
+        if in_full or decision.action is Action.RECOUNTED:
+            _show_excerpt("kept", decision.kept, "green", in_full=in_full)
+        _show_excerpt("lost", decision.lost, "red", in_full=in_full)
+    if routine:
+        show((routine_note(routine), "dim"), indent=2)
     for conflict in conflicts:
         show((conflict.where, "bold"), indent=2)
-        show(("conflict: ", "bold red"), conflict.reason, indent=4)
+        show(("conflict: ", "bold red"), named(conflict.reason, branches), indent=4)
         _show_excerpt("ours", conflict.ours, "cyan", in_full=False)
         _show_excerpt("theirs", conflict.theirs, "magenta", in_full=False)
 
@@ -79,7 +89,11 @@ def _label(decision: Decision) -> str:
     return decision.rule if decision.ground in ("", Ground.RULE) else decision.ground
 
 
-def _verdict(decision: Decision) -> Part:
+def verdict_of(decision: Decision, branches: Mapping[Side, str]) -> Span:
     if decision.action is Action.WARNED:
         return "warning: ", "yellow"
-    return f"{decision.winner} won: " if decision.winner else f"{decision.action}: "
+    return (
+        f"{branches.get(decision.winner, decision.winner)} won: "
+        if decision.winner
+        else f"{decision.action}: "
+    )

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from functools import partial
 
 from mow_merge.core.apply import apply
 from mow_merge.core.decide import decide
 from mow_merge.core.decide.disputes import disputing
 from mow_merge.core.decide.recency import Recency
 from mow_merge.core.decide.replacements import with_replacements_in_place
+from mow_merge.core.decide.unrelated import are_retitled
 from mow_merge.core.derive import Derived, derive
 from mow_merge.core.formats import format_for
 from mow_merge.core.formats.base import Format
 from mow_merge.core.match import match
 from mow_merge.core.model.address import WHOLE_FILE, shown
-from mow_merge.core.model.choice import Choice, Take
+from mow_merge.core.model.choice import Choice, Dispute, Take
 from mow_merge.core.model.node import Node
-from mow_merge.core.model.report import Action, Decision, Result
+from mow_merge.core.model.report import Action, Conflict, Decision, Result
 from mow_merge.core.model.statements import Assessment
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome, refused
@@ -41,20 +43,67 @@ def merge_file(
     style: Style | None = None,
 ) -> Result:
     """Versions that cannot be merged by structure come back as one conflict that names the cause."""
-    try:
-        outcome = merge_texts(texts, path, policy_for(policy, path), setting)
-    except Unmergeable as error:
-        outcome = refused(texts, str(error))
+    outcome = outcome_of(texts, path, policy_for(policy, path), setting)
     return Result(outcome.marked(style or Style()), outcome.decisions, outcome.conflicts)
+
+
+def outcome_of(texts: Three[str], path: str, policy: FilePolicy, setting: Setting | None = None) -> Outcome:
+    try:
+        return merge_texts(texts, path, policy, setting)
+    except Unmergeable as error:
+        return refused(texts, str(error), partial(_is_readable, path, policy, texts.base))
 
 
 def merge_texts(texts: Three[str], path: str, policy: FilePolicy, setting: Setting | None = None) -> Outcome:
     """Raises Unmergeable on input that cannot be read, and on a result that fails the self-check."""
     format, untouched, documents = _parsed(texts, path, policy)
-    assessment = Assessment()
-    if policy.assess:
-        assessment = policy.assess(documents, path, policy, setting or Setting())
-        format = format.with_policy(policy._replace(recount=assessment.derivations + policy.recount))
+    format, assessment = _assessed(format, documents, path, setting)
+    is_retitled = format.has_sections and are_retitled(documents)
+    try:
+        outcome = _merged(documents, format, assessment, SavedForm.merged(texts))
+    except Unmergeable:
+        # A merge by line would blend two documents.
+        if not (is_retitled or (format.has_sections and not (policy.splice and texts.base))):
+            raise
+        return _as_rivals(texts)
+    if is_retitled and outcome.conflicts and not outcome.is_whole:
+        return _as_rivals(texts)
+    return outcome._replace(pieces=[untouched, *outcome.pieces])
+
+
+def recounted(
+    text: str, texts: Three[str], path: str, policy: FilePolicy, setting: Setting | None = None
+) -> tuple[str, list[Decision]]:
+    """A person's resolution of the merge, with its derived values worked out anew."""
+    if not (policy.recount or policy.assess):
+        return text, []
+    try:
+        format, _, documents = _parsed(texts, path, policy)
+        format, _ = _assessed(format, documents, path, setting)
+        derived = derive(format.read(opened(text)), documents, format)
+    except Unmergeable:
+        return text, []
+    decisions = [decision_of(correction, format) for correction in derived.corrections]
+    return SavedForm.of(text).around(format.text_of(derived.root)) if decisions else text, decisions
+
+
+def _assessed(
+    format: Format, documents: Three[Node], path: str, setting: Setting | None
+) -> tuple[Format, Assessment]:
+    policy = format.policy
+    if not policy.assess:
+        return format, Assessment()
+    assessment = policy.assess(documents, path, policy, setting or Setting())
+    return format.with_policy(policy._replace(recount=assessment.derivations + policy.recount)), assessment
+
+
+def _as_rivals(texts: Three[str]) -> Outcome:
+    conflict = Conflict(WHOLE_FILE, "each side wrote its own version of this document", *texts)
+    return Outcome([texts.map(opened)], [], [conflict], SavedForm.merged(texts), is_whole=True)
+
+
+def _merged(documents: Three[Node], format: Format, assessment: Assessment, saved_form: SavedForm) -> Outcome:
+    policy = format.policy
     recency = Recency(documents, policy, assessment)
     choices = with_replacements_in_place(decide(match(documents, policy), documents, format, recency))
     choices, merged = _applied(choices, documents, format)
@@ -63,7 +112,7 @@ def merge_texts(texts: Three[str], path: str, policy: FilePolicy, setting: Setti
         verify(documents, pieces, choices, merged.corrections, format)
     conflicts = list(conflicts_of([choices], format))
     if conflicts and (by_line := format.by_line(documents)) and _holds(by_line, documents, format):
-        return Outcome([untouched, by_line], [], [], SavedForm.merged(texts), format.splits_hunks)
+        return Outcome([by_line], [], [], saved_form)
     if conflicts and all(isinstance(piece, str) for piece in pieces):
         raise Unmergeable(conflicts[0].reason)  # A conflict must show in the text.
     warnings = list(_warnings(merged, recency, format))
@@ -77,7 +126,12 @@ def merge_texts(texts: Three[str], path: str, policy: FilePolicy, setting: Setti
         *(decision_of(correction, format) for correction in merged.corrections),
         *(Decision(where, policy.rule.rule, Action.WARNED, problem) for where, problem in warnings),
     ]
-    return Outcome([untouched, *pieces], decisions, conflicts, SavedForm.merged(texts), format.splits_hunks)
+    disputes = (one.outcome for one in choices.walk() if conflicts and isinstance(one.outcome, Dispute))
+    joint = frozenset(one.reason for one in disputes if one.is_joint)
+    is_whole = bool(merged.root.clash)
+    return Outcome(
+        pieces, decisions, conflicts, saved_form, format.splits_hunks and not is_whole, is_whole, joint
+    )
 
 
 def refuse_oversized(name: str, size: int) -> None:
@@ -138,6 +192,15 @@ def _warnings(merged: Derived, recency: Recency, format: Format) -> Iterator[tup
     yield from ((shown(address), doubt) for address, doubt in merged.doubts)
     yield from recency.warnings()
     yield from ((WHOLE_FILE, problem) for problem in format.warnings(merged.root))
+
+
+def _is_readable(path: str, policy: FilePolicy, base: str, text: str) -> bool:
+    try:
+        _parsed(Three(*[text] * 3), path, policy)
+        _refuse_unreadable("it", text, base)
+    except Unmergeable:
+        return False
+    return True
 
 
 def _refuse_unreadable(name: str, text: str, base: str) -> None:

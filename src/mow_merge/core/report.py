@@ -44,7 +44,7 @@ def conflicts_of(choices: Sequence[Choice], format: Format) -> Iterator[Conflict
             versions = (
                 [node for one in run if (node := _own(one, one.versions[index]))] for index in range(3)
             )
-            address = run[0].address[:-1] if run[1:] else run[0].address
+            address = (run[1:] and run[0].address[:-1]) or run[0].address
             yield Conflict(shown(address), outcome.reason, *map(format.source, versions))
         for choice in run:
             yield from conflicts_of(choice.children or (), format)

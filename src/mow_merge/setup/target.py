@@ -13,11 +13,11 @@ from mow_merge.git.ask.checkouts import worktree_at
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import changed_paths
-from mow_merge.git.resolve.stop import continuation
+from mow_merge.git.resolve.stop import waiting
 from mow_merge.setup.verdict import Diagnosis, Status
 
 _STASH = "git stash push --include-untracked --message 'Set aside for a merge'"
-_RESOLVE = "mow-merge resolve --interactive"
+_RESOLVE = "mow-merge resolve"
 _UNMERGED = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
 _INTENT_TO_ADD = " A"
 
@@ -55,10 +55,10 @@ def _committed_config(target: Repository) -> Iterator[Diagnosis]:
 
 
 def _way_out(target: Repository, changes: dict[str, str], state: list[str]) -> tuple[str, list[str]]:
-    command = continuation(target)
+    stop = waiting(target)
     # A squash goes on with a plain `git commit`, which would commit whatever else is staged there.
-    if command and command.endswith(" --continue"):
-        return f"A `{command.removesuffix(' --continue')}` has stopped there; finish it", [_RESOLVE, command]
+    if stop and stop.verb != "commit":
+        return f"A `git {stop.verb}` has stopped there; finish it", [_RESOLVE, stop.command]
     if any(status in _UNMERGED for status in changes.values()):
         return "Conflicts remain there; settle them, and `git stash pop` after landing", [_RESOLVE, _STASH]
     if any(status[0] not in " ?" or status == _INTENT_TO_ADD for status in changes.values()):

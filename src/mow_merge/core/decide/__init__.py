@@ -44,7 +44,7 @@ class _Decider:
 
     def choose(self, entry: Entry) -> Choice:
         if verdict := self._imposed.get(entry):
-            return plainly(entry).taking(verdict)
+            return plainly(entry).taking(verdict, is_joint=True)
         if entry.move is Move.DISPUTED:
             return plainly(entry).disputed("the sides moved it to different sections")
         forms = entry.versions.map(lambda node: node and node.form)
@@ -81,7 +81,7 @@ class _Decider:
                 return removal.of_section(entry, self._with_children(entry, plainly(entry)), context)
             return plainly(entry, side) if side else removal.against_edit(entry, context)
         if reason := sameness.why_not_one(entry, context):
-            return plainly(entry).disputed(reason)
+            return plainly(entry).disputed(reason, is_joint=reason != sameness.TWO_RECORDS)
         if scope.rule is Rule.LAST_WRITE_WINS and snapshot.is_contested(entry, context):
             return self._last_write_wins(entry)
         if entry.lineup:
@@ -97,7 +97,9 @@ class _Decider:
     def _last_write_wins(self, entry: Entry) -> Choice:
         verdict = self._context.by_rule(entry.scope)
         if verdict.side is None or not entry.lineup:
-            return plainly(entry).taking(verdict)
+            # The sections of a built-in snapshot make up one position.
+            is_joint = entry.scope.given.is_built_in and sample(entry.versions).kind.is_section
+            return plainly(entry).taking(verdict, is_joint=is_joint)
         context, block = self._context, {}
         edited = snapshot.only_edits(entry, verdict.side, context)
         for one in snapshot.block(entry):

@@ -29,7 +29,7 @@ def _disputed(choice: Choice, problems: dict[str, str]) -> Choice:
         return choice
     lines = (line for node in choice.kept for line in (node.walk() if choice.children is None else [node]))
     if problem := next((problems[line.said] for line in lines if line.said in problems), None):
-        return choice.disputed(problem)
+        return choice.disputed(problem, is_joint=True)
     if choice.children is None:
         return choice
     return choice._replace(children=tuple(_disputed(child, problems) for child in choice.children))

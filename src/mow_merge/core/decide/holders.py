@@ -152,7 +152,7 @@ def _rival_labels(entry: Entry, holders: Holders, choices: Choices) -> Iterator[
         is_rival = is_new and holder and sample(holder.versions).value != node.value
         if is_emptied and is_rival and choices[label].kept:
             reason = "the sides wrote it under different labels"
-            yield from ((one, choices[one].disputed(reason)) for one in (label, entry))
+            yield from ((one, choices[one].disputed(reason, is_joint=True)) for one in (label, entry))
 
 
 def _settled(
@@ -186,7 +186,7 @@ def _orphans(holder: Entry, members: list[Entry], choices: Choices) -> Iterator[
         yield holder, choice.taking(verdict)._replace(children=_removed_children(holder, choice))
     else:
         reason = f"{writer} wrote beneath something that {writer.other} removed"
-        yield from ((entry, choices[entry].disputed(reason)) for entry in (holder, *members))
+        yield from ((entry, choices[entry].disputed(reason, is_joint=True)) for entry in (holder, *members))
 
 
 def _removed_children(holder: Entry, choice: Choice) -> tuple[Choice, ...] | None:
@@ -234,4 +234,6 @@ def _under_another_name(
             is_added_to and sameness.is_closed(base, own, context)
         ):
             reason = f"{side} put something else in the place of what {side.other} wrote beneath"
-            yield from ((entry, choices[entry].disputed(reason)) for entry in (holder, *touched))
+            yield from (
+                (entry, choices[entry].disputed(reason, is_joint=True)) for entry in (holder, *touched)
+            )

@@ -35,6 +35,12 @@ def why_unrelated(documents: Three[Node], policy: FilePolicy) -> str | None:
     return None
 
 
+def are_retitled(documents: Three[Node]) -> bool:
+    """Whether each side gave the document a title of its own."""
+    titles = documents.map(lambda root: plain(_title(root)))
+    return all(titles.sides) and not titles.prevailing()
+
+
 def _are_stages(documents: Three[Node], policy: FilePolicy) -> bool:
     """Whether two texts without a base may be blended: one only adds to the other, or both add records.
 

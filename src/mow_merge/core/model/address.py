@@ -23,6 +23,6 @@ def shown(address: Address) -> str:
     return " > ".join(shortened(one.name) for one in address if one.name) or WHOLE_FILE
 
 
-def shortened(text: str) -> str:
+def shortened(text: str, most: int = _LONGEST_NAME) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 1]}…"
+    return line if len(line) <= most else f"{line[: most - 1]}…"

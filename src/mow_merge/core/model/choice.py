@@ -45,6 +45,7 @@ class Dispute(NamedTuple):
     """A person has to decide."""
 
     reason: str
+    is_joint: bool = False  # The file's disputes with this reason have one cause, and take one answer.
 
 
 class Ruling(NamedTuple):
@@ -73,15 +74,17 @@ class Choice(NamedTuple):
         sides = self.outcome.sides if isinstance(self.outcome, Take) else Side
         return tuple([node for side in sides if (node := self.versions.of(side))])
 
-    def taking(self, verdict: Verdict, action: Action = Action.OVERRODE) -> "Choice":
+    def taking(
+        self, verdict: Verdict, action: Action = Action.OVERRODE, *, is_joint: bool = False
+    ) -> "Choice":
         """The winner's version, or a dispute if nobody wins."""
         if verdict.side is None:
-            return self.disputed(verdict.reason)
+            return self.disputed(verdict.reason, is_joint=is_joint)
         return self._replace(outcome=Take((verdict.side,)), ruling=Ruling(action, verdict))
 
-    def disputed(self, reason: str) -> "Choice":
+    def disputed(self, reason: str, *, is_joint: bool = False) -> "Choice":
         """A dispute about the whole node, children included."""
-        return Choice(self.address, self.rule, self.versions, Dispute(reason))
+        return Choice(self.address, self.rule, self.versions, Dispute(reason, is_joint))
 
     def walk(self) -> "Iterator[Choice]":
         yield self

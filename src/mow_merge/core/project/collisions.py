@@ -52,7 +52,7 @@ def _renumber_series(draft: Draft, series: Series, is_whole_branch: bool) -> Dra
             if draft.projects().base.policy(path).on_collision is Collision.RENUMBER:
                 colliding.append(label)
             elif path != rival and path in draft.trees.of(draft.incoming):
-                draft = draft.disputing(path, f"{series.name(label)} has the number of {rival}")
+                draft = draft.disputing(path, f"{series.name(label)} has the number of {rival}", rival)
         if colliding:
             moves = _moves(colliding, landed, _taken(draft, series), series.ceiling)
             draft = _renumbered(draft, series, moves, own, has_landed=not landed.keys().isdisjoint(moves))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from mow_merge.core.model.ids import NUMBER, Id, Number
 from mow_merge.core.model.node import Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.project.disputes import FileDispute
 from mow_merge.core.project.draft import Draft
 from mow_merge.core.project.files import Finding, Project, Severity
 from mow_merge.core.text.likeness import words
@@ -50,13 +51,14 @@ def dispute_doubled_names(draft: Draft) -> Draft:
     base, own, target = draft.trees.base, draft.trees.of(draft.incoming), draft.trees.of(draft.incoming.other)
     kept = {path for path in (*own, *target) if path not in base or (path in own and path in target)}
     known = {*_rival_names(own), *_rival_names(target)}
-    disputes: dict[str, str] = {}
+    disputes: list[FileDispute] = []
     for pair in _rival_names(kept):
         for one, other in () if pair in known else (pair, pair[::-1]):
             paths = [path for path in own if f"{path}/".startswith(f"{one}/") and path not in target]
             is_new = not any(f"{path}/".startswith((f"{one}/", f"{other}/")) for path in base)
-            disputes |= dict.fromkeys(paths if is_new else (), f"{one} has the number of {other}")
-    return draft._replace(disputes=(*disputes.items(), *draft.disputes))
+            reason = f"{one} has the number of {other}"
+            disputes += (FileDispute(path, reason, other) for path in paths if is_new)
+    return draft._replace(disputes=(*disputes, *draft.disputes))
 
 
 def _rival_names(paths: Iterable[str], *, has_companions: bool = False) -> Iterator[tuple[str, str]]:

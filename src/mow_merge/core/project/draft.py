@@ -9,6 +9,7 @@ from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy
+from mow_merge.core.project.disputes import FileDispute
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.tree import Changes, Texts, Tree
@@ -44,7 +45,7 @@ class Draft(NamedTuple):
     parsed: dict[int, Project]  # The steps share these, so that none parses what another has.
     notes: tuple[tuple[str, Decision], ...] = ()
     renumberings: tuple[Renumbering, ...] = ()  # These were made on the incoming side.
-    disputes: tuple[tuple[str, str], ...] = ()  # A person must decide on each path, for this reason.
+    disputes: tuple[FileDispute, ...] = ()  # Of several about one path, the last counts.
     stand_ins: tuple[tuple[str, str], ...] = ()  # Each path's versions hold this made-up number.
     has_shifted: bool = False  # The incoming side gave another number to a thing that the target has.
     # If some renumbered work has landed already, these are the versions of its files that did.
@@ -81,8 +82,8 @@ class Draft(NamedTuple):
         decision = Decision(WHOLE_FILE, Rule.THREE_WAY, action, reason, None, kept, lost, ground)
         return self._replace(notes=(*self.notes, (path, decision)))
 
-    def disputing(self, path: str, reason: str) -> Draft:
-        return self._replace(disputes=(*self.disputes, (path, reason)))
+    def disputing(self, path: str, reason: str, rival: str = "") -> Draft:
+        return self._replace(disputes=(*self.disputes, FileDispute(path, reason, rival)))
 
 
 def versions_at(trees: Three[Texts], path: str) -> Three[str | None]:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from mow_merge.core.merge import merge_file
+from mow_merge.core.merge import outcome_of
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import ACROSS_FILES, Action, Conflict, Decision
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.policy.project_policy import ProjectPolicy, functions_for
+from mow_merge.core.outcome import Outcome
+from mow_merge.core.policy.project_policy import ProjectPolicy, functions_for, policy_for
 from mow_merge.core.project.collisions import renumber_collisions
+from mow_merge.core.project.disputes import FileDispute
 from mow_merge.core.project.doubles import dispute_doubled_names
 from mow_merge.core.project.draft import Draft, History, versions_at
 from mow_merge.core.project.moves import follow_moves, moves_in
@@ -31,12 +33,9 @@ class MergedFile(NamedTuple):
     conflicts: list[Conflict]
     is_rearranged: bool  # Merging the three files at its path would have given something else.
     mode: str = PLAIN
-
-    @property
-    def dispute(self) -> str | None:
-        """Why a person must decide on it, even if its own three versions merge."""
-        conflicts = self.conflicts if self.is_rearranged else ()
-        return next((one.reason for one in conflicts if one.where == WHOLE_FILE), None)
+    outcome: Outcome | None = None  # This is the merge of the three texts, if it took one.
+    dispute: FileDispute | None = None  # A person must decide on the file, even if its versions merge.
+    originals: tuple[str | None, ...] = ()  # The commits have these texts at its path.
 
 
 class MergedProject(NamedTuple):
@@ -46,26 +45,28 @@ class MergedProject(NamedTuple):
     landed: Changes  # These versions of its renumbered files are in the target already.
     origins: Mapping[str, str]  # Each file that the merge moved had this path on its side.
     has_shifted: bool  # The incoming side gave another number to a thing that the target has.
-    stand_ins: tuple[
-        tuple[str, str], ...
-    ]  # Each path's versions hold this made-up number, which must not stay.
+    # Each path's versions hold this made-up number, which must not stay.
+    stand_ins: tuple[tuple[str, str], ...]
+    setting: Setting  # Its projects are the three versions, lined up.
 
 
 def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, style: Style) -> MergedProject:
     draft = _lined_up(trees, history, policy)
     setting, texts = Setting(history.home, draft.projects), trees.map(lambda tree: tree.texts)
-    marked = {path for path, _ in (*draft.notes, *draft.disputes)}
-    disputes = {path: [whole(reason)] for path, reason in (*draft.disputes, *_moved_apart(draft.trees))}
+    disputes = {one.path: one for one in (*draft.disputes, *_moved_apart(draft.trees))}
+    marked = {path for path, _ in draft.notes} | {one.path for one in draft.disputes}
     files = {}
     for path in sorted(marked.union(*texts, *draft.trees)):
         found, versions = versions_at(texts, path), versions_at(draft.trees, path)
         notes = [decision for noted, decision in draft.notes if noted == path]
         if notes or len({*found, *versions}) > 1:
-            mode = _mode(draft.versions, path)
-            text, decisions, conflicts = _merged(versions, mode, path, policy, setting, style)
-            is_rearranged = path in marked or _differ(found, versions)
-            files[path] = MergedFile(
-                versions, text, notes + decisions, disputes.get(path, conflicts), is_rearranged, mode or PLAIN
+            file = merged_file(versions, _mode(draft.versions, path), path, policy, setting, style)
+            files[path] = file._replace(
+                decisions=notes + file.decisions,
+                conflicts=[whole(disputes[path].reason)] if path in disputes else file.conflicts,
+                is_rearranged=path in marked or _differ(found, versions),
+                dispute=disputes.get(path),
+                originals=found,
             )
     origins = {**draft.versions.ours.origins, **draft.versions.theirs.origins}
     return MergedProject(
@@ -76,6 +77,7 @@ def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, s
         origins,
         draft.has_shifted,
         draft.stand_ins,
+        setting,
     )
 
 
@@ -97,7 +99,7 @@ def _renumbered(draft: Draft) -> Draft:
     # A new thing that stood in the way of a shift has another number by now.
     if draft.renumberings != shifted.renumberings:
         draft, unfollowed = follow_shifts(draft)
-    return draft._replace(disputes=(*unfollowed.items(), *draft.disputes))
+    return draft._replace(disputes=(*unfollowed, *draft.disputes))
 
 
 def is_across_files(decision: Decision) -> bool:
@@ -105,9 +107,9 @@ def is_across_files(decision: Decision) -> bool:
     return decision.action in ACROSS_FILES or (decision.action, decision.where) == (Action.WARNED, WHOLE_FILE)
 
 
-def with_dispute(reason: str, dispute: str | None) -> str:
+def with_dispute(reason: str, dispute: FileDispute | None) -> str:
     """The merge of one file sees a made-up number, but not where that came from."""
-    return f"{reason}; in this file, {dispute}" if dispute and dispute not in reason else reason
+    return f"{reason}; in this file, {dispute.reason}" if dispute and dispute.reason not in reason else reason
 
 
 def absence(versions: FileVersions) -> Conflict | None:
@@ -124,14 +126,20 @@ def _mode(trees: Three[Tree], path: str) -> str | None:
     return modes.merged() or modes.ours or modes.theirs or PLAIN
 
 
-def _merged(
+def merged_file(
     versions: FileVersions, mode: str | None, path: str, policy: ProjectPolicy, setting: Setting, style: Style
-) -> tuple[str | None, list[Decision], list[Conflict]]:
+) -> MergedFile:
+    file = MergedFile(versions, None, [], [], False, mode or PLAIN)
     if side := versions.prevailing():
-        return versions.of(side), [], []
+        return file._replace(text=versions.of(side))
     if conflict := absence(versions) or (mode is None and whole("both sides changed a symlink")):
-        return versions.theirs if versions.ours is None else versions.ours, [], [conflict]
-    return merge_file(versions.map(lambda text: text or ""), path, policy, setting, style)
+        return file._replace(
+            text=versions.theirs if versions.ours is None else versions.ours, conflicts=[conflict]
+        )
+    outcome = outcome_of(versions.map(lambda text: text or ""), path, policy_for(policy, path), setting)
+    return file._replace(
+        text=outcome.marked(style), decisions=outcome.decisions, conflicts=outcome.conflicts, outcome=outcome
+    )
 
 
 def _differ(found: FileVersions, lined_up: FileVersions) -> bool:
@@ -142,12 +150,12 @@ def _differ(found: FileVersions, lined_up: FileVersions) -> bool:
     return one != other
 
 
-def _moved_apart(trees: Three[Texts]) -> Iterator[tuple[str, str]]:
+def _moved_apart(trees: Three[Texts]) -> Iterator[FileDispute]:
     ours, theirs = (moves_in(trees.base, tree) for tree in trees.sides)
     for old in ours.keys() & theirs.keys():
         if ours[old] not in trees.theirs and theirs[old] not in trees.ours:
             reason = f"ours moved {old} to {ours[old]}, and theirs to {theirs[old]}"
-            yield from ((path, reason) for path in (ours[old], theirs[old]))
+            yield from (FileDispute(path, reason) for path in (ours[old], theirs[old]))
 
 
 def whole(reason: str) -> Conflict:

@@ -10,6 +10,7 @@ from collections.abc import Hashable
 
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
+from mow_merge.core.project.disputes import FileDispute, entries_naming
 from mow_merge.core.project.draft import Draft, Held
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.renumbering import Renumbering
@@ -23,13 +24,13 @@ from mow_merge.core.project.series import (
     series_in,
 )
 from mow_merge.core.project.stale_lines import as_shift
-from mow_merge.core.project.stand_ins import StandIns
+from mow_merge.core.project.stand_ins import StandIns, made_up
 from mow_merge.core.project.tree import Tree
 
 
-def follow_shifts(draft: Draft) -> tuple[Draft, dict[str, str]]:
-    """Also returns each list whose shift the other side's work could not follow, with the reason."""
-    unfollowed = {}
+def follow_shifts(draft: Draft) -> tuple[Draft, list[FileDispute]]:
+    """Also returns each list whose shift the other side's work could not follow."""
+    unfollowed = []
     for series in series_in(draft.projects().base):
         things = draft.projects().map(series.by_label)
         moves = {side: shifts(series, things.base, things.of(side)) for side in Side}
@@ -42,10 +43,14 @@ def follow_shifts(draft: Draft) -> tuple[Draft, dict[str, str]]:
                 continue
             old, new = min(moves[mover].items())
             cause = "has a new use for one of the numbers" if is_alone else "renumbered in another way"
-            unfollowed[things.of(mover)[new][0].path] = (
+            reason = (
                 f"{mover} renumbered {series.name(old)}, but {mover.other} {cause}, "
                 "so every mention of these numbers must be checked by hand"
             )
+            path, author = things.of(mover)[new][0].path, draft.projects().of(mover.other)
+            moved = series.renumbering(made_up({*moves[mover], *moves[mover].values()}), [author.texts])
+            entries = entries_naming(moved, path, author, draft.projects().base)
+            unfollowed.append(FileDispute(path, reason, author=mover.other, entries=entries))
     return draft, unfollowed
 
 
@@ -102,16 +107,17 @@ def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: T
     followed = draft.with_version(None, renumbered).with_version(mover.other, renumbered)
     disputes, warnings = stand_ins.disputes(followed), stand_ins.warnings()
     if not (warnings or _concerns(draft, mover.other, steps)):
-        return draft._replace(disputes=(*draft.disputes, *disputes.items()))
+        return draft._replace(disputes=(*draft.disputes, *disputes))
     followed = followed._replace(
-        disputes=(*draft.disputes, *disputes.items()), stand_ins=(*draft.stand_ins, *stand_ins.numbers())
+        disputes=(*draft.disputes, *disputes), stand_ins=(*draft.stand_ins, *stand_ins.numbers())
     )
     for path, warning in warnings:
         followed = followed.noting(shift.path(path), Action.WARNED, warning)
     # At a stop in somebody else's rebase, each pick follows for itself.
     if mover is not draft.incoming and draft.history.span is None:
         # Where a person must decide, the made-up number shows which lines to decide on.
-        parking = steps[0] if disputes.keys() & stand_ins.lists else stand_ins.in_old_lines(steps[0])
+        is_disputed = any(one.path in stand_ins.lists for one in disputes)
+        parking = steps[0] if is_disputed else stand_ins.in_old_lines(steps[0])
         followed = followed._replace(renumberings=(*followed.renumberings, parking, steps[1]))
     said = ", ".join(f"{series.name(old)} to {series.spelled(new)}" for old, new in found.items())
     reason = f"{mover} renumbered {said}, so the work of {mover.other} follows"

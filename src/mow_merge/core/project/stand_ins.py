@@ -12,6 +12,7 @@ from mow_merge.core.formats import format_for
 from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Side
 from mow_merge.core.policy.project_policy import policy_for
+from mow_merge.core.project.disputes import FileDispute, entries_naming
 from mow_merge.core.project.draft import Draft, versions_at
 from mow_merge.core.project.renumbering import Renumbering, stripped_lines
 from mow_merge.core.project.series import Label, Moves, Series, Things, children_along
@@ -67,7 +68,7 @@ class StandIns:
         """Each list, with each number that must not stay in it."""
         return ((path, _digits(label)) for path in sorted(self.lists) for label in self._labels.values())
 
-    def disputes(self, followed: Draft) -> dict[str, str]:
+    def disputes(self, followed: Draft) -> list[FileDispute]:
         """The other side worked in a removed thing's files, or would keep it in a list or a record."""
         merged = {
             path: merge_file(
@@ -75,14 +76,20 @@ class StandIns:
             ).text
             for path in self.lists.intersection(self._changed)
         }
-        return {
-            path: reason
+        author, projects = self._remover.other, self._draft.projects()
+        return [
+            FileDispute(
+                path,
+                reason,
+                author=author,
+                entries=entries_naming(renumbering, path, projects.of(author), projects.base),
+            )
             for label, renumbering, reason in self._each()
             for path in self._changed
             if renumbering.path(path) != path
             or _digits(self._labels[label]) in merged.get(path, "")
             or (self._is_data(path) and self._has_new_record(renumbering, label, path))
-        }
+        ]
 
     def warnings(self) -> list[tuple[str, str]]:
         """A mere mention, in prose or a commit's scope, must not keep the rest from following."""

@@ -104,15 +104,19 @@ def narrowed(hunk: Hunk, *, split: bool) -> list[Piece]:
 
 def marked(pieces: Iterable[Piece], style: Style, *, split: bool = False) -> str:
     """The text with markers around each hunk. Hunks must be whole lines."""
+    return settled(
+        pieces,
+        lambda hunk: settled(as_shown(hunk, style, split=split), lambda part: with_markers(part, style)),
+    )
 
-    def text(hunk: Hunk) -> str:
-        if hunk.ours == hunk.theirs:
-            return _marked_hunk(hunk, style)  # Narrowing would leave this conflict without markers.
-        before, hunk, after = trimmed(hunk)
-        parts = [hunk] if style.name == "diff3" else narrowed(hunk, split=split and style.name == "merge")
-        return before + settled(parts, lambda part: _marked_hunk(part, style)) + after
 
-    return settled(pieces, text)
+def as_shown(hunk: Hunk, style: Style, *, split: bool) -> list[Piece]:
+    """The parts of a hunk that get markers, and the lines around them."""
+    if hunk.ours == hunk.theirs:
+        return [hunk]  # Narrowing would leave this conflict without markers.
+    before, hunk, after = trimmed(hunk)
+    parts = [hunk] if style.name == "diff3" else narrowed(hunk, split=split and style.name == "merge")
+    return [before, *parts, after]
 
 
 def trimmed(hunk: Hunk) -> tuple[str, Hunk, str]:
@@ -128,7 +132,7 @@ def trimmed(hunk: Hunk) -> tuple[str, Hunk, str]:
     return "".join(lines.ours[:start]), middle, "".join(lines.ours[len(lines.ours) - end :])
 
 
-def _marked_hunk(hunk: Hunk, style: Style) -> str:
+def with_markers(hunk: Hunk, style: Style) -> str:
     base, ours, theirs = hunk.map(lambda text: text if text.endswith("\n") or not text else f"{text}\n")
     ancestor = f"{'|' * style.size} base\n{base}" if style.name in ("diff3", "zdiff3") else ""
     return f"{'<' * style.size} ours\n{ours}{ancestor}{'=' * style.size}\n{theirs}{'>' * style.size} theirs\n"

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from mow_merge.errors import MowMergeError
 from mow_merge.files import StrPath, decoded, encoded
@@ -18,6 +19,17 @@ _WHEREABOUTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 
 class GitError(MowMergeError):
     """A git command failed; the message is git's own."""
+
+
+@contextmanager
+def as_landing() -> Iterator[None]:
+    earlier = os.environ.get(LANDING)
+    os.environ[LANDING] = "1"
+    try:
+        yield
+    finally:
+        if earlier is None:
+            del os.environ[LANDING]
 
 
 def run_git(

@@ -33,7 +33,7 @@ def state_texts(repository: Repository, policy: Policy) -> dict[str, str]:
         path: read_text(file) for path, file in files.items() if file.is_file() and not file.is_symlink()
     }
     left_out = {record[2:] for record in records if record[0] == "S"} & files.keys() - texts.keys()
-    return texts | _indexed_texts(repository, left_out)
+    return texts | indexed_texts(repository, left_out)
 
 
 def committed_state(repository: Repository, policy: Policy) -> dict[str, str]:
@@ -49,7 +49,7 @@ def committed_state(repository: Repository, policy: Policy) -> dict[str, str]:
 
 def staged_texts(repository: Repository, policy: Policy) -> dict[str, str]:
     paths = repository.records("diff", "--cached", "--name-only", "--no-renames", "--diff-filter=AM")
-    return _indexed_texts(repository, set(filter(policy.covers, paths)))
+    return indexed_texts(repository, set(filter(policy.covers, paths)))
 
 
 def _indexed_ids(repository: Repository) -> dict[str, str]:
@@ -58,7 +58,7 @@ def _indexed_ids(repository: Repository) -> dict[str, str]:
     return {path: about.split()[1] for about, _, path in records if is_regular(about) and about.endswith("0")}
 
 
-def _indexed_texts(repository: Repository, paths: set[str]) -> dict[str, str]:
+def indexed_texts(repository: Repository, paths: set[str]) -> dict[str, str]:
     ids = {path: id_ for path, id_ in _indexed_ids(repository).items() if path in paths} if paths else {}
     texts = repository.blobs(ids.values()) if ids else {}
     return {path: texts[id_] for path, id_ in ids.items()}
@@ -110,6 +110,13 @@ def checked_out(repository: Repository, path: str, text: str, mode: str = PLAIN)
     if mode == LINK:
         return text
     return repository.git("cat-file", "--filters", f"--path={path}", repository.store(text))
+
+
+def as_stored(repository: Repository, path: str) -> str | None:
+    """A file's text as git would store it, or None if there is no such file."""
+    if not os.path.isfile(os.path.join(repository.root, path)):
+        return None
+    return repository.blob(repository.git("hash-object", "-w", "--", path).strip())
 
 
 def _literal(path: str) -> str:

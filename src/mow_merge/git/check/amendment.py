@@ -24,6 +24,7 @@ from mow_merge.git.ask.worktree import checked_out
 from mow_merge.git.check.found_file import FoundFile, Hindered, is_new
 from mow_merge.git.merge.commits import is_settled
 from mow_merge.git.merge.plan import Plan
+from mow_merge.git.merge.resolutions import Logged
 from mow_merge.git.store.journal import present_texts
 
 _OLDER_BASE = "git merged it over an older base than the last version that both sides held"
@@ -36,6 +37,7 @@ class Amendment(NamedTuple):
     before: dict[str, str | None]
     files: dict[str, MergedFile]
     undecided: dict[str, str]  # A person must see to each of these paths, for this reason.
+    unasked: list[str]  # These of them have a dispute that git let through.
 
     def findings(self) -> Iterator[Finding]:
         """What the changes put right."""
@@ -49,12 +51,16 @@ class Amendment(NamedTuple):
             yield Finding(path, Severity.WARNING, "project", reason)
 
 
-def amendment(repository: Repository, policy: Policy, merged: Operation | None = None) -> Amendment | None:
-    """What a merge or rebase still needs. Unless one is given, it is the one that made HEAD."""
+def finished_plan(repository: Repository, policy: Policy, merged: Operation | None = None) -> Plan | None:
+    """The plan for a merge or a rebase. Unless one is given, it is the one that made HEAD."""
     operation = merged or finished(repository)
     if operation is None or not operation.commits.base or is_settled(repository, "HEAD"):
         return None
-    plan = Plan(repository, operation, policy, partial(replayed_merge, repository, *operation.commits.sides))
+    return Plan(repository, operation, policy, partial(replayed_merge, repository, *operation.commits.sides))
+
+
+def amendment(repository: Repository, policy: Policy, plan: Plan) -> Amendment | None:
+    """What a finished merge or rebase still needs."""
     files = {path: file for path, file in plan.project.files.items() if file.is_rearranged}
     if not files:
         return None
@@ -64,7 +70,10 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
         # A file that one side added is as git left it, which takes no replay to know.
         added = present_texts(repository, (path for path in files if is_new(files[path])))
         found = {path: FoundFile(files[path], text, text, text) for path, text in added.items()}
-    undecided = {path: _question(one) for path, one in found.items() if one.is_unanswered()}
+    unasked = [path for path, one in found.items() if one.is_unanswered()]
+    logged = Logged.after(repository, plan) if unasked else Logged([])
+    unasked = [path for path in unasked if not logged.has_answer(path)]
+    undecided = {path: _question(found[path]) for path in unasked}
     for path, number in plan.project.stand_ins:
         if number in (read_if_present(os.path.join(repository.root, path)) or ""):
             undecided[path] = _STAND_IN.format(number)
@@ -76,7 +85,7 @@ def amendment(repository: Repository, policy: Policy, merged: Operation | None =
         changes = {}
         if not _has_other_numbers(before, found, policy):
             undecided = {path: _STALE for path in found if found[path].is_stale()} | undecided
-    return Amendment(changes, before, {path: one.file for path, one in found.items()}, undecided)
+    return Amendment(changes, before, {path: one.file for path, one in found.items()}, undecided, unasked)
 
 
 def _question(found: FoundFile) -> str:

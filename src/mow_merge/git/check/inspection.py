@@ -16,6 +16,7 @@ from mow_merge.git.ask.committed import blob_ids, committed_texts, projects_at
 from mow_merge.git.ask.operation import Operation, finished
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import changed_paths, staged_texts
+from mow_merge.git.check.losses import staged_losses
 
 _LEFT_OUT = "its changes are being left out of this commit"
 
@@ -77,6 +78,7 @@ def staged_findings(repository: Repository, policy: Policy) -> list[Finding]:
     unstaged = (path for path, status in changed_paths(repository).items() if status[1] != " ")
     return [
         *found,
+        *staged_losses(repository, policy),
         *(
             Finding(path, Severity.WARNING, "uncommitted", _LEFT_OUT)
             for path in unstaged

@@ -15,9 +15,11 @@ from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.index import unmerged
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.sides import side_names
 from mow_merge.git.ask.worktree import changed_paths, committed_state, state_texts, tracked
-from mow_merge.git.check.amendment import Amendment, amendment
+from mow_merge.git.check.amendment import Amendment, amendment, finished_plan
 from mow_merge.git.check.inspection import finder
+from mow_merge.git.check.losses import committed_losses
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
 
@@ -41,9 +43,11 @@ class Report(NamedTuple):
 
 
 def examine(repository: Repository, policy: Policy, since: str | None, *, of_head: bool) -> list[Report]:
-    due = amendment(repository, policy)
+    plan = finished_plan(repository, policy)
+    due = amendment(repository, policy, plan) if plan else None
     texts = (committed_state if of_head else state_texts)(repository, policy)
     reports = [*_amended(due, is_fixed=False), *map(Report.of, finder(repository, policy, since)(texts))]
+    reports += map(Report.of, committed_losses(repository, policy, plan) if plan else ())
     is_pending = journal.is_interrupted(repository)
     return reports + [Report(".", Severity.WARNING, "uncommitted", _INTERRUPTED, fixable=True)] * is_pending
 
@@ -67,7 +71,9 @@ def repair(
     ):
         raise MowMergeError("git is in the middle of a merge; finish that before committing repairs")
     with journal.turn(repository):
-        due = amendment(repository, policy, merged)
+        plan = finished_plan(repository, policy, merged)
+        due = amendment(repository, policy, plan) if plan else None
+        losses = list(committed_losses(repository, policy, plan)) if plan else []
         amended = due.changes if due else {}
         texts = (committed_state if commits else state_texts)(repository, policy)
         # The counts follow the files as they will be once they are amended.
@@ -79,13 +85,14 @@ def repair(
         files = {**amended, **dict(_in_worktree(repairs, current, before | amended, policy))}
         committed = _committable(repository, files, before, repairs, amended) if commits else []
         modes = {path: due.files[path].mode for path in amended} if due else {}
-        if due and amended:
-            MergeLog(repository).save_files(due.files)
+        if plan and due and amended:
+            MergeLog(repository, branches=side_names(repository, plan.operation)).save_files(due.files)
         step = journal.Step(files, before, modes, commit=committed, message=COMMIT_MESSAGE)
         commit = journal.take(repository, step).commit if files else None
     reports = [
         *_amended(due, is_fixed=True),
         *(Report.of(one, is_fixed=one.path in files) for one in findings),
+        *map(Report.of, losses),
     ]
     left = (path for path in files if commits and path not in committed)
     return [*reports, *(Report(path, Severity.WARNING, "uncommitted", _MIXED) for path in left)], commit

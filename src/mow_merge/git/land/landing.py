@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.files import Severity
-from mow_merge.core.project.merge import MergedFile, MergedProject, with_dispute
+from mow_merge.core.project.merge import with_dispute
 from mow_merge.errors import MowMergeError
 from mow_merge.files import encoded, read_text
 from mow_merge.git.ask.branches import current_branch, rebased_onto
@@ -19,11 +19,13 @@ from mow_merge.git.ask.children import wait_for_orphans
 from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.lock import held
-from mow_merge.git.ask.operation import Operation, finished
+from mow_merge.git.ask.operation import Operation, finished, stopped
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import LANDING
-from mow_merge.git.check.amendment import amendment
+from mow_merge.git.ask.run import as_landing
+from mow_merge.git.check.amendment import amendment, finished_plan
 from mow_merge.git.check.repair import Report, repair
+from mow_merge.git.land.answering import unanswered
+from mow_merge.git.land.handover import Handover, file_of
 from mow_merge.git.land.last_commit import name_replaced_commits
 from mow_merge.git.land.local_target import LocalTarget
 from mow_merge.git.land.rebasing import Rebase, rebased_branch
@@ -33,6 +35,7 @@ from mow_merge.git.land.unexamined import UnexaminedRebase
 from mow_merge.git.land.work_in_hand import commit_work_in_hand, noting_leftovers
 from mow_merge.git.land.worktrunk import Worktrunk, conclude_squash
 from mow_merge.git.merge.commits import merge_commits
+from mow_merge.git.resolve.resolution import Request, Resolver
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import has_every_commit, has_landed, note_successor
@@ -42,6 +45,8 @@ class Means(NamedTuple):
     git_options: Sequence[str]
     wt_options: Sequence[str]
     tell: Callable[[str], object]
+    # This gives the command that runs the landing again, with or without approval of Worktrunk's hooks.
+    again: Callable[[bool], str]
 
 
 class Landing:
@@ -49,7 +54,11 @@ class Landing:
         self._repository, self._tell = repository, means.tell
         self.target = target
         self._local = target if isinstance(target, LocalTarget) else None
-        self._rebase = Rebase(repository, means.git_options, means.tell)
+        self._handover, self._handover_file = Handover.read(repository), file_of(repository)
+        self._request = Request(target=target.shown)
+        if self._handover:
+            self._request = self._request._replace(choose=self._handover.choose)
+        self._rebase = Rebase(repository, means.git_options, means.tell, self._request)
         self._unexamined = UnexaminedRebase(repository)
         wait_for_orphans(repository)
         tip = target.tip()
@@ -60,22 +69,42 @@ class Landing:
             raise MowMergeError(f"this is {branch} itself; run `land` on the branch that holds the work")
         self.branch = branch
         self._worktrunk = Worktrunk.if_set_up(repository, tip, means.wt_options)
-        self._outdated: list[LogEntry] = []  # These merges belong to attempts that lost a race.
+        self.again = means.again(bool(self._worktrunk and self._worktrunk.may_ask_for_approval))
+        self._undone: Operation | None = None  # A dispute made the landing undo this rebase.
         self.merges: list[LogEntry] = []
         self.reports: list[Report] = []
 
     def carry_out(self) -> str:
         """Returns the target's new commit, or raises Stopped."""
+        try:
+            commit = self._carry_out()
+        except Stopped:
+            self._hand_over()
+            raise
+        self._handover_file.unlink(missing_ok=True)
+        return commit
+
+    def _hand_over(self) -> None:
+        operation = self._undone or stopped(self._repository)
+        onto, tip = operation.tips if operation else ("", "")
+        answers = self._handover.answers if self._handover else {}
+        handover = Handover(
+            self.branch, self.target.shown, self.again, onto, tip, bool(self._undone), answers
+        )
+        handover.write(self._repository)
+
+    def _carry_out(self) -> str:
         repository = self._repository
-        with _as_landing():
+        with as_landing():
             # The files of a repair that was killed are no work of the user's.
             with journal.turn(repository):
                 pass
             conclude_squash(repository, was_killed=True)
             with noting_leftovers(repository):
-                stop_on(Obstacle.CONFLICT, self._rebase.finish())
+                if stop := self._rebase.finish():
+                    raise stop
             rebase = self._last_rebase()
-            if rebase and not self._unexamined.is_answered():
+            if rebase:
                 self._examine(rebase)
             commit_work_in_hand(repository, self._worktrunk, self.target.name)
             if rebase:
@@ -90,10 +119,13 @@ class Landing:
         lost = 0
         while True:
             began, start, tip = time.monotonic(), self._repository.head(), self.target.tip()
+            rebase = None
             if not self._repository.is_ancestor(tip, start):
                 with noting_leftovers(self._repository):
-                    self._rebase_onto(tip)
-            self._repair(tip)
+                    whole = self._rebase_onto(tip)
+                if self._handover and self._handover.answers:
+                    self._examine(rebase := whole)
+            self._repair(tip, rebase)
             prepared = self._repository.head()
             try:
                 if commit := self._move_target(tip):
@@ -113,7 +145,6 @@ class Landing:
         """Each attempt starts from the branch's own commits, unless somebody has added work meanwhile."""
         if self._repository.head() != start and not differences(self._repository, prepared, "HEAD"):
             self._rebase.undo(start)
-            self._outdated += self.merges
             self.merges, self.reports = [], []
 
     def _move_target(self, tip: str) -> str | None:
@@ -139,34 +170,36 @@ class Landing:
             self._tell("the work has landed, but Worktrunk did not finish its clean-up, for the reason above")
         return head
 
-    def _rebase_onto(self, tip: str) -> None:
+    def _rebase_onto(self, tip: str) -> Operation:
         repository = self._repository
         whole = Operation.merge(repository, tip, repository.head(), self.branch)._replace(own=Side.THEIRS)
         if not whole.commits.base:
             raise MowMergeError(f"{self.branch} and {self.target.shown} have no commit in common")
         project = merge_commits(repository, whole, read_policy(repository.root))
-        unsettled = {path: file.conflicts[0].reason for path, file in _unsettled(project)}
+        disputed = unanswered(repository, project, whole, self._request, self._handover)
         is_repeat = has_landed(repository, whole.commits.theirs, tip)
         self._unexamined.begin(tip, whole.commits.theirs)
         try:
-            conflicts = self._rebase.start(whole, project)
+            stop = self._rebase.start(whole, project)
+            conflicts = stop.files if stop else {}
             if is_repeat and (changed := conflicts or differences(repository, tip, "HEAD")):
                 raise Stopped(
                     Obstacle.LANDED, dict.fromkeys(changed, "it has changed since this branch landed")
                 )
-            if unsettled.keys() - conflicts.keys() - self._rebase.landed_paths:
-                raise Stopped(Obstacle.PROJECT, unsettled)
+            if disputed.reasons.keys() - conflicts.keys() - self._rebase.landed_paths:
+                self._undone = whole
+                raise Stopped(Obstacle.PROJECT, disputed.reasons, disputed)
         except (Stopped, MowMergeError):
             # Left rebased, even in part, the branch would pass the next attempt unexamined.
             self._rebase.undo(whole.commits.theirs)
             raise
-        disputes = {path: file.dispute for path, file in project.files.items()}
-        stop_on(
-            Obstacle.CONFLICT,
-            {path: with_dispute(why, disputes.get(path)) for path, why in conflicts.items()},
-        )
+        if stop:
+            disputes = {path: file.dispute for path, file in project.files.items()}
+            stop.files = {path: with_dispute(why, disputes.get(path)) for path, why in conflicts.items()}
+            raise stop
         end = repository.head()
         note_successor(repository, whole.commits.theirs, end, is_made=end != tip)
+        return whole
 
     def _last_rebase(self) -> Operation | None:
         """A landing's own that is still to be examined, or else the user's if that made HEAD."""
@@ -181,13 +214,22 @@ class Landing:
 
     def _examine(self, rebase: Operation) -> None:
         """Git lets some disputes through unasked, and an answer may have left numbers that are wrong."""
-        due = amendment(self._repository, read_policy(self._repository.root), rebase)
+        repository, policy = self._repository, read_policy(self._repository.root)
+        is_answered = self._unexamined.is_answered()
+        with journal.turn(repository):
+            standing = Resolver(repository, self._request).after_merge(rebase, commits=True)
+        if standing.losses:
+            self._unexamined.begin(*rebase.tips)
+            files = {one.path: standing.reasons[one.path] for one in standing.losses}
+            raise Stopped(Obstacle.LOSS, files, standing._replace(questions=[]))
+        plan = None if is_answered else finished_plan(repository, policy, rebase)
+        due = plan and amendment(repository, policy, plan)
         if due and due.undecided:
             self._unexamined.hand_over(*rebase.tips)
-            raise Stopped(Obstacle.PROJECT, due.undecided, is_after_rebase=True)
+            raise Stopped(Obstacle.PROJECT, due.undecided, standing, is_after_rebase=True)
 
     def _repair(self, since: str, rebase: Operation | None = None) -> None:
-        repository, known = self._repository, self._outdated + self.merges
+        repository, known = self._repository, self.merges
         self.merges += [one for one in MergeLog(repository).of_last_operation() if one not in known]
         reports, _ = repair(repository, read_policy(repository.root), since, commits=True, merged=rebase)
         self._unexamined.end()
@@ -206,17 +248,3 @@ class Landing:
                 encoded(f"{self.branch} to land on {self.target.shown} (process {os.getpid()})")
             )
             yield
-
-
-def _unsettled(project: MergedProject) -> Iterator[tuple[str, MergedFile]]:
-    """The conflicts that only the merge of the whole project shows."""
-    return ((path, file) for path, file in project.files.items() if file.conflicts and file.is_rearranged)
-
-
-@contextmanager
-def _as_landing() -> Iterator[None]:
-    os.environ[LANDING] = "1"
-    try:
-        yield
-    finally:
-        del os.environ[LANDING]

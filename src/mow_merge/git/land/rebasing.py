@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.merge import MergedProject, is_across_files
 from mow_merge.core.text.markers import split_lines
 from mow_merge.errors import MowMergeError
@@ -14,13 +14,14 @@ from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.children import run_to_its_end
 from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
-from mow_merge.git.ask.operation import Operation, moment, rebase_folder, stopped
+from mow_merge.git.ask.operation import Operation, rebase_folder, stopped
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import message_of
 from mow_merge.git.land.ignored import keep_ignored_files
 from mow_merge.git.land.picks import picks
 from mow_merge.git.land.squash import can_drop_merges, without_merges
-from mow_merge.git.resolve.resolution import Resolver
+from mow_merge.git.land.stops import Obstacle, Stopped
+from mow_merge.git.resolve.resolution import Request, Resolver
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
 from mow_merge.git.store.successors import landed_through_successors
@@ -35,19 +36,22 @@ _MARKED = "it was added with its conflict markers"
 
 
 class Rebase:
-    """`start` and `finish` return the files that stay in conflict, and why. The rebase is then open."""
+    """`start` and `finish` return the stop at which the rebase stays open, if there is one."""
 
     def __init__(
-        self, repository: Repository, git_options: Sequence[str], tell: Callable[[str], object]
+        self,
+        repository: Repository,
+        git_options: Sequence[str],
+        tell: Callable[[str], object],
+        request: Request,
     ) -> None:
         self._repository, self._tell = repository, tell
         self._git_options = (*git_options, *_PLAIN_REBASE)
-        self._handed_over = os.path.join(repository.worktree_dir, "mow-merge-stopped")
+        self._request = request
         self._folder = Path(repository.worktree_dir, "rebase-merge")
-        self._has_just_stopped = False
         self.landed_paths: set[str] = set()  # The commits that were left out wrote these.
 
-    def start(self, whole: Operation, project: MergedProject) -> dict[str, str]:
+    def start(self, whole: Operation, project: MergedProject) -> Stopped | None:
         """Git replays copies where commits must change, so the branch is untouched until the rebase ends."""
         repository, (base, onto, tip) = self._repository, whole.commits
         for path, backup in keep_ignored_files(repository, onto):
@@ -68,9 +72,12 @@ class Rebase:
                 self._tell(
                     f"a rebase would drop merge commits, so the {squashed} commits up to the last become one"
                 )
+        log = MergeLog(
+            repository, branches={Side.OURS: self._request.target or onto, Side.THEIRS: whole.branch or tip}
+        )
         for path, file in project.files.items() if project.renumberings else ():
             if notes := [one for one in file.decisions if is_across_files(one)]:
-                MergeLog(repository).save(path, file.versions.map(lambda text: text or ""), notes, [])
+                log.save(path, file.versions.map(lambda text: text or ""), notes, [])
         if count and replaced:
             self._tell(f"{count} of the commits up to {old_tip[:10]} have landed already, and are left out")
         lines = picks(repository, policy, Three(base, onto, tip), project, replaced)
@@ -80,15 +87,14 @@ class Rebase:
         self._run("--quiet", "--interactive", "--empty=drop", onto, env=editor)
         return self.finish()
 
-    def finish(self) -> dict[str, str]:
+    def finish(self) -> Stopped | None:
         self._repeat_broken_pick()
         while rebase_folder(self._repository):
-            if conflicts := self._settle():
-                write_atomically(self._handed_over, moment(self._repository))
-                return conflicts
+            if stop := self._settle():
+                return stop
             self._cut_gits_comments()
             self._run("--continue")
-        return {}
+        return None
 
     def undo(self, commit: str) -> None:
         if rebase_folder(self._repository):
@@ -101,10 +107,9 @@ class Rebase:
         complaint = run_to_its_end(repository, *options, "rebase", *args, env=env)
         has_gone_on = self._steps("done")[-1:] != last_step
         # Under `rerere.autoUpdate`, git stops on a conflict although it has staged a resolution.
-        self._has_just_stopped = bool(
-            complaint and (self._unmerged() or (has_gone_on and repository.git("ls-files", "--resolve-undo")))
-        )
-        if complaint and not self._has_just_stopped:
+        if complaint and not (
+            self._unmerged() or (has_gone_on and repository.git("ls-files", "--resolve-undo"))
+        ):
             raise MowMergeError(f"the rebase failed: {complaint}")
 
     def _repeat_broken_pick(self) -> None:
@@ -130,19 +135,13 @@ class Rebase:
             length = len(split_lines(message_of(self._repository, commit)))
             write_atomically(file, "".join(split_lines(text)[:length]))
 
-    def _settle(self) -> dict[str, str]:
-        repository, reasons = self._repository, {}
-        with journal.turn(repository):
-            # Once a stop is the user's, merging its files again would overwrite their edits.
-            is_ours = read_if_present(self._handed_over) != moment(repository)
-            if self._has_just_stopped or (is_ours and self._unmerged()):
-                resolver = Resolver(repository, lambda *_: None, dry_run=False)
-                reasons = {
-                    one.path: one.conflicts[0].reason for one in resolver.resolve_all([]) if one.conflicts
-                }
-        return (
-            dict.fromkeys(self._marked(), _MARKED) | dict.fromkeys(self._unmerged(), _NOT_SETTLED) | reasons
-        )
+    def _settle(self) -> Stopped | None:
+        with journal.turn(self._repository):
+            standing = Resolver(self._repository, self._request).at_stop()
+        others = dict.fromkeys(self._marked(), _MARKED) | dict.fromkeys(self._unmerged(), _NOT_SETTLED)
+        files = others | standing.reasons
+        is_loss = files.keys() == {one.path for one in standing.losses}
+        return Stopped(Obstacle.LOSS if is_loss else Obstacle.CONFLICT, files, standing) if files else None
 
     def _marked(self) -> list[str]:
         """Only a marker that names this stop's commit counts, since a file may hold others as examples."""

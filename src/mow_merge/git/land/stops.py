@@ -2,9 +2,12 @@
 
 from enum import StrEnum
 
+from mow_merge.git.resolve.standing import Standing
+
 
 class Obstacle(StrEnum):
     CONFLICT = "conflict"  # The rebase is open.
+    LOSS = "loss"  # A resolution lacks lines that did not clash.
     PROJECT = "project"  # Git would merge it, but the files would contradict each other.
     LANDED = "landed"  # Its commits have landed before, and would change the target again.
     DAMAGE = "damage"
@@ -13,9 +16,17 @@ class Obstacle(StrEnum):
 
 
 class Stopped(Exception):
-    def __init__(self, obstacle: Obstacle, files: dict[str, str], *, is_after_rebase: bool = False) -> None:
+    def __init__(
+        self,
+        obstacle: Obstacle,
+        files: dict[str, str],
+        standing: Standing | None = None,
+        *,
+        is_after_rebase: bool = False,
+    ) -> None:
         self.obstacle = obstacle
         self.files = files  # Each has its reason.
+        self.standing = standing or Standing()
         self.is_after_rebase = is_after_rebase  # The rebase stands, and the user's next commit is the answer.
 
 

@@ -44,6 +44,7 @@ class Worktrunk:
         self._does |= {name: value for name in _SWITCHES if (value := getattr(given, name)) is not None}
         self.stage: str = given.stage or self._setting("commit", "stage", "all")
         self.commits: bool = self._does["commit"]
+        self.may_ask_for_approval = self._has_project_config and self._does["verify"] and not given.yes
 
     @classmethod
     def if_set_up(cls, repository: Repository, target: str, options: Sequence[str]) -> Worktrunk | None:

@@ -59,7 +59,7 @@ class Plan:
         files = {path: file for path, file in self.project.files.items() if self._overrules_git(path, file)}
         # Git may have put a new file in a folder where no version has it.
         files |= {path: _GONE for path in self.by_git.conflicted if path not in self.project.files}
-        return {path: files[path] for path in sorted(files) if not self._is_left_to_git(path)}
+        return {path: files[path] for path in sorted(files) if not self.is_left_to_git(path)}
 
     @cached_property
     def obstacles(self) -> dict[str, str]:
@@ -82,10 +82,13 @@ class Plan:
         # Git may have taken a new file for a renamed one, and so lost it or kept the old one.
         return not file.conflicts and (file.text is None) == (path in self.by_git.paths)
 
-    def _is_left_to_git(self, path: str) -> bool:
+    def is_left_to_git(self, path: str) -> bool:
         stages = filter(None, self.by_git.conflicted.get(path, ()))
         is_special = not all(is_regular(stage.mode) for stage in stages)
         return is_special or path in self._moved_in or not is_state(self._policy, path)
+
+    def is_state(self, path: str) -> bool:
+        return is_state(self._policy, path)
 
     def _why_git_stops(self, path: str) -> str:
         missing = absence(self.by_git.conflicted[path].map(lambda entry: entry.id if entry else None))

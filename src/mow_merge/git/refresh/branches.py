@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from mow_merge.config import CONFIG_NAME, Policy
+from mow_merge.core.model.three import Side
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.committed import committed_texts, differences
@@ -110,7 +111,7 @@ class Refresh:
         result = Result(branch, Status.READY, commit, [], lines, None)
         if not self._advances:
             return result
-        MergeLog(repository).save_files(merged.files)
+        MergeLog(repository, branches={Side.OURS: self.target, Side.THEIRS: branch}).save_files(merged.files)
         if isinstance(self._place, Local) and self._place.is_in_use(branch):
             return result._replace(status=Status.CHECKED_OUT)
         try:

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Mapping
 
 from mow_merge.config import Policy
+from mow_merge.core.merge import merge_file
+from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.merge import MergedFile
+from mow_merge.core.text.markers import first_marker
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.index import index_entry
-from mow_merge.git.ask.merge_tree import stopped_merge
-from mow_merge.git.ask.operation import PICK, list_of_picks, moment, stopped
+from mow_merge.git.ask.operation import PICK, list_of_picks, moment
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import checked_out
 from mow_merge.git.merge.commits import whole_branch
 from mow_merge.git.merge.copies import is_emptied, renumbered_commits, renumbered_message
 from mow_merge.git.merge.plan import Plan
+from mow_merge.git.merge.resolutions import LeftByGit
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
 
@@ -29,29 +31,26 @@ _MESSAGES = ("MERGE_MSG", "rebase-merge/message", "rebase-apply/final-commit")
 class Rearrangement:
     """The files that git's merge by path got wrong or could not settle. It is made once for each stop."""
 
-    def __init__(self, repository: Repository, policy: Policy) -> None:
+    def __init__(self, repository: Repository, policy: Policy, plan: Plan | None) -> None:
         self._repository = repository
         self._policy = policy
         self._marker = os.path.join(repository.worktree_dir, "mow-merge-rearranged")
-        operation, is_made = stopped(repository), read_if_present(self._marker) == moment(repository)
-        self._plan = operation and Plan(repository, operation, policy, partial(stopped_merge, repository))
-        self.files = dict(self._misplaced(self._plan)) if self._plan and not is_made else {}
+        self._plan = plan
+        is_due = plan and read_if_present(self._marker) != moment(repository)
+        self.files = dict(self._misplaced(plan)) if plan and is_due else {}
 
-    def dispute_over(self, path: str) -> str | None:
-        file = self._plan.project.files.get(path) if self._plan else None
-        return file.dispute if file else None
-
-    def carry_out(self) -> dict[str, str]:
+    def carry_out(self, branches: Mapping[Side, str]) -> dict[str, str]:
         """Returns the backup of each file that had content which git does not hold."""
         if not (self.files and self._plan):
             return {}
         repository, files = self._repository, self.files
+        texts = {path: one.text for path, one in files.items()} | dict(self._edited(self._plan))
         head, git_files = self._renumbered_pick(self._plan)
-        MergeLog(repository).save_files(files)
+        MergeLog(repository, head or None, branches).save_files(files)
         step = journal.Step(
             {
-                path: one.text and checked_out(repository, path, one.text, one.mode)
-                for path, one in files.items()
+                path: text and checked_out(repository, path, text, files[path].mode)
+                for path, text in texts.items()
             },
             journal.present_texts(repository, files),
             {path: one.mode for path, one in files.items()},
@@ -60,6 +59,26 @@ class Rearrangement:
             head=head,
         )
         return journal.take(repository, step).backups
+
+    def _edited(self, plan: Plan) -> Iterator[tuple[str, str]]:
+        """An edit by hand stays, or follows its file. It is held against the plan afterwards."""
+        origins = {path: plan.project.origins.get(path, path) for path in self.files}
+        by_git, paths = LeftByGit(self._repository), {*origins, *origins.values()}
+        edits, old = by_git.edits(paths, plan.by_git.conflicted), by_git.texts(paths)
+        for path, file in self.files.items():
+            origin = path if path in edits else origins[path]
+            edit = edits.get(origin)
+            # With no record of what git left, only a file without markers is known to be a person's.
+            if (
+                edit is None
+                or file.text is None
+                or (not by_git.tree and (first_marker(edit) or edit in file.originals))
+            ):
+                continue
+            if origin in old and not (file.conflicts or first_marker(old[origin])):
+                both = merge_file(Three(old[origin], edit, file.text), path, self._policy)
+                edit = both.text if both.is_clean else edit
+            yield path, edit
 
     def _misplaced(self, plan: Plan) -> Iterator[tuple[str, MergedFile]]:
         """Where git has one path's own versions, the merge of that one file comes to the same."""

@@ -6,8 +6,9 @@ A file has two lines of JSON: the entry, then the three inputs, which a listing 
 import json
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,13 +21,13 @@ from mow_merge.git.ask.repository import Repository
 if TYPE_CHECKING:
     from mow_merge.core.project.merge import MergedFile
 
-# Version 1 lacks the decisions' `ground`, and is read as it is.
+# Version 1 lacks the decisions' `ground`, and is read as it is. `branches` and `attempt` may be missing.
 VERSION = 2
 MAX_AGE = 90 * 24 * 3600
 MAX_SIZE = 100 * 2**20
 
 _SUFFIX = ".jsonl"
-_RECENT = 200
+_RECENT = 1000
 # Pruning reads the size of every entry, so it is done hourly, or after a large entry.
 _PRUNE_EVERY = 3600
 _LARGE = 2**20
@@ -40,13 +41,17 @@ class LogEntry(NamedTuple):
     head: str | None  # This commit was checked out while the merge ran.
     decisions: list[Decision]
     conflicts: list[Conflict]
+    branches: Mapping[Side, str] = {}  # A side whose name is not known is left out.
 
 
 class MergeLog:
-    def __init__(self, repository: Repository, head: str | None = None) -> None:
+    def __init__(
+        self, repository: Repository, head: str | None = None, branches: Mapping[Side, str] = {}
+    ) -> None:
         """A caller that knows the commit of HEAD may pass it, which saves asking git."""
         self._repository = repository
         self._head = head
+        self._branches = branches
         self._folder = os.path.join(repository.own_dir, "log")
         self.unreadable: list[str] = []  # `entries` had to pass over these files.
 
@@ -62,8 +67,10 @@ class MergeLog:
             self._head or self._repository.commit_of("HEAD"),
             list(decisions),
             list(conflicts),
+            dict(self._branches),
         )
-        text = f"{json.dumps({'version': VERSION, **as_json(entry)})}\n{json.dumps(inputs._asdict())}\n"
+        stored = {"version": VERSION, **as_json(entry), "attempt": self._attempt}
+        text = f"{json.dumps(stored)}\n{json.dumps(inputs._asdict())}\n"
         os.makedirs(self._folder, exist_ok=True)
         write_atomically(os.path.join(self._folder, f"{now}-{id_}{_SUFFIX}"), text)
         with suppress(OSError):  # The entry is saved, and a parallel merge may be pruning too.
@@ -84,13 +91,7 @@ class MergeLog:
 
     def entries(self) -> Iterator[LogEntry]:
         """The newest first."""
-        for file in self._files():
-            try:
-                yield _entry(_line(file, 0))
-            except FileNotFoundError:
-                continue
-            except (ValueError, LookupError, TypeError):
-                self.unreadable.append(file)
+        return (entry for entry, _ in self._with_attempts())
 
     def of_last_operation(self) -> list[LogEntry]:
         """The entries of this worktree's last merge or rebase.
@@ -98,12 +99,39 @@ class MergeLog:
         A merge ran on the commit that ORIG_HEAD names, and a rebase on the commits since.
         """
         repository = self._repository
-        heads = {
-            repository.commit_of("ORIG_HEAD"),
-            *(repository.ask("rev-list", "ORIG_HEAD..") or "").split(),
-        }
-        recent = islice(self.entries(), _RECENT)
-        return [entry for entry in recent if entry.worktree == repository.root and entry.head in heads]
+        since = (repository.ask("rev-list", "ORIG_HEAD..") or "").split()
+        return self.made_on({repository.commit_of("ORIG_HEAD"), *since}, in_this_attempt=True)
+
+    def made_on(self, heads: Container[str | None], *, in_this_attempt: bool) -> list[LogEntry]:
+        """This worktree's entries. A merge that was aborted ran on the same commit as the next one."""
+        return [
+            entry
+            for entry, attempt in islice(self._with_attempts(), _RECENT)
+            if entry.worktree == self._repository.root
+            and entry.head in heads
+            and (not in_this_attempt or attempt in (None, self._attempt))
+        ]
+
+    @cached_property
+    def _attempt(self) -> str | None:
+        """How often work was aborted or reset in this worktree."""
+        options = (
+            "--walk-reflogs",
+            "--count",
+            "--extended-regexp",
+            r"--grep-reflog=^reset: |^[^:]*\(abort\)",
+        )
+        return self._repository.ask("rev-list", *options, "HEAD")
+
+    def _with_attempts(self) -> Iterator[tuple[LogEntry, str | None]]:
+        for file in self._files():
+            try:
+                stored = _line(file, 0)
+                yield _entry(stored), stored.get("attempt")
+            except FileNotFoundError:
+                continue
+            except (ValueError, LookupError, TypeError):
+                self.unreadable.append(file)
 
     def open(self, id_start: str) -> tuple[LogEntry, Three[str]]:
         files = [file for file in self._files() if file.rpartition("-")[2].startswith(id_start.lower())]
@@ -136,7 +164,7 @@ def as_json(record: Any) -> Any:
     """Named tuples as objects, at any depth."""
     if hasattr(record, "_asdict"):
         return {name: as_json(value) for name, value in record._asdict().items()}
-    return [as_json(item) for item in record] if isinstance(record, list) else record
+    return [as_json(item) for item in record] if isinstance(record, list | tuple) else record
 
 
 def _line(file: str, number: int) -> Any:
@@ -149,7 +177,7 @@ def _line(file: str, number: int) -> Any:
 def _entry(stored: dict[str, Any]) -> LogEntry:
     if stored["version"] not in (1, VERSION):
         raise ValueError("unknown version")
-    entry = LogEntry(**{name: stored[name] for name in LogEntry._fields})
+    entry = LogEntry(**{name: stored[name] for name in LogEntry._fields if name in stored})
     return entry._replace(
         decisions=[_decision(Decision(**fields)) for fields in stored["decisions"]],
         conflicts=[Conflict(**fields) for fields in stored["conflicts"]],

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from mow_merge.core.model.three import Three
@@ -13,10 +12,6 @@ from mow_merge.core.project.tree import Texts
 from mow_merge.core.text.likeness import are_alike
 from mow_merge.profiles.gsd.numbers import phase_renumbering, spelled
 from mow_merge.profiles.gsd.project import Planning, numbered_folders
-from mow_merge.profiles.gsd.roadmap import phase_of
-from mow_merge.profiles.lines import front_value
-
-_VERSION = re.compile(r"\bv\d+(?:\.\d+)*")
 
 
 def phase_series(project: Project) -> Iterator[Series]:
@@ -47,11 +42,5 @@ class _Phases(Series):
 
     def is_contested(self, projects: Three[Project]) -> bool:
         """A new milestone numbers its phases as a whole, so a clash of two is about more than a number."""
-        base, ours, theirs = projects.map(self._milestones)
+        base, ours, theirs = (Planning(project, self._folder).named_milestones for project in projects)
         return not (ours - base and theirs - base)
-
-    def _milestones(self, project: Project) -> set[str]:
-        state, roadmap = (project.tree(f"{self._folder}/{name}") for name in ("STATE.md", "ROADMAP.md"))
-        headings = (node.name for node in roadmap.children if not phase_of(node)) if roadmap else ()
-        current = front_value(state, "milestone") if state else ""
-        return set(_VERSION.findall(" ".join((current, *headings))))

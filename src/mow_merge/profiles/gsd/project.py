@@ -17,8 +17,8 @@ from mow_merge.core.text.saved_form import opened
 from mow_merge.profiles.gsd.milestone import Milestone, current_milestone, phase_headings
 from mow_merge.profiles.gsd.phases import NO_FOLDER, Phase, has_prefixed_ids, phases_in
 from mow_merge.profiles.gsd.pointers import Position, position_in
-from mow_merge.profiles.gsd.roadmap import Roadmap, roadmap_in, share_no_word
-from mow_merge.profiles.lines import rows
+from mow_merge.profiles.gsd.roadmap import Roadmap, phase_of, roadmap_in, share_no_word
+from mow_merge.profiles.lines import front_value, rows
 
 
 class Planning:
@@ -104,6 +104,14 @@ class Planning:
         return {
             path[len(start) : -len(end)] for path in paths if path.startswith(start) and path.endswith(end)
         }
+
+    @cached_property
+    def named_milestones(self) -> set[str]:
+        """The versions that the state's label and the roadmap's headings name."""
+        roadmap = self.tree(self.roadmap_path)
+        headings = (node.name for node in roadmap.children if not phase_of(node)) if roadmap else ()
+        current = front_value(self.state, "milestone") if self.state else ""
+        return set(re.findall(r"\bv\d+(?:\.\d+)*", " ".join((current, *headings))))
 
     def headings(self) -> Iterator[tuple[str, Number, int]]:
         return phase_headings(self.text(self.roadmap_path))

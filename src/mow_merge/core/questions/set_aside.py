@@ -1,0 +1,78 @@
+"""A rival file that cannot stay in its place is kept where no framework counts it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from mow_merge.core.model.address import WHOLE_FILE
+from mow_merge.core.model.report import Action, Decision, Rule
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.project.merge import MergedFile
+from mow_merge.core.questions.asking import Question, sets_aside
+from mow_merge.core.questions.open_file import Answer, OpenFile, Option, Part
+from mow_merge.core.questions.settling import Settled
+from mow_merge.core.text.markers import Style
+
+
+class _Loser(NamedTuple):
+    side: Side
+    text: str
+    leaves: bool = False  # It was in no clash itself, so nothing else takes it from its place.
+
+
+def set_aside(
+    questions: Sequence[Question],
+    answers: Mapping[Part, Answer],
+    files: Mapping[str, OpenFile],
+    texts_within: Callable[[str], Mapping[str, str]],
+    branches: Mapping[Side, str],
+) -> Iterator[tuple[str, Settled]]:
+    """The files that these answers add and remove. `texts_within` gives the files at or below a path."""
+    for path, loser in dict(_losers(questions, answers, files, texts_within)).items():
+        places = _places(path, branches.get(loser.side, loser.side))
+        place = next(one for one in places if texts_within(one).get(one) in (None, loser.text))
+        reason = f"{path} of {loser.side} is kept here, where no framework counts it"
+        yield place, _written(place, loser.text, Decision(WHOLE_FILE, Rule.MANUAL, Action.MOVED, reason))
+        if loser.leaves:
+            reason = f"it gave way to its rival, and is kept as {place}"
+            gone = Decision(
+                WHOLE_FILE, Rule.MANUAL, Action.OVERRODE, reason, loser.side.other, "", loser.text
+            )
+            yield path, _written(path, None, gone)
+
+
+def _losers(
+    questions: Sequence[Question],
+    answers: Mapping[Part, Answer],
+    files: Mapping[str, OpenFile],
+    texts_within: Callable[[str], Mapping[str, str]],
+) -> Iterator[tuple[str, _Loser]]:
+    for question in questions:
+        for part in question.parts:
+            answer, clash = answers.get(part), part.clash
+            if not isinstance(answer, Option):
+                continue
+            side, text = answer.side.other, files[clash.path].merged.versions.of(answer.side.other)
+            if clash.rival and text is None:
+                yield from (
+                    (path, _Loser(side, own, True)) for path, own in texts_within(clash.rival).items()
+                )
+            elif text is not None and (clash.rival or (answer is Option.BOTH and sets_aside(question.parts))):
+                yield clash.path, _Loser(side, text)
+
+
+def _places(path: str, branch: str) -> Iterator[str]:
+    """For example, `.planning/set-aside/feature/phases/03-mail/03-01-SUMMARY.md.txt`."""
+    top = re.match(r"(?:.*?/)??\.[^/]+/|[^/]+/|", path)
+    assert top
+    name = re.sub(r"[^\w-]+", "-", branch).strip("-") or "other"
+    for copy in count(1):
+        yield f"{top[0]}set-aside/{name}{f'-{copy}' * (copy > 1)}/{path[top.end() :]}.txt"
+
+
+def _written(path: str, text: str | None, decision: Decision) -> Settled:
+    merged = MergedFile(Three(None, None, None), text, [], [], is_rearranged=True)
+    return Settled(OpenFile(path, merged, text, Style(), False, [], []), [decision])

@@ -1,0 +1,81 @@
+"""Warn of a resolution that lacks lines which did not clash, at its commit or afterwards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from mow_merge.config import Policy
+from mow_merge.core.model.address import shortened
+from mow_merge.core.policy.project_policy import policy_for
+from mow_merge.core.project.files import Finding, Severity
+from mow_merge.core.questions.comparison import Shortfall, shortfall
+from mow_merge.core.questions.open_file import OpenFile
+from mow_merge.core.questions.record import hand_decisions
+from mow_merge.core.questions.settling import loss_of
+from mow_merge.core.text.markers import first_marker
+from mow_merge.git.ask.merge_tree import stopped_merge
+from mow_merge.git.ask.operation import stopped
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.sides import side_names
+from mow_merge.git.ask.worktree import indexed_texts
+from mow_merge.git.merge.plan import Plan
+from mow_merge.git.merge.resolutions import UNREVIEWED, Logged, committed_by_hand, moved_texts, staged_by_hand
+from mow_merge.git.store.merge_log import MergeLog
+
+LOST = "lost"
+
+_MOST_QUOTED = 10
+_LONGEST_QUOTE = 120
+
+
+def staged_losses(repository: Repository, policy: Policy) -> Iterator[Finding]:
+    """No later command may see this merge's stop, so what the resolution decided is logged here."""
+    operation = stopped(repository)
+    if operation is None:
+        return
+    plan = Plan(repository, operation, policy, partial(stopped_merge, repository))
+    paths = staged_by_hand(repository, plan)
+    staged, logged = indexed_texts(repository, set(paths)), Logged.at_stop(repository)
+    known = [*logged.texts, *moved_texts(repository, plan)]
+    log = MergeLog(repository, branches=side_names(repository, operation))
+    for path in paths:
+        merged, text = plan.project.files[path], staged.get(path)
+        is_unmoved = text is None and plan.project.origins.get(path) in plan.by_git.paths
+        if is_unmoved or first_marker(text or ""):
+            continue
+        file = OpenFile.finished(path, merged, text, policy)
+        short = shortfall(file, policy_for(policy, path), known)
+        loss = [loss_of(short, "it was committed so", UNREVIEWED)] if short else []
+        by_hand = hand_decisions(file, [*known, *(one.lost for one in loss)])
+        ruled = merged.decisions if text != merged.text and not merged.is_rearranged else []
+        new = [one for one in (*loss, *by_hand, *ruled) if one not in logged.of(path)]
+        log.save_if_notable(path, merged.versions.map(lambda text: text or ""), new, [])
+        if short:
+            yield _finding(path, short)
+
+
+def committed_losses(repository: Repository, policy: Policy, plan: Plan) -> Iterator[Finding]:
+    texts = committed_by_hand(repository, plan)
+    logged = Logged.after(repository, plan).texts if texts else []
+    for path, text in texts.items():
+        file = OpenFile.finished(path, plan.project.files[path], text, policy)
+        if not first_marker(text or "") and (short := shortfall(file, policy_for(policy, path), logged)):
+            yield _finding(path, short)
+
+
+def _finding(path: str, short: Shortfall) -> Finding:
+    faults = (
+        f"{what}: {_quoted(lines)}"
+        for what, lines in (
+            ("lacks lines that did not clash", short.lacking),
+            ("has removed lines back", short.returned),
+        )
+        if lines
+    )
+    return Finding(path, Severity.WARNING, LOST, f"the merge's resolution {'; and it '.join(faults)}")
+
+
+def _quoted(lines: list[str]) -> str:
+    quotes = ", ".join(f'"{shortened(line, _LONGEST_QUOTE)}"' for line in lines[:_MOST_QUOTED])
+    return f"{quotes} and {len(lines) - _MOST_QUOTED} more" if lines[_MOST_QUOTED:] else quotes

@@ -1,0 +1,86 @@
+"""Find what `resolve` is being run on. It may be a stop of git's, or one of a landing's own."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from mow_merge.core.model.three import Side
+from mow_merge.core.project.merge import MergedProject
+from mow_merge.core.questions.open_file import Option
+from mow_merge.git.ask.branches import current_branch
+from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.operation import Operation, stopped
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import as_landing
+from mow_merge.git.land.handover import Handover
+from mow_merge.git.land.unexamined import UnexaminedRebase
+from mow_merge.git.merge.commits import merge_commits
+from mow_merge.git.resolve.resolution import ANSWERS_MESSAGE, Request, Resolver
+from mow_merge.git.resolve.scene import before_rebase
+from mow_merge.git.resolve.standing import Resolution, Standing, conflicts_in, questions_in
+from mow_merge.git.resolve.stop import waiting
+
+
+def answer(repository: Repository, request: Request) -> tuple[Standing, str | None]:
+    """Also returns the command that goes on once all is settled."""
+    landing, operation, stop = Handover.read(repository), stopped(repository), waiting(repository)
+    if landing and operation and (operation.branch, operation.tips[0]) == (landing.branch, landing.onto):
+        with as_landing():
+            return Resolver(repository, request._replace(target=landing.target)).at_stop(), landing.command
+    standing = Resolver(repository, request).at_stop()
+    if stop or standing.files:
+        return standing, stop.command if stop else "jj status" if Path(
+            repository.root, ".jj"
+        ).is_dir() else None
+    if landing and landing.branch == current_branch(repository):
+        request, unexamined = request._replace(target=landing.target), UnexaminedRebase(repository)
+        with as_landing():
+            if landing.has_undone_rebase and landing.tip == repository.head():
+                return _before_rebase(repository, request, landing), landing.command
+            if found := unexamined.find():
+                head, standing = (
+                    repository.head(),
+                    Resolver(repository, request).after_merge(found[0], commits=True),
+                )
+                if repository.head() != head:
+                    unexamined.begin(*found[0].tips)  # This commit answers only what it was asked.
+                return standing, landing.command
+    standing = Resolver(repository, request._replace(target=None)).after_merge(None, commits=False)
+    is_changed = bool(standing.reasons) or bool(
+        standing.files and repository.records("diff", "--cached", "--name-only")
+    )
+    return standing, f'git commit --message "{ANSWERS_MESSAGE}"' if is_changed else None
+
+
+def unanswered(
+    repository: Repository,
+    project: MergedProject,
+    whole: Operation,
+    request: Request,
+    landing: Handover | None,
+) -> Standing:
+    """The disputes about a whole branch for which no answer is waiting."""
+    policy, noted = read_policy(repository.root), landing.answers if landing else {}
+    scene = before_rebase(project, whole, policy)
+    questions = [
+        question
+        for question in questions_in(repository, policy, scene)
+        if any(part.clash.id not in noted for part in question.parts)
+    ]
+    paths = {part.clash.path for question in questions for part in question.parts}
+    files = [
+        Resolution(path, [], conflicts_in(file.parts) * (path in paths)) for path, file in scene.files.items()
+    ]
+    return Standing(files, questions, branches=Resolver(repository, request).names(whole) if files else {})
+
+
+def _before_rebase(repository: Repository, request: Request, landing: Handover) -> Standing:
+    whole = Operation.merge(repository, landing.onto, landing.tip, landing.branch)._replace(own=Side.THEIRS)
+    project = merge_commits(repository, whole, read_policy(repository.root))
+    standing = unanswered(repository, project, whole, request, landing)
+    chosen = request.choose(list(standing.questions), standing.branches)
+    new = {part.clash.id: option for part, option in chosen.items() if isinstance(option, Option)}
+    landing = landing._replace(answers={**landing.answers, **new})
+    if not request.dry_run:
+        landing.write(repository)
+    return unanswered(repository, project, whole, request, landing)

@@ -1,0 +1,132 @@
+"""What a person has made of a merge's files, and how much of that the log knows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from mow_merge.core.model.report import Decision, Rule
+from mow_merge.core.project.tree import LINK
+from mow_merge.git.ask.committed import committed_texts
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.worktree import as_stored
+from mow_merge.git.merge.plan import Plan
+from mow_merge.git.store.merge_log import LogEntry, MergeLog
+from mow_merge.git.store.successors import has_every_commit
+
+# This is the ground of a loss that a hook saw go by. Nobody has accepted it.
+UNREVIEWED = "unreviewed"
+
+_LONGEST_REBASE = 2000
+
+
+class Logged(NamedTuple):
+    entries: list[LogEntry]
+    excused: Sequence[str] = ()  # These texts are accounted for in some other way.
+
+    @classmethod
+    def at_stop(cls, repository: Repository) -> Logged:
+        return cls(MergeLog(repository).made_on({repository.commit_of("HEAD")}, in_this_attempt=True))
+
+    @classmethod
+    def after(cls, repository: Repository, plan: Plan) -> Logged:
+        """The entries of a finished merge or rebase."""
+        ours, theirs = plan.operation.commits.sides
+        heads = {ours, *repository.git("rev-list", "HEAD", f"^{ours}", f"^{theirs}").split()}
+        # Whoever skips a commit of a rebase means to leave its work out.
+        has_skipped = _is_rebase(repository, plan) and not has_every_commit(repository, ours, theirs, "HEAD")
+        own = [file.versions.theirs or "" for file in plan.project.files.values() if has_skipped]
+        return cls(MergeLog(repository).made_on(heads, in_this_attempt=False), own)
+
+    @property
+    def texts(self) -> list[str]:
+        decisions = [one for entry in self.entries for one in entry.decisions if one.ground != UNREVIEWED]
+        answers = (one.kept for one in decisions if one.rule is Rule.MANUAL)
+        return [*(one.lost for one in decisions), *answers, *self.excused]
+
+    def of(self, path: str) -> list[Decision]:
+        return [one for entry in self.entries if entry.path == path for one in entry.decisions]
+
+    def has_answer(self, path: str) -> bool:
+        return any(one.rule is Rule.MANUAL and one.ground != UNREVIEWED for one in self.of(path))
+
+
+class LeftByGit:
+    """The files as git wrote them at this stop, markers included. Some commands keep no such record."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+
+    @cached_property
+    def tree(self) -> str | None:
+        return self._repository.ask("rev-parse", "--verify", "--quiet", "AUTO_MERGE^{tree}")
+
+    def texts(self, paths: Iterable[str]) -> dict[str, str]:
+        return committed_texts(self._repository, self.tree or "", set(paths).__contains__)
+
+    def edits(self, paths: Iterable[str], unmerged: Iterable[str]) -> dict[str, str | None]:
+        """The present text of each file that somebody has changed since."""
+        repository, wanted = self._repository, set(paths)
+        changed = repository.records("diff", "--name-only", "--no-renames", *filter(None, [self.tree]))
+        suspects = wanted & {*changed, *unmerged}
+        old = self.texts(suspects)
+        present = {
+            path: as_stored(repository, path)
+            for path in suspects
+            if not Path(repository.root, path).is_symlink()
+        }
+        return {path: text for path, text in present.items() if not self.tree or text != old.get(path)}
+
+
+def staged_by_hand(repository: Repository, plan: Plan) -> list[str]:
+    """The state files whose staged text may be a person's, and so may differ from the tool's merge."""
+    tree, files = LeftByGit(repository).tree, plan.project.files
+    changed = set(repository.records("diff-index", "--cached", "--name-only", tree)) if tree else files.keys()
+    return [
+        path
+        for path, file in files.items()
+        if (path in changed or (file.conflicts and not file.is_rearranged))
+        and file.mode != LINK
+        and not plan.is_left_to_git(path)
+    ]
+
+
+def moved_texts(repository: Repository, plan: Plan) -> list[str]:
+    """A line that a person has moved to a new file is not lost."""
+    added = repository.records("diff-index", "--cached", "--name-only", "--diff-filter=A", "HEAD")
+    new = [path for path in added if path not in plan.project.files and plan.is_state(path)]
+    return [as_stored(repository, path) or "" for path in new]
+
+
+def committed_by_hand(repository: Repository, plan: Plan) -> dict[str, str | None]:
+    """The files that both sides changed, and that a finished merge or rebase left unlike the tool's merge."""
+    files = {
+        path: file
+        for path, file in plan.project.files.items()
+        if not file.versions.prevailing() and file.mode != LINK
+    }
+    if not files or (_is_rebase(repository, plan) and not _has_stopped(repository)):
+        return {}
+    committed = committed_texts(repository, "HEAD", files.__contains__)
+    differing = {
+        path: as_stored(repository, path) for path in files if committed.get(path) != files[path].text
+    }
+    # `check --fix` sees to old numbers and old places, but not to a side that was taken whole.
+    return {
+        path: text
+        for path, text in differing.items()
+        if not files[path].is_rearranged or (text is not None and text in files[path].originals[1:])
+    }
+
+
+def _is_rebase(repository: Repository, plan: Plan) -> bool:
+    return not repository.is_ancestor(plan.operation.commits.theirs, "HEAD")
+
+
+def _has_stopped(repository: Repository) -> bool:
+    """Whether the last rebase went on from a stop."""
+    steps = (repository.ask("reflog", f"-{_LONGEST_REBASE}", "--format=%gs") or "").split("\n")
+    return any("(continue)" in step for step in takewhile(lambda step: "(start)" not in step, steps))
