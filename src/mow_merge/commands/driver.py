@@ -11,6 +11,7 @@ from mow_merge.core.model.report import Action, Decision
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
 from mow_merge.core.policy.project_policy import policy_for
+from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable, explained
 from mow_merge.files import read_text, write_atomically
@@ -78,16 +79,20 @@ def _running() -> Running:
 def _outcome(texts: Three[str], path: str, running: Running) -> tuple[Three[str], Outcome]:
     """Returns the texts too, since history may show another base."""
     policy = read_policy(current_root())
-    rules = policy_for(policy, path)
-    if running is None:
-        return texts, merge_texts(texts, path, rules)
-    from mow_merge.git.merge.circumstances import in_context, shared_copy
+    rules, setting = policy_for(policy, path), Setting()
+    if running:
+        from mow_merge.git.merge.circumstances import in_context, shared_copy
 
-    texts, setting = in_context(*running, path, texts, policy)
-    outcome = merge_texts(texts, path, rules, setting)
-    if outcome.conflicts and (copy := shared_copy(*running, path, texts)):
+        texts, setting = in_context(*running, path, texts, policy)
+    own, notes = texts, list[Decision]()
+    if rules.own_numbers:
+        from mow_merge.core.project.merge import lined_up_alone
+
+        own, notes = lined_up_alone(texts, path, policy, setting.home)
+    outcome = merge_texts(own, path, rules, setting)
+    if running and outcome.conflicts and (copy := shared_copy(*running, path, texts)):
         return texts, merge_texts(Three(copy, copy, copy), path, rules)
-    return texts, outcome
+    return texts, outcome._replace(decisions=notes + outcome.decisions)
 
 
 def _style(marker_size: int) -> Style:
@@ -126,6 +131,7 @@ def _report(outcome: Outcome, path: str, log_id: str | None) -> None:
     lines += [
         f"warning: {one.where}: {one.reason}" for one in outcome.decisions if one.action is Action.WARNED
     ]
+    lines += [one.reason for one in outcome.decisions if one.action is Action.RENUMBERED]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more"]
     overridden = sum(decision.action is Action.OVERRODE for decision in outcome.decisions)

@@ -132,5 +132,5 @@ def _show_stop(landing: Landing, stop: Stopped) -> None:
     advice = _ADVICE_IF_REBASED if stop.is_after_rebase else _ADVICE[stop.obstacle]
     if standing.questions:
         is_all_asked = stop.obstacle is Obstacle.PROJECT and stop.files.keys() <= standing.reasons.keys()
-        advice = "Then run `{again}`." if is_all_asked else advice
+        advice = f"Then run `{{again}}`.\nOr, by hand: {advice}" if is_all_asked else advice
     show(advice.format(again=landing.again, target=shlex.quote(target)))

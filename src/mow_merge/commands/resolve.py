@@ -23,6 +23,8 @@ from mow_merge.git.resolve.resolution import Request
 from mow_merge.git.resolve.standing import Resolution, Standing
 from mow_merge.git.store import journal
 
+_MOST_DECISIONS = 4
+
 
 @click.command(short_help="Merge conflicted state files, and ask what is left.")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
@@ -82,8 +84,10 @@ def resolve(
     if wants_json:
         show_json(files=standing.files, **as_fields(standing, next_command))
     else:
+        asked = {part.clash.path for question in standing.questions for part in question.parts}
         for resolution in standing.files:
-            _show_resolution(resolution, standing.branches, dry_run)
+            if resolution.decisions or resolution.backup or resolution.path not in asked:
+                _show_resolution(resolution, standing.branches, dry_run)
         show_stop(standing)
         _show_next_step(repository, standing, None if dry_run else next_command)
     return int(bool(standing.reasons))
@@ -147,6 +151,6 @@ def _show_resolution(resolution: Resolution, branches: Mapping[Side, str], dry_r
     else:
         status = ("would be resolved" if dry_run else "resolved", "green")
     show((resolution.path, "bold"), ": ", status)
-    show_decisions(resolution.decisions, [], branches, in_full=False)
+    show_decisions(resolution.decisions, [], branches, in_full=False, most=_MOST_DECISIONS)
     if resolution.backup:
         show((f"backup: {resolution.backup}", "dim"), indent=2, wraps=False)

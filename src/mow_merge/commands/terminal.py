@@ -56,15 +56,18 @@ def show_decisions(
     branches: Mapping[Side, str],
     *,
     in_full: bool,
+    most: int | None = None,
 ) -> None:
     """Unless `in_full`, this leaves out the text that won, and only counts the stamps."""
     weighty, routine = (decisions, 0) if in_full else by_weight(decisions, lambda one: one)
-    for decision in weighty:
+    for decision in weighty[:most]:
         show((decision.where, "bold"), (f" ({_label(decision)})", "dim"), indent=2)
         show(verdict_of(decision, branches), named(decision.reason, branches), indent=4)
         if in_full or decision.action is Action.RECOUNTED:
             _show_excerpt("kept", decision.kept, "green", in_full=in_full)
         _show_excerpt("lost", decision.lost, "red", in_full=in_full)
+    if most and weighty[most:]:
+        show((f"and {len(weighty) - most} more, in `mow-merge log`", "dim"), indent=2)
     if routine:
         show((routine_note(routine), "dim"), indent=2)
     for conflict in conflicts:

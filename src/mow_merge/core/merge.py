@@ -10,13 +10,13 @@ from mow_merge.core.decide import decide
 from mow_merge.core.decide.disputes import disputing
 from mow_merge.core.decide.recency import Recency
 from mow_merge.core.decide.replacements import with_replacements_in_place
-from mow_merge.core.decide.unrelated import are_retitled
+from mow_merge.core.decide.unrelated import have_two_subjects
 from mow_merge.core.derive import Derived, derive
 from mow_merge.core.formats import format_for
 from mow_merge.core.formats.base import Format
 from mow_merge.core.match import match
 from mow_merge.core.model.address import WHOLE_FILE, shown
-from mow_merge.core.model.choice import Choice, Dispute, Take
+from mow_merge.core.model.choice import Choice, Dispute, Ground, Take, Verdict
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.report import Action, Conflict, Decision, Result
 from mow_merge.core.model.statements import Assessment
@@ -58,15 +58,14 @@ def merge_texts(texts: Three[str], path: str, policy: FilePolicy, setting: Setti
     """Raises Unmergeable on input that cannot be read, and on a result that fails the self-check."""
     format, untouched, documents = _parsed(texts, path, policy)
     format, assessment = _assessed(format, documents, path, setting)
-    is_retitled = format.has_sections and are_retitled(documents)
     try:
         outcome = _merged(documents, format, assessment, SavedForm.merged(texts))
     except Unmergeable:
         # A merge by line would blend two documents.
-        if not (is_retitled or (format.has_sections and not (policy.splice and texts.base))):
-            raise
-        return _as_rivals(texts)
-    if is_retitled and outcome.conflicts and not outcome.is_whole:
+        if format.has_sections and (have_two_subjects(documents) or not (policy.splice and texts.base)):
+            return _as_rivals(texts)
+        raise
+    if outcome.conflicts and not outcome.is_whole and have_two_subjects(documents):
         return _as_rivals(texts)
     return outcome._replace(pieces=[untouched, *outcome.pieces])
 
@@ -91,6 +90,8 @@ def _assessed(
     format: Format, documents: Three[Node], path: str, setting: Setting | None
 ) -> tuple[Format, Assessment]:
     policy = format.policy
+    if setting and setting.chosen:
+        return format, Assessment(chosen=Verdict(setting.chosen, "it goes with the answer", Ground.UNIT))
     if not policy.assess:
         return format, Assessment()
     assessment = policy.assess(documents, path, policy, setting or Setting())

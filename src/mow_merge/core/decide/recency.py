@@ -43,7 +43,8 @@ class Recency:
     def newer(self, enclosing: Sequence[Versions] = ()) -> Verdict:
         """The newer side for a node, given the nodes around it, innermost first."""
         return (
-            self._by_era
+            self._assessment.chosen
+            or self._by_era
             or self._assessment.newer
             or self.by_stamps(enclosing)
             or self._by_whole_file
@@ -60,7 +61,8 @@ class Recency:
         sections = [version for versions in enclosing[:1] for version in versions if version]
         holds_position = any(self.is_position(node) for section in sections for node in section.children)
         moved_on = self._moved_on if holds_position or not self.both_stamped(enclosing) else None
-        return self._by_era or self._assessment.newer or moved_on or self.newer(enclosing)
+        firm = self._assessment.chosen or self._by_era or self._assessment.newer
+        return firm or moved_on or self.newer(enclosing)
 
     def tested(self, chosen: Verdict) -> Verdict:
         """The side whose snapshot stands, once the choice is held against what both sides have done."""
@@ -105,8 +107,10 @@ class Recency:
         if self._assessment.era or self.eras.ours == self.eras.theirs or not all(self.eras):
             return self._assessment.era
         changer = self.eras.prevailing()
-        return self._by_era or (
-            Verdict(changer, f"it changed the {self._era_name}") if changer else self.newer()
+        return (
+            self._assessment.chosen
+            or self._by_era
+            or (Verdict(changer, f"it changed the {self._era_name}") if changer else self.newer())
         )
 
     def warnings(self) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Three
@@ -35,10 +37,10 @@ def why_unrelated(documents: Three[Node], policy: FilePolicy) -> str | None:
     return None
 
 
-def are_retitled(documents: Three[Node]) -> bool:
-    """Whether each side gave the document a title of its own."""
-    titles = documents.map(lambda root: plain(_title(root)))
-    return all(titles.sides) and not titles.prevailing()
+def have_two_subjects(documents: Three[Node]) -> bool:
+    """Whether each side put a number of its own in the title, as when both filled in one template."""
+    numbers = documents.map(lambda root: re.findall(r"\d+", _title(root)))
+    return all(numbers.sides) and not numbers.prevailing()
 
 
 def _are_stages(documents: Three[Node], policy: FilePolicy) -> bool:

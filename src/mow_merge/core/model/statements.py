@@ -42,3 +42,4 @@ class Assessment(NamedTuple):
     position: Verdict | None = None  # This side's snapshots stand. With no side, a person must choose.
     era: Verdict | None = None  # Both sides work in one era, and this side has its right name.
     derivations: tuple[Derivation, ...] = ()  # These run before the policy's own.
+    chosen: Verdict | None = None  # A person's answer outranks all else.

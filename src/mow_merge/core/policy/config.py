@@ -217,6 +217,7 @@ _READERS: dict[str, Callable[[Any, _Key], Any]] = {
     "progress": _flag,
     "splice": _flag,
     "numbered-tasks": _flag,
+    "own-numbers": _flag,
     "max-lines": _number,
     "stamps": _strings,
     "fields": _strings,

@@ -53,6 +53,7 @@ class FilePolicy(NamedTuple):
     progress: bool = False
     splice: bool = True
     numbered_tasks: bool = False
+    own_numbers: bool = False
     max_lines: int = 0
     stamps: Names = Names()
     fields: Names = Names()

@@ -81,6 +81,16 @@ def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, s
     )
 
 
+def lined_up_alone(
+    texts: Three[str], path: str, policy: ProjectPolicy, home: Side | None
+) -> tuple[Three[str], list[Decision]]:
+    """A file whose numbers no other file mentions is a project by itself, which the driver can renumber."""
+    draft = _lined_up(texts.map(lambda text: Tree({path: text} if text else {})), History(home=home), policy)
+    if draft.disputes:
+        return texts, []
+    return draft.trees.map(lambda tree: tree.get(path, "")), [note for _, note in draft.notes]
+
+
 def _lined_up(trees: Three[Tree], history: History, policy: ProjectPolicy) -> Draft:
     """The three versions with each thing at one path and under one number, ready to be merged by file."""
     start, span = (history.span or trees).base.texts, history.span

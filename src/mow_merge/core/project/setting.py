@@ -13,3 +13,4 @@ class Setting(NamedTuple):
     home: Side | None = None  # This side is a worktree that takes in the target.
     # This gives the file's folder in the three commits, or None if they are not known.
     projects: "Callable[[], Three[Project] | None]" = lambda: None
+    chosen: Side | None = None  # An answer has made this side's snapshots and era the ones that stand.

@@ -12,7 +12,7 @@ from mow_merge.core.project.files import Project
 from mow_merge.core.questions.clashes import Clash, Extent, short_hash
 from mow_merge.core.questions.faults import contradiction
 from mow_merge.core.questions.grouping import Group, Subject, grouped
-from mow_merge.core.questions.open_file import OpenFile, Option, Part
+from mow_merge.core.questions.open_file import Answer, OpenFile, Option, Part
 from mow_merge.core.questions.record import settlements
 
 _MOST_NAMED = 3
@@ -25,7 +25,8 @@ class Question(NamedTuple):
     facts: dict[Side, dict[str, object]]
     parts: list[Part]
     options: dict[Option, str]
-    why_not_both: str = ""
+    why_not_both: str
+    followers: list[str]  # The snapshots in these files come from the side that is chosen.
 
 
 def questions_about(
@@ -43,17 +44,29 @@ def questions_about(
     return questions
 
 
-def sets_aside(parts: list[Part]) -> bool:
+def leaders_of(questions: list[Question], answers: Mapping[Part, Answer]) -> dict[str, Side]:
+    """The side that each follower is to take its snapshots from."""
+    chosen = ((question, answers.get(question.parts[0])) for question in questions)
+    return {
+        path: answer.side
+        for question, answer in chosen
+        if isinstance(answer, Option)
+        for path in question.followers
+    }
+
+
+def sets_aside(kind: Subject, parts: list[Part]) -> bool:
     """Whether `both` keeps the files of theirs elsewhere, rather than its lines after those of ours."""
-    return any(part.clash.has_two_documents for part in parts)
+    return kind is Subject.MILESTONE or any(part.clash.has_two_documents for part in parts)
 
 
 def _question(
     group: Group, parts: list[Part], files: Mapping[str, OpenFile], policy: ProjectPolicy
 ) -> Question:
-    options = {option: _effect(parts, option.side) for option in (Option.OURS, Option.THEIRS)}
-    obstacle = "" if sets_aside(parts) else _against_both(parts, files, policy)
-    if sets_aside(parts):
+    followers = sorted({path for topic in group.topics for path in topic.followers})
+    options = {option: _effect(parts, followers, option.side) for option in (Option.OURS, Option.THEIRS)}
+    obstacle = "" if sets_aside(group.subject, parts) else _against_both(parts, files, policy)
+    if sets_aside(group.subject, parts):
         options[Option.BOTH] = (
             f"{options[Option.OURS]}, and keeps a copy of each file of theirs in set-aside/"
         )
@@ -64,7 +77,7 @@ def _question(
         side: {name: fact for topic in topics for name, fact in topic.facts(side).items()} for side in Side
     }
     id_ = short_hash(*(clash.id for clash in group.clashes))
-    return Question(id_, group.subject, _ask(group, parts), facts, parts, options, obstacle)
+    return Question(id_, group.subject, _ask(group, parts), facts, parts, options, obstacle, followers)
 
 
 def _ask(group: Group, parts: list[Part]) -> str:
@@ -74,14 +87,18 @@ def _ask(group: Group, parts: list[Part]) -> str:
     if group.subject in (Subject.TEXT, Subject.DOCUMENT):
         place = "" if first.where == WHOLE_FILE or group.clashes[1:] else f'"{first.where}" in '
         return f"Which version of {place}{paths} stands, given that {first.reason}?"
-    names = _listed([one.name for one in group.topics if one.subject is group.subject], f"{group.subject}s")
+    names = _listed(
+        list(dict.fromkeys(one.name for one in group.topics if one.subject is group.subject)),
+        f"{group.subject}s",
+    )
     if group.subject is Subject.MILESTONE:
         return f"Whose planning stands in {paths}, given that {names}?"
     return f"Whose version of {names} stands in {paths}, given that {first.reason}?"
 
 
-def _effect(parts: list[Part], side: Side) -> str:
-    return "; ".join(_effects([part.clash for part in parts], side))
+def _effect(parts: list[Part], followers: list[str], side: Side) -> str:
+    following = (f"takes the whole position in {path} from {side}" for path in followers)
+    return "; ".join((*_effects([part.clash for part in parts], side), *following))
 
 
 def _effects(clashes: list[Clash], side: Side) -> Iterator[str]:
@@ -101,13 +118,18 @@ def _effects(clashes: list[Clash], side: Side) -> Iterator[str]:
         is_shorter = len(one.texts.of(side) or "") < len(one.texts.of(side.other) or "")
         yield f"keeps {one.path} as merged" + f", but for the disputed entries of {side.other}" * is_shorter
     if rivals := [one for one in clashes if one.rival]:
-        losers = dict.fromkeys(one.path if one.texts.of(side) is None else one.rival for one in rivals)
+        losers = dict.fromkeys(_holder(one) if one.texts.of(side) is None else one.rival for one in rivals)
         yield f"moves {_listed(list(losers), 'files or folders')} of {side.other} to set-aside/"
+
+
+def _holder(clash: Clash) -> str:
+    """The file or folder that has the rival's number."""
+    return "/".join(clash.path.split("/")[: clash.rival.count("/") + 1])
 
 
 def _against_both(parts: list[Part], files: Mapping[str, OpenFile], policy: ProjectPolicy) -> str:
     if any(part.span is None for part in parts):
-        return "a file cannot both stay and go"
+        return "a file or an entry cannot both stay and go"
     for path in dict.fromkeys(part.clash.path for part in parts):
         file = files[path]
         both, _ = file.answered(dict.fromkeys(file.parts, Option.OURS) | dict.fromkeys(parts, Option.BOTH))

@@ -29,6 +29,7 @@ class Topic(NamedTuple):
     folder: str
     name: str
     facts: Callable[[Side], Mapping[str, object]]
+    followers: tuple[str, ...] = ()  # The snapshots in these files come from the side that is chosen.
 
 
 class Group(NamedTuple):
@@ -62,7 +63,9 @@ def grouped(clashes: Sequence[Clash], projects: Three[Project] | None, policy: P
     for members in sorted(
         (sorted(one, key=places.__getitem__) for _, one in groups), key=lambda one: places[one[0]]
     ):
-        own = list({topic[:3]: topic for clash in members for topic in topics[clash]}.values())
+        own = list(
+            {(*topic[:3], topic.followers): topic for clash in members for topic in topics[clash]}.values()
+        )
         found.append(Group(_subject(members, [one for one in own if one[:3] in binding]), members, own))
     return found
 
@@ -75,6 +78,6 @@ def _ties(clash: Clash) -> Iterator[Hashable]:
 def _subject(clashes: list[Clash], binding: list[Topic]) -> Subject:
     first, *others = clashes
     is_file = first.extent is Extent.DOCUMENT or None in first.texts.sides or first.has_two_documents
-    if binding and (others or first.is_joint):
+    if binding and (others or first.is_joint or any(topic.followers for topic in binding)):
         return max((topic.subject for topic in binding), key=list(Subject).index)
     return Subject.DOCUMENT if is_file else Subject.TEXT

@@ -62,7 +62,7 @@ class OpenFile(NamedTuple):
     def untouched(cls, path: str, merged: MergedFile, policy: ProjectPolicy, style: Style) -> OpenFile:
         clashes = clashes_in(path, merged, policy)
         if clashes and clashes[0].extent is Extent.FILE:
-            part = Part(clashes[0], clashes[0].texts.map(lambda text: text or ""))
+            part = Part(clashes[0], _at_issue(clashes[0], merged))
             return cls(path, merged, merged.text, style, False, clashes, [part])
         text = merged.outcome.marked(style) if merged.outcome and clashes else merged.text
         return cls(path, merged, None, style, False, clashes, []).holding(text)
@@ -143,6 +143,17 @@ class OpenFile(NamedTuple):
         return Clash(self.path, f"line {line}", "both sides changed it", Extent.PASSAGE, Three(*hunk))
 
 
+def _at_issue(clash: Clash, merged: MergedFile) -> Hunk:
+    """Where the file stays whatever the answer, these are the lines that the answers differ in."""
+    texts = clash.texts.map(lambda text: text or "")
+    if None in clash.texts.sides or clash.has_two_documents:
+        return texts
+    if texts.ours == texts.theirs:
+        texts = merged.versions.map(lambda text: text or "")
+    hunks = [one for one in narrowed(texts.map(opened), split=True) if not isinstance(one, str)]
+    return Three("", *("".join(hunk.of(side) for hunk in hunks) for side in Side))
+
+
 def _share_a_side(one: Hunk, other: Hunk) -> bool:
     return any(text and text == twin for text, twin in zip(one.sides, other.sides, strict=True))
 
@@ -163,9 +174,11 @@ def _recorded(part: Part, answer: Answer) -> Decision:
         return Decision(where, Rule.MANUAL, Action.OVERRODE, "it was edited by hand", None, kept, lost)
     if answer is Option.BOTH and part.clash.extent is Extent.PASSAGE:
         return Decision(where, Rule.MANUAL, Action.UNITED, "both were chosen", None, kept)
-    texts = (
-        part.texts if part.clash.extent is Extent.PASSAGE else part.clash.texts.map(lambda text: text or "")
-    )
+    texts = part.texts
+    if part.clash.extent is Extent.DOCUMENT:
+        texts = part.clash.texts.map(lambda text: text or "")
+    elif part.span is None and part.clash.texts.ours == part.clash.texts.theirs:
+        return Decision(where, Rule.MANUAL, Action.UNITED, "it was kept as merged")
     side = answer.side
     return Decision(
         where, Rule.MANUAL, Action.OVERRODE, "it was chosen", side, texts.of(side), texts.of(side.other)

@@ -26,22 +26,25 @@ class _Loser(NamedTuple):
 def set_aside(
     questions: Sequence[Question],
     answers: Mapping[Part, Answer],
-    files: Mapping[str, OpenFile],
+    results: Mapping[str, Settled],
     texts_within: Callable[[str], Mapping[str, str]],
     branches: Mapping[Side, str],
 ) -> Iterator[tuple[str, Settled]]:
     """The files that these answers add and remove. `texts_within` gives the files at or below a path."""
+    files = {path: done.file for path, done in results.items()}
     for path, loser in dict(_losers(questions, answers, files, texts_within)).items():
         places = _places(path, branches.get(loser.side, loser.side))
         place = next(one for one in places if texts_within(one).get(one) in (None, loser.text))
-        reason = f"{path} of {loser.side} is kept here, where no framework counts it"
-        yield place, _written(place, loser.text, Decision(WHOLE_FILE, Rule.MANUAL, Action.MOVED, reason))
-        if loser.leaves:
-            reason = f"it gave way to its rival, and is kept as {place}"
-            gone = Decision(
-                WHOLE_FILE, Rule.MANUAL, Action.OVERRODE, reason, loser.side.other, "", loser.text
-            )
-            yield path, _written(path, None, gone)
+        reason = f"the version of {loser.side} is kept as {place}, where no framework counts it"
+        note = Decision(WHOLE_FILE, Rule.MANUAL, Action.MOVED, reason, kept=loser.text)
+        yield place, _written(place, loser.text, [])
+        done = results.get(path)
+        if done and not loser.leaves:
+            # Nothing is lost by the answer, so this takes the place of its record.
+            rest = [one for one in done.decisions if one.lost != loser.text]
+            yield path, done._replace(decisions=[*rest, note])
+        else:
+            yield path, _written(path, None, [note])
 
 
 def _losers(
@@ -60,7 +63,9 @@ def _losers(
                 yield from (
                     (path, _Loser(side, own, True)) for path, own in texts_within(clash.rival).items()
                 )
-            elif text is not None and (clash.rival or (answer is Option.BOTH and sets_aside(question.parts))):
+            elif text is not None and (
+                clash.rival or (answer is Option.BOTH and sets_aside(question.kind, question.parts))
+            ):
                 yield clash.path, _Loser(side, text)
 
 
@@ -73,6 +78,6 @@ def _places(path: str, branch: str) -> Iterator[str]:
         yield f"{top[0]}set-aside/{name}{f'-{copy}' * (copy > 1)}/{path[top.end() :]}.txt"
 
 
-def _written(path: str, text: str | None, decision: Decision) -> Settled:
+def _written(path: str, text: str | None, decisions: list[Decision]) -> Settled:
     merged = MergedFile(Three(None, None, None), text, [], [], is_rearranged=True)
-    return Settled(OpenFile(path, merged, text, Style(), False, [], []), [decision])
+    return Settled(OpenFile(path, merged, text, Style(), False, [], []), decisions)

@@ -6,15 +6,18 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from mow_merge.core.merge import recounted
+from mow_merge.core.merge import outcome_of, recounted
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
+from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.questions.comparison import Shortfall, shortfall
 from mow_merge.core.questions.faults import refusal
 from mow_merge.core.questions.open_file import Answer, OpenFile, Part
 from mow_merge.core.questions.record import hand_decisions, settlements
+from mow_merge.core.text import markers
+from mow_merge.core.text.saved_form import SavedForm, opened
 
 
 class Remedy(Enum):
@@ -43,10 +46,13 @@ def settled(
     logged: Sequence[str],
     policy: ProjectPolicy,
     setting: Setting | None,
+    follows: Side | None = None,
 ) -> Settled:
     """`logged` has the texts whose fate is in the log already. Without a setting, nothing is recounted."""
     file, decisions = file.answered(answers)
-    if file.parts or not (decisions or file.is_edited):
+    if follows:
+        file, setting = _following(file, follows, policy), setting and Setting(chosen=follows)
+    if file.parts or not (decisions or follows or file.is_edited):
         return Settled(file, decisions)
     known = [*filter(None, file.merged.versions), *settlements(file)]
     if problem := refusal(file.path, file.text or "", known, policy):
@@ -77,6 +83,27 @@ def loss_of(short: Shortfall, fate: str, ground: str = "") -> Decision:
     reason = f"the resolution undid lines that did not clash, and {fate}"
     texts = "\n".join(short.returned), "\n".join(short.lacking)
     return Decision(WHOLE_FILE, Rule.MANUAL, Action.OVERRODE, reason, None, *texts, ground)
+
+
+def _following(file: OpenFile, side: Side, policy: ProjectPolicy) -> OpenFile:
+    """The file with the side's snapshots wherever a rule chose the other's. An edit of those stays."""
+    merged, versions = file.merged, file.merged.versions.map(lambda text: text or "")
+    if not (merged.outcome and file.text) or merged.outcome.is_whole:
+        return file
+    again = outcome_of(versions, file.path, policy_for(policy, file.path), Setting(chosen=side))
+    if again.is_whole or any(one.where == WHOLE_FILE for one in again.conflicts):
+        return file
+    texts = Three(merged.outcome.settled_for(side), file.text, again.settled_for(side)).map(opened)
+    text = markers.settled(markers.line_merge(texts), lambda hunk: hunk.ours)
+    # Without these, the lines that gave way would pass for losses that no rule accounts for.
+    asked = {one.where for one in file.clashes}
+    decisions = [
+        *(one for one in again.decisions if one.where not in asked),
+        *(one for one in merged.decisions if one.action is Action.RECOUNTED),
+    ]
+    return file._replace(merged=merged._replace(decisions=decisions)).holding(
+        SavedForm.of(file.text).around(text)
+    )
 
 
 def _restored(short: Shortfall) -> Decision:

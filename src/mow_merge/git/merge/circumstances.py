@@ -23,7 +23,8 @@ def in_context(
     if operation is None:
         return texts, Setting()
     later = later_bases(repository, operation, [path])
-    is_assessed = bool(policy_for(policy, path).assess)
+    rules = policy_for(policy, path)
+    is_assessed = bool(rules.assess or rules.own_numbers)
     if not (later or is_assessed) or not _holds(repository, operation, path, texts):
         return texts, Setting()
     base = repository.blob(later[path]) if later else texts.base

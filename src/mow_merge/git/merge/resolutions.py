@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mow_merge.core.model.report import Decision, Rule
+from mow_merge.core.model.three import Three
+from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.tree import LINK
 from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.repository import Repository
@@ -118,8 +120,13 @@ def committed_by_hand(repository: Repository, plan: Plan) -> dict[str, str | Non
     return {
         path: text
         for path, text in differing.items()
-        if not files[path].is_rearranged or (text is not None and text in files[path].originals[1:])
+        if not files[path].is_rearranged or _is_one_side(text, files[path])
     }
+
+
+def _is_one_side(text: str | None, file: MergedFile) -> bool:
+    originals = Three(*file.originals)
+    return text is not None and text in originals.sides and not originals.prevailing()
 
 
 def _is_rebase(repository: Repository, plan: Plan) -> bool:

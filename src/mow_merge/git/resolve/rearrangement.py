@@ -12,7 +12,7 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.text.markers import first_marker
 from mow_merge.errors import MowMergeError
-from mow_merge.files import read_if_present
+from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.operation import PICK, list_of_picks, moment
 from mow_merge.git.ask.repository import Repository
@@ -36,12 +36,15 @@ class Rearrangement:
         self._policy = policy
         self._marker = os.path.join(repository.worktree_dir, "mow-merge-rearranged")
         self._plan = plan
-        is_due = plan and read_if_present(self._marker) != moment(repository)
-        self.files = dict(self._misplaced(plan)) if plan and is_due else {}
+        self._is_due = plan and read_if_present(self._marker) != moment(repository)
+        self.files = dict(self._misplaced(plan)) if plan and self._is_due else {}
 
     def carry_out(self, branches: Mapping[Side, str]) -> dict[str, str]:
         """Returns the backup of each file that had content which git does not hold."""
         if not (self.files and self._plan):
+            if self._is_due:
+                # A file that goes missing later in this stop was removed by hand, and not by git.
+                write_atomically(self._marker, moment(self._repository))
             return {}
         repository, files = self._repository, self.files
         texts = {path: one.text for path, one in files.items()} | dict(self._edited(self._plan))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mow_merge.config import Policy
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Side
-from mow_merge.core.questions.asking import Question
+from mow_merge.core.questions.asking import Question, leaders_of
 from mow_merge.core.questions.open_file import Answer, Part
 from mow_merge.core.questions.set_aside import set_aside
 from mow_merge.core.questions.settling import Remedy, Settled, settled
@@ -26,7 +26,7 @@ from mow_merge.git.check.amendment import finished_plan
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.resolve.rearrangement import Rearrangement
 from mow_merge.git.resolve.recount import repair_after_answers
-from mow_merge.git.resolve.scene import Scene, after_merge, at_stop
+from mow_merge.git.resolve.scene import Scene, after_merge, at_stop, with_followers
 from mow_merge.git.resolve.standing import Loss, Refusal, Resolution, Standing, conflicts_left, questions_in
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
@@ -59,7 +59,9 @@ class Resolver:
         for path in request.paths:
             if not (Path(repository.root, path).exists() or any(_is_within(one, [path]) for one in known)):
                 raise MowMergeError(f"{path}: no such file in this repository")
-        backups = rearrangement.carry_out(branches) if moved and not request.dry_run else {}
+        backups = (
+            rearrangement.carry_out(branches) if moved == rearrangement.files and not request.dry_run else {}
+        )
         gather = partial(
             at_stop, repository, self._policy, plan, request.paths, moved if request.dry_run else {}
         )
@@ -95,12 +97,20 @@ class Resolver:
         repository, request, scene = self._repository, self._request, gather()
         questions = self._questions(scene)
         answers, logged = request.choose(questions, branches), scene.logged.texts
+        leaders = leaders_of(questions, answers)
+        scene = with_followers(repository, self._policy, scene, leaders)
         results = {
             path: settled(
-                file, answers, request.remedy, logged, self._policy, None if is_finished else scene.setting
+                file,
+                answers,
+                request.remedy,
+                logged,
+                self._policy,
+                None if is_finished else scene.setting,
+                leaders.get(path),
             )
             for path, file in scene.files.items()
-            if self._is_wanted(path)
+            if self._is_wanted(path) or path in leaders
         }
         if is_finished:
             # What is committed is held only to its losses. `check` reports its damage.
@@ -109,9 +119,11 @@ class Resolver:
         results = {
             path: done
             for path, done in results.items()
-            if done.decisions or not (done.is_done and done.file.is_edited) or path in scene.unmerged
+            if done.decisions
+            or not (done.is_done and done.file.is_edited)
+            or path in {*scene.unmerged, *leaders}
         }
-        results |= set_aside(questions, answers, scene.files, self._texts_within, branches)
+        results |= set_aside(questions, answers, results, self._texts_within, branches)
         backups: dict[str, str] = {}
         if not request.dry_run:
             self._log(scene, results, branches)
@@ -121,6 +133,7 @@ class Resolver:
                 path, done.file.merged.decisions + done.decisions, conflicts_left(done), backups.get(path)
             )
             for path, done in results.items()
+            if path in scene.files or done.decisions
         }
         is_done = all(done.is_done for done in results.values())
         if answers and not is_done:
@@ -165,7 +178,7 @@ class Resolver:
     def _write(
         self, scene: Scene, results: Mapping[str, Settled], *, commits: bool, is_finished: bool
     ) -> dict[str, str]:
-        """Returns the backup of each file that had content which git does not hold."""
+        """Returns the backup of each file that may have held a person's edits."""
         repository = self._repository
         # No markers go into a file that git does not know to be in conflict.
         ready = {path: done for path, done in results.items() if done.is_done or not is_finished}
@@ -186,7 +199,12 @@ class Resolver:
             if commits
             else step._replace(entries=entries)
         )
-        return journal.take(repository, step).backups if texts or step.entries else {}
+        backups = journal.take(repository, step).backups if texts or step.entries else {}
+        return {
+            path: backup
+            for path, backup in backups.items()
+            if ready[path].file.is_edited or not scene.operation
+        }
 
     def _is_wanted(self, path: str) -> bool:
         return not self._request.paths or _is_within(path, self._request.paths)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from mow_merge.core.project.setting import Setting
 from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.text.markers import Style, first_marker, unmarked
 from mow_merge.files import read_if_present
+from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.index import Blobs, unmerged
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
@@ -29,14 +31,19 @@ from mow_merge.git.merge.resolutions import LeftByGit, Logged, committed_by_hand
 from mow_merge.git.store.rewriter import mode_of
 
 _NO_BASE = "its markers hold no base, so an item that one side removed within them is back"
+_JUJUTSU = re.compile(r"(?m)^<{7,} .*\n[%+]{7,} ")  # Its markers hold differences, and not the sides.
 
 
 class Scene(NamedTuple):
     files: dict[str, OpenFile]
     operation: Operation | None
-    setting: Setting
+    project: MergedProject | None
     logged: Logged
     unmerged: Mapping[str, Blobs] = {}
+
+    @property
+    def setting(self) -> Setting:
+        return self.project.setting if self.project else Setting()
 
 
 def at_stop(
@@ -56,6 +63,10 @@ def at_stop(
         if Path(repository.root, path).is_file()
     }
     marked = [path for path, text in texts.items() if _is_marked(text)]
+    if plan:
+        # Markers that somebody committed earlier are no part of this merge. `check` reports them.
+        old = committed_texts(repository, "HEAD", set(marked).__contains__) if marked else {}
+        marked = [path for path in marked if path in named or not _is_marked(old.get(path, ""))]
     staged = staged_by_hand(repository, plan) if plan and not unwritten else []
     paths = sorted({*conflicted, *marked, *staged, *unwritten})
     by_git, sizes, name = (
@@ -74,7 +85,9 @@ def at_stop(
             # A driver that was killed leaves ours alone, which must not pass for an answer.
             is_gits = text == (left.get(path) if by_git.tree else merged.versions.ours)
             is_removed_unstaged = text is None and None not in merged.versions.sides
-            is_untouched = is_gits or is_removed_unstaged or text == merged.text
+            is_untouched = (
+                is_gits or is_removed_unstaged or bool(_JUJUTSU.search(text or "")) or text == merged.text
+            )
             files[path] = _opened(path, merged, text, policy, style, is_untouched=is_untouched)
         elif path in marked and (merged is None or any(map(_is_marked, filter(None, merged.versions)))):
             files[path] = _from_markers(repository, policy, path, text or "", style)
@@ -84,9 +97,7 @@ def at_stop(
     logged = Logged.at_stop(repository) if files else Logged([])
     if plan and any(file.is_edited for file in files.values()):
         logged = logged._replace(excused=moved_texts(repository, plan))
-    return Scene(
-        files, plan.operation if plan else None, plan.project.setting if plan else Setting(), logged, stages
-    )
+    return Scene(files, plan.operation if plan else None, plan.project if plan else None, logged, stages)
 
 
 def after_merge(repository: Repository, policy: Policy, plan: Plan) -> Scene:
@@ -101,7 +112,7 @@ def after_merge(repository: Repository, policy: Policy, plan: Plan) -> Scene:
         for path in (due.unasked if due else ())
     }
     logged = Logged.after(repository, plan) if files else Logged([])
-    return Scene(dict(sorted(files.items())), plan.operation, plan.project.setting, logged)
+    return Scene(dict(sorted(files.items())), plan.operation, plan.project, logged)
 
 
 def before_rebase(project: MergedProject, operation: Operation, policy: Policy) -> Scene:
@@ -111,7 +122,23 @@ def before_rebase(project: MergedProject, operation: Operation, policy: Policy) 
         for path, file in project.files.items()
         if file.conflicts and file.is_rearranged
     }
-    return Scene(files, operation, project.setting, Logged([]))
+    return Scene(files, operation, project, Logged([]))
+
+
+def with_followers(repository: Repository, policy: Policy, scene: Scene, paths: Iterable[str]) -> Scene:
+    """An answer may govern a file that merged cleanly."""
+    planned = scene.project.files if scene.project else {}
+    added = {
+        path: OpenFile.finished(path, planned[path], as_stored(repository, path), policy)._replace(
+            is_edited=False
+        )
+        for path in paths
+        if path in planned
+        and path not in scene.files
+        and planned[path].outcome
+        and not planned[path].conflicts
+    }
+    return scene._replace(files=scene.files | added)
 
 
 def _opened(

@@ -8,14 +8,14 @@ from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.draft import Draft
 from mow_merge.profiles.gsd.numbers import LEDGER
-from mow_merge.profiles.gsd.project import folders_of
+from mow_merge.profiles.gsd.project import numbered_folders
 
 _BLOCK = re.compile(r"(?ms)^`{3,}json\r?\n(.*?)^`{3,}")
 
 
 def merge_ledger_blocks(draft: Draft) -> Draft:
     """Merge the block as JSON, and give the result to both sides."""
-    for folder in folders_of(draft):
+    for folder in numbered_folders(draft.projects().ours):
         draft = _with_one_block(draft, f"{folder}/{LEDGER}")
     return draft
 

@@ -171,12 +171,22 @@ class _Review:
         if not (number and work and is_understood) or work.open_plans or self._position.holds:
             return None
         # Earlier versions of GSD tick a phase once its plans have run, so it may still await verification.
-        at_hand = [one for side in self._sides for one in side.position.places if one != number]
+        at_hand = [
+            one
+            for side in self._sides
+            for one in side.position.places
+            if one != number and not self._has_left_the_roadmap(one, side)
+        ]
         is_left = stage is Stage.NONE or any(one > number for one in at_hand)
         is_over = has_gone_on(number, work, self._position, self._evidence) or (work.is_closed and is_left)
         if not work.is_verified and (self._keeps_phase or not is_over):
             return None
         return next_phase(self._position, at_hand, self._evidence)
+
+    def _has_left_the_roadmap(self, number: Number, side: Planning) -> bool:
+        """An answer may have chosen the other side's roadmap over the one that lists this side's phase."""
+        is_listed = any(number in version.roadmap.titles for version in self._evidence.versions)
+        return number in side.roadmap.titles and not is_listed
 
     @cached_property
     def _skipped(self) -> tuple[Number, Work] | None:

@@ -42,13 +42,33 @@ def _topics(clash: Clash, folder: str, versions: Three[Planning]) -> Iterator[To
     position = partial(_position, versions)
     milestones = versions.map(lambda version: (version.named_milestones, version.shipped))
     is_about_a_whole = clash.is_joint or clash.extent is not Extent.PASSAGE or not all(clash.texts.sides)
+    followers = (versions.ours.state_path,) * _decides_the_position(clash, name, versions)
     is_apart = not milestones.prevailing() or (milestones.ours != milestones.theirs and is_about_a_whole)
     if is_apart and (_OF_A_MILESTONE.fullmatch(name) or (clash.rival and _IN_FOLDER.match(name))):
-        yield Topic(Subject.MILESTONE, folder, "ours and theirs are in different milestones", position)
+        yield Topic(
+            Subject.MILESTONE, folder, "ours and theirs are in different milestones", position, followers
+        )
     else:
-        yield Topic(Subject.TEXT, folder, "", position)
+        yield Topic(Subject.TEXT, folder, "", position, followers)
     for number in _phases(clash, name):
         yield Topic(Subject.PHASE, folder, f"phase {spelled(number)}", partial(_work, versions, number))
+
+
+def _decides_the_position(clash: Clash, name: str, versions: Three[Planning]) -> bool:
+    if name == "STATE.md":
+        pointers = (
+            (one.node.text, text)
+            for side in Side
+            for text in [clash.texts.of(side) or ""]
+            for one in versions.of(side).position.pointers
+        )
+        return (
+            clash.is_joint and clash.extent is Extent.PASSAGE and any(line in text for line, text in pointers)
+        )
+    labels = versions.map(lambda one: front_value(one.state, "milestone") if one.state else "")
+    if name != "ROADMAP.md" or not all(labels.sides) or labels.ours == labels.theirs:
+        return False
+    return clash.extent is Extent.DOCUMENT or (clash.is_joint and not labels.prevailing())
 
 
 def _phases(clash: Clash, name: str) -> list[Number]:
@@ -78,7 +98,7 @@ def _work(versions: Three[Planning], number: Number, side: Side) -> dict[str, ob
     planning = versions.of(side)
     folder, listing = planning.phases.get(number, NO_FOLDER), planning.roadmap.of(number)
     title = listing.name or min(planning.titles.get(number, ()), default="")
-    files = f"{folder.plans} plans and {len(folder.summaries)} summaries on disk"
+    files = f"plans on disk: {folder.plans}, summaries: {len(folder.summaries)}"
     state = "verified" if folder.is_verified else "complete" if listing.is_closed else ""
     told = ", ".join(filter(None, (title[:_LONGEST_FACT] or "not listed", files, state)))
     return {f"phase {spelled(number)}": told}
