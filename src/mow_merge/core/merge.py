@@ -106,7 +106,9 @@ def _as_rivals(texts: Three[str]) -> Outcome:
 def _merged(documents: Three[Node], format: Format, assessment: Assessment, saved_form: SavedForm) -> Outcome:
     policy = format.policy
     recency = Recency(documents, policy, assessment)
-    choices = with_replacements_in_place(decide(match(documents, policy), documents, format, recency))
+    choices = with_replacements_in_place(
+        decide(match(documents, policy), documents, format, recency, assessment)
+    )
     choices, merged = _applied(choices, documents, format)
     pieces = whole_lines(format.write(merged.root))
     if not merged.root.clash:

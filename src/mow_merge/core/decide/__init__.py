@@ -18,15 +18,20 @@ from mow_merge.core.match.entry import Entry, Move
 from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict
 from mow_merge.core.model.node import Node, digests, sample
 from mow_merge.core.model.report import Action, Rule
+from mow_merge.core.model.statements import Assessment
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.progress import progress_of
 
 _MOVERS = {Move.BY_OURS: Side.OURS, Move.BY_THEIRS: Side.THEIRS}
 
 
-def decide(root: Entry, documents: Three[Node], format: Format, recency: Recency) -> Choice:
+def decide(
+    root: Entry, documents: Three[Node], format: Format, recency: Recency, assessment: Assessment
+) -> Choice:
     derived = cache(lambda: derived_lines(documents, format.policy))
-    context = Context(format, format.policy, progress_of(format.policy), recency, derived)
+    context = Context(
+        format, format.policy, progress_of(format.policy), recency, derived, assessment.is_borne_out
+    )
     if (
         format.has_sections
         and not root.scope.rule.keeps

@@ -15,10 +15,23 @@ def is_lowered(texts: Three[str]) -> bool:
     return any(len(side) == len(base) and not _covers(side, base) for side in (ours, theirs))
 
 
+def differ_in_numbers_alone(one: str, other: str) -> bool:
+    return re.split(_WHOLE_NUMBER, one) == re.split(_WHOLE_NUMBER, other)
+
+
 def with_larger_counts(texts: Three[str]) -> str | None:
     """For two texts that differ in whole numbers alone, the text with the larger of each."""
-    _, ours, theirs = texts.map(lambda text: re.split(f"({_WHOLE_NUMBER})", text))
-    if ours[::2] != theirs[::2] or is_lowered(texts):
+    pieces = texts.map(lambda text: re.split(f"({_WHOLE_NUMBER})", text))
+    base, ours, theirs = pieces
+    if ours[::2] != theirs[::2]:
+        return None
+    if base[::2] == ours[::2] and all(":" in label for label in base[2:-1:2]):
+        # Each number has a label of its own, so one that a single side changed is no clash.
+        columns = list(map(Three, *pieces))
+        if any(not one.prevailing() and is_lowered(one) for one in columns):
+            return None
+        return "".join(one.merged() if one.prevailing() else max(one.sides, key=int) for one in columns)
+    if is_lowered(texts):
         return None
     return "".join(
         own if own == other else max(own, other, key=int) for own, other in zip(ours, theirs, strict=True)

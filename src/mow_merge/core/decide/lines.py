@@ -10,7 +10,7 @@ from mow_merge.core.decide.recency import Stamp, later
 from mow_merge.core.decide.values import Case, Settlement, settle
 from mow_merge.core.formats.base import Part, Role
 from mow_merge.core.match.entry import Entry
-from mow_merge.core.model.choice import Choice, Ground, Ruling, Take, Verdict, Write
+from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict, Write
 from mow_merge.core.model.node import Versions, sample
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side, Three
@@ -21,6 +21,30 @@ Column = Three[Part]  # One part, in its three versions.
 
 
 def choose_line(entry: Entry, context: Context) -> Choice:
+    choice = _by_its_text(entry, context)
+    is_open = isinstance(choice.outcome, Dispute) and entry.scope.rule is not Rule.MANUAL
+    verdict = _by_counting(entry, context) if is_open else None
+    return plainly(entry).taking(verdict) if verdict else choice
+
+
+def _by_counting(entry: Entry, context: Context) -> Verdict | None:
+    """Two rival counts need no person if what they count is there to be counted."""
+    _, ours, theirs = entry.versions
+    if not (ours and theirs):
+        return None
+    if counts.differ_in_numbers_alone(ours.value, theirs.value) and {ours, theirs} <= context.derived_lines():
+        return Verdict(Side.OURS, "its count is worked out anew", Ground.EVIDENCE)
+    side = entry.versions.only(lambda node: node and context.is_borne_out(node))
+    if side is None:
+        return None
+    said = entry.versions.map(
+        lambda node: set(words(" ".join(context.progress.wording(node.value if node else ""))))
+    )
+    has_own_words = said.of(side.other) - said.of(side) - said.base
+    return None if has_own_words else Verdict(side, "the files bear out its count", Ground.EVIDENCE)
+
+
+def _by_its_text(entry: Entry, context: Context) -> Choice:
     versions = entry.versions
     said = versions.map(lambda node: node and (node.kind.family, node.said))
     if said.ours == said.theirs:

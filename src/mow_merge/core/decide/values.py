@@ -1,6 +1,8 @@
 """Settle two different changes to one part of a line: without a loser if possible, else on evidence."""
 
 import re
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from mow_merge.core.decide import counts, progress
@@ -15,6 +17,8 @@ from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.names import plain
 from mow_merge.core.text.sequence import chunks
 from mow_merge.core.text.stamps import parse_stamp
+
+_COMMIT = re.compile(r"[\"'`]?[0-9a-f]{7,64}[\"'`]?")
 
 
 class Case(NamedTuple):
@@ -50,7 +54,13 @@ def _rivals(case: Case, context: Context) -> Settlement | None:
 
 
 def _stamp(case: Case, context: Context) -> Settlement | None:
-    is_stamp = case.part.name in context.policy.stamps and all(map(parse_stamp, case.texts.sides))
+    if case.part.name not in context.policy.stamps:
+        return None
+    if all(map(_COMMIT.fullmatch, case.texts.sides)):
+        # Nothing orders two commit ids, so only a time beside them can decide.
+        verdict = context.recency.newer(case.scope.enclosing)
+        return Settlement(verdict) if verdict.ground is not Ground.RULE else None
+    is_stamp = all(map(parse_stamp, case.texts.sides))
     is_in_row = case.scope.enclosing[0].ours and case.scope.enclosing[0].ours.columns is not None
     if is_stamp and not (is_in_row and case.scope.rule is Rule.APPEND_UNION):
         return Settlement(context.recency.newer(case.scope.enclosing))
@@ -99,13 +109,19 @@ def _by_line(case: Case, context: Context) -> Settlement | None:
         return None
     merged: list[str] = []
     for chunk in chunks(case.texts.map(lambda text: tuple(split_lines(f"{text}\n")))):
-        if side := chunk.prevailing():
+        if (side := chunk.prevailing()) or (side := chunk.only(partial(_goes_on_from_the_other, chunk))):
             merged += chunk.of(side)
         elif unites and merged and not chunk.base and set(chunk.ours).isdisjoint(chunk.theirs):
             merged += (*chunk.ours, *chunk.theirs)
         else:
             return None
     return Settlement(Verdict(None, "the sides edited different lines"), "".join(merged)[:-1])
+
+
+def _goes_on_from_the_other(chunk: Three[Sequence[str]], lines: Sequence[str]) -> bool:
+    """Whether both sides reworded the same lines alike, and these only have more after them."""
+    shorter = min(chunk.sides, key=len)
+    return len(lines) > len(shorter) == len(chunk.base) > 0 and lines[: len(shorter)] == shorter
 
 
 def _status(case: Case, context: Context) -> Settlement | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from mow_merge.core.model.address import WHOLE_FILE
+from mow_merge.core.model.choice import Ground
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy
@@ -78,7 +79,7 @@ class Draft(NamedTuple):
         return self.with_version(version, lambda tree: tree.moved(moves))
 
     def noting(self, path: str, action: Action, reason: str, kept: str = "", lost: str = "") -> Draft:
-        ground = "" if action is Action.WARNED else action
+        ground = {Action.WARNED: "", Action.OVERRODE: Ground.PLACEHOLDER}.get(action, action)
         decision = Decision(WHOLE_FILE, Rule.THREE_WAY, action, reason, None, kept, lost, ground)
         return self._replace(notes=(*self.notes, (path, decision)))
 

@@ -118,7 +118,7 @@ def _new_records(
     for node in parent.children:
         if (
             node.digest in base.digests
-            or node.is_placeholder
+            or _is_placeholder(node, policy)
             or (node.kind.is_section and node.kind.has_keys)
         ):
             continue
@@ -129,6 +129,13 @@ def _new_records(
         if is_record and not is_snapshot:
             yield node, scope
         yield from _new_records(node, inner, base, policy)
+
+
+def _is_placeholder(node: Node, policy: FilePolicy) -> bool:
+    """A numbered slot may be as empty as any, as in "03-01: TBD"."""
+    slot = re.fullmatch(r"\S*\d\S*?(?::| [-–—]+) (.+)", node.value)
+    is_empty_slot = bool(slot and not node.tick and slot[1] in policy.placeholders)
+    return node.is_placeholder or (not node.children and (is_empty_slot or node.value in policy.placeholders))
 
 
 def _identity(node: Node) -> Hashable:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from mow_merge.core.merge import outcome_of
 from mow_merge.core.model.address import WHOLE_FILE
-from mow_merge.core.model.report import ACROSS_FILES, Action, Conflict, Decision
+from mow_merge.core.model.choice import Ground
+from mow_merge.core.model.report import ACROSS_FILES, Action, Conflict, Decision, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
 from mow_merge.core.policy.project_policy import ProjectPolicy, functions_for, policy_for
@@ -114,7 +115,9 @@ def _renumbered(draft: Draft) -> Draft:
 
 def is_across_files(decision: Decision) -> bool:
     """Whether it is a step of the project's merge, or a warning about one."""
-    return decision.action in ACROSS_FILES or (decision.action, decision.where) == (Action.WARNED, WHOLE_FILE)
+    is_of_the_file = decision.where == WHOLE_FILE and decision.rule is Rule.THREE_WAY
+    is_step = decision.action is Action.WARNED or decision.ground == Ground.PLACEHOLDER
+    return decision.action in ACROSS_FILES or (is_of_the_file and is_step)
 
 
 def with_dispute(reason: str, dispute: FileDispute | None) -> str:

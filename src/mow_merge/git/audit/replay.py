@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from typing import NamedTuple
 from mow_merge.config import Policy
 from mow_merge.core.formats.markdown.inline import meaning
 from mow_merge.core.merge import merge_file
+from mow_merge.core.model.address import shortened
+from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Side
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.losses import Contents, Loss, LossKind, dropped
@@ -18,6 +21,8 @@ from mow_merge.errors import Unmergeable
 from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.audit.history import Commit, FileMerge, commits, file_merges, tips, touching_state
+
+_ARCHIVED_DOCUMENT = re.compile(r"/milestones/(v[^/]*?)-([A-Z]+\.md)$")
 
 
 class PastLoss(NamedTuple):
@@ -38,6 +43,7 @@ class _Tip:
         self._repository, self._policy = repository, policy
         self.commit = commit
         self.contents: dict[str, Contents] = {}
+        self._shipped_records: dict[str, set[Hashable]] = {}
 
     @cached_property
     def files(self) -> dict[str, str]:
@@ -49,6 +55,32 @@ class _Tip:
         names = ("archive", "milestones")
         texts = (text for path, text in self.files.items() if any(name in path.lower() for name in names))
         return meaning(" ".join(texts))
+
+    @cached_property
+    def shipped(self) -> set[str]:
+        """The milestones that have an archive, such as `milestones/v1.0-ROADMAP.md`."""
+        return {found[1] for path in self.files if (found := _ARCHIVED_DOCUMENT.search(path))}
+
+    def has_shipped(self, path: str, node: Node, where: str) -> bool:
+        """Whether a record belongs to a milestone that is over, and so has no place in the live document."""
+        section = where.partition(" > ")[0]
+        names = re.findall(r"\bv\d+(?:\.\d+)*", f"{section} {node.name if node.id else ''}")
+        if path not in self._shipped_records:
+            self._shipped_records[path] = set(self._records_in_archives(path))
+        return not self.shipped.isdisjoint(names) or not self._shipped_records[path].isdisjoint(
+            (section, (node.id, node.title))
+        )
+
+    def _records_in_archives(self, path: str) -> Iterator[Hashable]:
+        """The next milestone may use a number again, so its title counts too."""
+        folder, name = posixpath.split(path)
+        for archive, text in self.files.items():
+            found = _ARCHIVED_DOCUMENT.search(archive)
+            if found and (archive[: found.start()], found[2]) == (folder, name):
+                with suppress(Unmergeable):
+                    for node in Contents(text, archive, policy_for(self._policy, archive)).root.walk():
+                        yield from [(node.id, node.title)] if node.id else ()
+                        yield from [shortened(node.name)] if node.id and node.kind.is_section else ()
 
 
 class Audit:
@@ -85,6 +117,7 @@ class Audit:
         later = [read[file.committed], tip.contents[file.path]]
         for node, loss in dropped(file.versions.map(read.__getitem__), later, file.path, policy):
             is_archived = loss.kind is not LossKind.TICK and _is_within(node.text, tip.archives)
+            is_archived = is_archived or tip.has_shipped(file.path, node, loss.where)
             if not is_archived and (file.path, loss.text) not in self._reported:
                 self._reported.add((file.path, loss.text))
                 yield loss

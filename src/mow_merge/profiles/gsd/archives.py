@@ -59,11 +59,25 @@ def _followed(draft: Draft, folder: str, name: str, shipper: Side) -> Draft:
     archive = max(archives, key=lambda one: len(old_ids & _ids(own, one)), default=None)
     if archive is None or not old_ids or other.texts.get(path) in (None, projects.base.texts[path]):
         return draft
-    if old_ids.isdisjoint(_ids(other, path)):
+    if _is_of_the_next_milestone(projects, shipper, path, archive):
         return draft if path in own.texts else _with_next_document(draft, path, archive, shipper)
     if archive in other.texts or 2 * len(old_ids & _ids(own, archive)) < len(old_ids):
         return draft
     return _with_late_work(draft, path, archive, shipper)
+
+
+def _is_of_the_next_milestone(projects: Three[Project], shipper: Side, path: str, archive: str) -> bool:
+    """Under a new title, it may carry over a few items that the shipped milestone left open."""
+    base, other, archived = projects.base, projects.of(shipper.other), projects.of(shipper).tree(archive)
+    old = _ids(base, path)
+    carried = old & _ids(other, path)
+    finished = {node.id for node in archived.walk() if node.tick} if archived else old
+    titles = {
+        next((node.name for node in root.children if node.depth == 1), "")
+        for one in (base, other)
+        if (root := one.tree(path))
+    }
+    return not carried or (len(titles) == 2 and 2 * len(carried) < len(old) and carried.isdisjoint(finished))
 
 
 def _with_next_document(draft: Draft, path: str, archive: str, shipper: Side) -> Draft:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -79,8 +80,7 @@ def _compacted(project: Project, planning: Planning, today: str) -> tuple[Compac
         if first_marker(text := project.texts.get(one, "")) or "\0" in text:
             raise MowMergeError(f"{one} has conflict markers or is not text; `mow-merge check` says where")
     root, text, budget = project.read(path), project.texts[path], project.policy(path).max_lines
-    named = (planning.position.first(Role.PHASE, is_key=is_key) for is_key in (False, True))
-    before, current = text.count("\n"), set(filter(None, map(phase_in, named)))
+    before, current = text.count("\n"), _current(planning)
     is_finished = _finished(planning, current)
     waiting = sorted(_entries(project, path, root, is_finished), key=lambda one: one[0])
     leaving: dict[Node, Archived] = {}
@@ -96,6 +96,18 @@ def _compacted(project: Project, planning: Planning, today: str) -> tuple[Compac
     latest = max(current, default=waiting[-1][0])[0][0]
     # The archive goes first, so that no entry is ever in neither file.
     return compaction, {archive: with_entries(project, folder, moved, today, latest), path: text}
+
+
+def is_beyond_compaction(project: Project, path: str) -> bool:
+    """Whether a STATE.md has nothing left that `compact` could move."""
+    planning = Planning(project, posixpath.dirname(path))
+    root = planning.state
+    return not (root and any(_entries(project, path, root, _finished(planning, _current(planning)))))
+
+
+def _current(planning: Planning) -> set[Number]:
+    named = (planning.position.first(Role.PHASE, is_key=is_key) for is_key in (False, True))
+    return set(filter(None, map(phase_in, named)))
 
 
 def _entries(

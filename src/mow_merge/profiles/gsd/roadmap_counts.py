@@ -1,16 +1,18 @@
-"""Bring a phase's checkboxes and counts in a roadmap up to the evidence. Nothing is ever lowered."""
+"""Bring a phase's checkboxes and counts in a roadmap up to the evidence. No count is ever lowered."""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Assessment, Figure
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.policy.progress import DATE
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.names import Names
 from mow_merge.profiles.gsd.evidence import Evidence, Work
@@ -18,9 +20,9 @@ from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.phases import NO_FOLDER, Phase
 from mow_merge.profiles.gsd.position import SOURCE
 from mow_merge.profiles.gsd.project import Planning
-from mow_merge.profiles.gsd.roadmap import Count, Roadmap, roadmap_in
-from mow_merge.profiles.gsd.roadmap_rules import started
-from mow_merge.profiles.lines import is_row, with_groups
+from mow_merge.profiles.gsd.roadmap import Count, Listing, Roadmap, roadmap_in
+from mow_merge.profiles.gsd.roadmap_rules import reopened, started
+from mow_merge.profiles.lines import is_row, says_complete, status_of, with_groups
 
 # GSD keeps these two counts. One in other words, such as "2/2 built" or "0/TBD", is left alone.
 _FIELD = re.compile(
@@ -38,8 +40,9 @@ def assess_roadmap(documents: Three[Node], path: str, policy: FilePolicy, settin
         if (plans := listed.ours.of(number).boxes.keys() ^ listed.theirs.of(number).boxes.keys())
     }
     closed = [number for number in listed.ours.phases if _is_closed_short(number, listed)]
+    is_borne_out = partial(_is_on_disk, listed, folder, setting)
     if not (unshared or closed) or not (projects := setting.projects()):
-        return Assessment()
+        return Assessment(is_borne_out=is_borne_out)
     versions = projects.map(lambda project: Planning(project, folder))
     evidence = Evidence.in_merge(versions)
 
@@ -54,17 +57,68 @@ def assess_roadmap(documents: Three[Node], path: str, policy: FilePolicy, settin
                 if plan in plans:
                     yield _box(box, is_finished=not box.tick and is_news(number, plan))
 
-    def objections(root: Node, documents: Three[Node]) -> Iterator[Figure]:
+    def reopenings(root: Node, documents: Three[Node]) -> Iterator[Figure]:
         for number in closed:
             work, listing = evidence.of(number), roadmap_in(root).of(number)
-            problem = f"phase {spelled(number)} would be complete, but one side has more plans for it"
+            folders = versions.map(lambda version: version.folder_of(number) or NO_FOLDER)  # noqa: B023
             # A plan that only the roadmap foresaw may never have been written.
-            folders = (version.folder_of(number) or NO_FOLDER for version in versions.sides)
-            is_short = work and any(folder.planned & set(work.open_plans) for folder in folders)
-            for entry in listing.entries if is_short and listing.is_closed else ():
-                yield Figure((number, entry.kind), entry, None, SOURCE, objection=problem)
+            left = (folders.ours.planned | folders.theirs.planned) & set(work.open_plans if work else ())
+            closer = Side.OURS if listed.ours.of(number).is_closed else Side.THEIRS
+            if work and left and left.isdisjoint(folders.of(closer).planned) and not work.is_verified:
+                yield from _reopened(number, listing, work, documents)
+            elif left and listing.is_closed:
+                problem = f"phase {spelled(number)} would be complete, but one side has more plans for it"
+                yield from (
+                    Figure((number, one.kind), one, None, SOURCE, objection=problem)
+                    for one in listing.entries
+                )
 
-    return Assessment(derivations=(ticks, objections))
+    return Assessment(derivations=(ticks, reopenings), is_borne_out=is_borne_out)
+
+
+def _is_on_disk(roadmaps: Three[Roadmap], folder: str, setting: Setting, line: Node) -> bool:
+    """Whether the line counts just the plans and the summaries that the two sides have between them."""
+    counts = (
+        (number, one)
+        for side in roadmaps.sides
+        for number, listing in side.phases.items()
+        for one in listing.counts
+    )
+    number, count = next(((number, one) for number, one in counts if one.node is line), ((), None))
+    projects = setting.projects() if count and count.found[1] else None
+    if not (count and projects):
+        return False
+    base, *sides = (Planning(project, folder).folder_of(number) for project in projects)
+    if not (base and sides[0] and sides[1]):
+        return False
+
+    def merged(plans: Callable[[Phase], set[Number]]) -> set[Number]:
+        ours, theirs = (plans(side or NO_FOLDER) for side in sides)
+        return (ours | theirs) - (plans(base) - (ours & theirs))
+
+    planned, finished = merged(lambda one: one.planned), merged(lambda one: one.finished)
+    # A missing summary proves nothing, so the count must not fall below what the other side raised it to.
+    raised = [
+        one.of(number).done for one in roadmaps.sides if one.of(number).done > roadmaps.base.of(number).done
+    ]
+    on_disk = str(len(finished & planned)), str(len(planned))
+    return count.found.groups()[:2] == on_disk and all(done <= len(finished) for done in raised)
+
+
+def _reopened(number: Number, listing: Listing, work: Work, documents: Three[Node]) -> Iterator[Figure]:
+    """The side that called the phase complete had never seen the plans that are left."""
+    total = len(work.plans)
+    texts = {one: one.text for one in listing.entries} | {
+        node: with_groups(found, {1: total - len(work.open_plans), 2: total})
+        for node, found in listing.counts
+    }
+    for node, text in texts.items():
+        text = re.sub(r"(?<=\d plans )complete\b", "executed", text)
+        if node.tick:
+            text = re.sub(rf" \(completed {DATE}\)", "", re.sub(r"\[[xX]\]", "[ ]", text, count=1))
+        elif is_row(node) and says_complete(status_of(node)):
+            text = reopened(node._replace(text=text), documents)
+        yield Figure((number, node.kind), node, text, "the plans on disk", is_proven=True)
 
 
 def _is_closed_short(number: Number, roadmaps: Three[Roadmap]) -> bool:

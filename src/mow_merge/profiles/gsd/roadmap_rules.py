@@ -57,7 +57,7 @@ def phase_status(root: Node, documents: Three[Node]) -> Iterator[Figure]:
     for row in rows(root):
         if phase_of(row) and status_of(row) and re.search(COUNT_CELL, row.text):
             is_early = says_complete(status_of(row)) and _has_plans_left(row)
-            text = _reopened(row, documents) if is_early else started(row.text, "In Progress")
+            text = reopened(row, documents) if is_early else started(row.text, "In Progress")
             yield Figure(row.id, row, text, "the phase's count")
 
 
@@ -89,18 +89,18 @@ def _has_plans_left(node: Node) -> bool:
     return bool(count and count[2].isdigit() and int(count[1]) < int(count[2]))
 
 
-def _reopened(row: Node, documents: Three[Node]) -> str:
+def reopened(row: Node, documents: Three[Node]) -> str:
     statuses = (status_of(one) for side in documents.sides for one in rows(side) if one.id == row.id)
     open_status = next((status for status in statuses if plain(status) == "in progress"), "In Progress")
 
-    def reopened(column: str, cell: str) -> str:
+    def new_cell(column: str, cell: str) -> str:
         if column in STATUS:
             return f" {open_status} "
         return re.sub(DATE, "-", cell) if says_complete(column) else cell
 
     old = cells_of(row.text)
     names = [*(row.columns or ()), *[""] * len(old.cells)]
-    return old._replace(cells=list(map(reopened, names, old.cells))).text
+    return old._replace(cells=list(map(new_cell, names, old.cells))).text
 
 
 def shipped_and_open(root: Node) -> Iterator[Contradiction]:
