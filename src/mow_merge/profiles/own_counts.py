@@ -171,16 +171,12 @@ def _numbers(root: Node) -> dict[_Key, _Number]:
         )
         for section, parent, node in _nodes(root)
         if _may_count(node)
-        for place, match in enumerate(_NUMBER.finditer(node.text, _after_its_own_number(node)))
+        for place, match in enumerate(
+            _NUMBER.finditer(node.text, len(re.findall(r"^[\s#]*\d*", node.text)[0]))
+        )
     ]
     repeats = Counter(key for key, _ in found)
     return {key: number for key, number in found if repeats[key] == 1}
-
-
-def _after_its_own_number(node: Node) -> int:
-    """A heading or an item may start with its number. In "3 open tasks:", that is a count."""
-    is_label = not (node.kind.is_section or node.kind.is_entry) and node.text.rstrip().endswith(":")
-    return 0 if is_label else len(re.findall(r"^[\s#]*\d*", node.text)[0])
 
 
 def _may_count(node: Node) -> bool:

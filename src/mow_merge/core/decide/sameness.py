@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 
 from mow_merge.core.decide.context import Context
-from mow_merge.core.decide.counts import differ_in_numbers_alone
 from mow_merge.core.match.entry import Entry
 from mow_merge.core.match.pairing import unnumbered_task
 from mow_merge.core.model.node import Identity, Node, digests
@@ -45,8 +44,6 @@ def is_same_work(old: Node, new: Node, context: Context) -> bool:
         return _is_extended(old.title.split(), new.title.split())
     if old.value == new.value or not old.kind.is_rewordable or old.kind.is_frame:
         return True
-    if differ_in_numbers_alone(old.value, new.value) and new in context.derived_lines():
-        return True  # Only its count has changed, as in "3 open tasks:".
     if old.columns is not None:
         return _is_same_row(old, new, context)
     is_label = old.key and old.key == new.key and not (old.id or old.kind.is_entry)
