@@ -95,3 +95,14 @@ def test_a_partial_clone_fetches_what_it_needs(lossy, tmp_path, option):
     lossy.git("config", "uploadpack.allowFilter", "true")
     lossy.git("clone", option, lossy.path.as_uri(), tmp_path / "partial")
     assert losses(Repo(tmp_path / "partial")) == losses(lossy) != {}
+
+
+def test_placeholders_and_shipped_milestones_are_no_losses(plain):
+    phase = "\n### Phase 2: Mail\n\n- [x] 02-01-PLAN.md - Queue the mail\n"
+    ideas = "\n## Ideas\n\n- [ ] 09-01: TBD\n- [ ] TBD (promote with /gsd:review-backlog)\n- Dark mode\n"
+    plain.commit({ROADMAP: "# Roadmap\n"})
+    plain.diverge({ROADMAP: "# Roadmap\n\nIt has shipped.\n"}, {ROADMAP: f"# Roadmap\n{phase}{ideas}"})
+    plain.git("merge", "--strategy=ours", "feature")
+    assert len(losses(plain)) == 2
+    plain.commit({".planning/milestones/v1.0-ROADMAP.md": "# Archive\n\n### Phase 2: Mail\n\nIt is done.\n"})
+    assert list(losses(plain)) == ["- Dark mode"]

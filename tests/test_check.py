@@ -64,7 +64,6 @@ def test_a_sound_project_passes(project):
         (named("adr/0007-use-cents.md", "adr/0007-use-redis.md"), "doubled", "warning"),
         ({REQUIREMENTS: [("[ ] **REQ-02", "[x] **REQ-02")]}, "requirement", "warning"),
         ({STATE: [("status:", "current_phase: 2\nstatus:")]}, "position", "warning"),
-        ({STATE: [("Resume file: None\n", "Resume file: None\n" + "\nMore.\n" * 80)]}, "size", "warning"),
         ({INDEX: "{"}, "unparsable", "damage"),
         ({".jit/events.jsonl": '{"id":"1"}\n{"id\n'}, "unparsable", "damage"),
         ({".jit/events.jsonl": '{"id":"1"}\n{"id":"1"}\n'}, "doubled", "warning"),

@@ -71,12 +71,13 @@ def test_a_landing_repairs_only_what_it_made_stale(project):
 
 
 def test_the_size_warning_comes_once(project):
-    on_a_branch(project, {STATE: project.read() + "\nMore.\n" * 80})
+    project.commit({".mow-merge.toml": '[files."ROADMAP.md"]\nmax-lines = 100\n'})
+    on_a_branch(project, {ROADMAP: project.read(ROADMAP) + "\nMore.\n" * 80})
     assert "past its budget" in project.mow(*HOOK).stdout
     project.git("switch", "main")
     project.git("merge", "feature")
     project.git("switch", "feature")
-    project.commit({STATE: project.read() + "\nStill more.\n"})
+    project.commit({ROADMAP: project.read(ROADMAP) + "\nStill more.\n"})
     assert not project.mow(*HOOK).stdout
 
 

@@ -95,6 +95,8 @@ def test_a_dry_run_lists_the_entries_and_changes_nothing(long):
 def test_the_size_warning_names_the_command(long):
     long.commit({".mow-merge.toml": '[files."STATE.md"]\nmax-lines = 20\n'})
     assert "`mow-merge compact`" in long.mow("check", status=1).stdout
+    long.mow("compact", status=1)
+    assert "size" not in [one["code"] for one in long.mow_json("check", status=None)["findings"]]
 
 
 def test_crlf_and_a_bom_are_kept(long):

@@ -17,9 +17,9 @@ def faults(repo):
     }
 
 
-def run_repair(repo, fault, status=0, stdin="", **env):
+def run_repair(repo, fault, status=0, **env):
     path = f"{PROGRAM.parent}:{os.environ['PATH']}"
-    repo.run("sh", "-c", fault["repair"], env={"PATH": path, **env}, status=status, stdin=stdin)
+    repo.run("sh", "-c", fault["repair"], env={"PATH": path, **env}, status=status)
 
 
 def assert_repairs(repo, fault, **options):
@@ -179,7 +179,8 @@ def test_a_stopped_operation_in_the_target_never_commits_markers(repo, feature, 
     fault = faults(feature)["target"]
     run_repair(feature, fault, status=1)  # nobody answers
     assert repo.git("ls-files", "--unmerged")
-    assert_repairs(feature, fault, stdin="t\n")
+    repo.mow("resolve", "--theirs")
+    assert_repairs(feature, fault)
     assert "<<<<<<<" not in repo.git("log", "--all", "--patch", "--cc")
     assert ("Use PDF" if command == "rebase" else "Use CSV") in repo.mow("log").stdout
 

@@ -1,9 +1,11 @@
 """The ledger's counters after parallel work with the real GSD."""
 
+import json
+
 import pytest
 
 from support.gsd import assert_gsd_reads, gsd
-from support.tools import GSD, needs
+from support.tools import GSD, NODE, needs
 
 WINDOWS = ".planning/WINDOWS.md"
 
@@ -58,3 +60,72 @@ def test_check_repairs_a_merge_without_the_driver(ledger):
     ledger.mow("check", status=1)
     ledger.mow("check", "--fix")
     assert_counts(ledger, 1, 0, 2, 3)
+
+
+def wave(repo, tmp_path, *executors):
+    """Each executor works in a worktree of its own, and GSD merges them all back."""
+    base, entries = repo.commit(), []
+    for number, work in enumerate(executors):
+        branch = f"worktree-agent-{number}"
+        worktree = repo.add_worktree(tmp_path / branch, "-b", branch)
+        work(worktree)
+        worktree.commit()
+        entries.append({"worktree_path": str(worktree.path), "branch": branch, "expected_base": base})
+    manifest = tmp_path / "manifest.json"
+    manifest.write_text(json.dumps({"worktrees": entries}))
+    return lambda status=0: repo.run(
+        NODE, GSD, "worktree", "cleanup-wave", "--manifest", manifest, status=status
+    )
+
+
+def appending(*descriptions):
+    return lambda worktree: [gsd(worktree, "windows", *append(one)) for one in descriptions]
+
+
+@pytest.mark.parametrize("has_ledger", [False, True])
+def test_gsds_merge_back_takes_every_executors_entries(empty, tmp_path, has_ledger):
+    empty.commit({".planning/config.json": "{}\n"})
+    empty.mow("install")
+    appending(*["The footer overlaps"] * has_ledger)(empty)
+    work = appending("Totals round down"), appending("No retry", "Dates drift"), appending("The logo blurs")
+    wave(empty, tmp_path, *work)()
+    entries = gsd(empty, "windows", "status")["ledger"]["entries"]
+    assert sorted(one["id"] for one in entries) == list(range(1, 5 + has_ledger))
+    assert [one["description"] for one in entries][-3:] == ["No retry", "Dates drift", "The logo blurs"]
+    empty.mow("check")
+    assert_counts(empty, 4 + has_ledger, 0, 0, 4 + has_ledger)
+
+
+def test_a_merge_back_that_stops_is_finished_as_the_manual_says(ledger, tmp_path):
+    ledger.mow("install")
+    waivers = (
+        lambda one, why=why: gsd(one, "windows", "waive", "1", why) for why in ("Too rare", "Old browser")
+    )
+    fixer = lambda one: gsd(one, "windows", "fixed", "2")  # noqa: E731
+    assert (
+        "merge_failed"
+        in wave(ledger, tmp_path, next(waivers), lambda one: (next(waivers)(one), fixer(one)))(1).stdout
+    )
+    ledger.git("merge", "--no-ff", "worktree-agent-1", status=1)
+    ledger.mow("resolve", "--ours")
+    ledger.git("merge", "--continue")
+    assert_counts(ledger, 1, 1, 1, 3)
+
+
+def test_a_rebase_follows_its_own_renumbered_entry(ledger):
+    ledger.mow("install")
+    ledger.commit()
+    ledger.git("switch", "-c", "feature")
+    for command in (append("Dates drift"), ("fixed", "4"), append("The logo blurs")):
+        gsd(ledger, "windows", *command)
+        ledger.commit()
+    ledger.git("switch", "main")
+    gsd(ledger, "windows", *append("Sums overflow"))
+    ledger.commit()
+    ledger.git("rebase", "main", "feature")
+    entries = gsd(ledger, "windows", "status")["ledger"]["entries"][3:]
+    assert [(one["id"], one["description"], one["status"]) for one in entries] == [
+        (4, "Sums overflow", "open"),
+        (5, "Dates drift", "fixed"),
+        (6, "The logo blurs", "open"),
+    ]

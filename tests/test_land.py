@@ -80,7 +80,7 @@ def test_a_true_conflict_frees_the_queue_and_goes_on_once_settled(repo, agent, t
     main = repo.commit({NOTES: [("a day", "an hour")]})
     output = agent.mow("land", status=1).stdout
     assert NOTES in output
-    assert "mow-merge resolve --interactive" in output
+    assert "mow-merge resolve --take" in output
     assert repo.git("rev-parse", "main", "work").split() == [main, branch]
     other = repo.add_worktree(tmp_path / "other", "-b", "other")
     other.commit(decided("Use locks"))
@@ -162,7 +162,7 @@ def test_a_stopped_wt_merge_names_land_which_finishes_it(repo, agent, wt):
     (repo.path / ".planning/notes").mkdir()
     repo.git("mv", NOTES, ".planning/notes/")
     repo.commit({".planning/notes/NOTES.md": [("# Notes\n", "# Notes\n\n" + "- A longer list\n" * 20)]})
-    assert "`mow-merge land`" in agent.run(wt, "merge", "--yes", status=1).stderr
+    assert "`mow-merge land -- --yes`" in agent.run(wt, "merge", "--yes", status=1).stderr
     agent.mow("resolve", "--ours")
     agent.mow("land", "--", "--yes")
     assert "Use queues" in repo.read()

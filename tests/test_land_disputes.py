@@ -97,14 +97,16 @@ def test_check_reports_a_dispute_that_git_let_through_and_renumbers_the_rest(rep
     repo.mow("check")
 
 
-def test_no_answer_drops_the_records_that_nobody_disputes(repo, work):
+@pytest.mark.parametrize("side", ["ours", "theirs"])
+def test_no_answer_drops_the_records_that_nobody_disputes(repo, work, side):
     remove_mail(work)
     repo.commit(
         events(("start", 1), ("mail", 40), ("maps", 41)) | {file(41, "maps", "RESEARCH"): "# Tiles\n"}
     )
     work.mow("land", status=1)
-    assert "edit that" in said(work.mow("resolve", "--theirs", status=1))
-    assert work.read(LOG) == events(("start", 1), ("mail", 40), ("maps", 40))[LOG]
+    work.mow("resolve", f"--{side}")
+    work.mow("land")
+    assert repo.read(LOG) == events(("start", 1), *[("mail", 40)] * (side == "ours"), ("maps", 40))[LOG]
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -142,6 +144,7 @@ def test_work_that_was_dropped_at_a_stop_stays_away(repo, work, how):
         work.mow("resolve", "--ours")
         work.write(STATE, work.read().replace("- [Phase 40]: Use tiles\n", ""))
         work.git("add", STATE)
+        work.mow("resolve", "--accept")
     work.mow("land")
     assert (repo.read("app.py"), "Use tiles" in repo.read()) == ("two\n", False)
 

@@ -84,6 +84,7 @@ def test_an_answer_that_keeps_a_made_up_number_stops(repo, work):
     work.mow("land", status=1)
     work.git("checkout", "--theirs", ROADMAP)
     work.git("add", ROADMAP)
+    work.mow("resolve", "--accept")
     assert "90000 stands for" in work.mow("land", status=1).stdout
     assert repo.git("rev-parse", "main") == before
     work.commit({ROADMAP: phases("Maps").replace("works", "works offline")})

@@ -60,7 +60,7 @@ def test_wt_runs_the_hook_beside_the_projects_own(plain, tmp_path, config):
     plain.diverge({STATE: position("10:00", "Building")}, {STATE: position("11:00", "Verifying")})
     done = plain.add_worktree(tmp_path / "feature", "feature").run(WT, "merge", "--yes")
     assert (tmp_path / "theirs-ran").exists()
-    assert "Current Position: theirs won" in done.stdout + done.stderr
+    assert "Current Position: feature won" in done.stdout + done.stderr
 
 
 @needs(WT)

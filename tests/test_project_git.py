@@ -160,10 +160,11 @@ def test_a_second_resolve_keeps_an_edit_made_since_the_first(stopped):
     assert stopped.read(ROADMAP).endswith("A note.\n")
 
 
-def test_an_edit_made_before_resolve_is_backed_up(stopped):
-    stopped.write(".planning/phases/03-mail/03-01-PLAN.md", "Unsaved thoughts\n")
-    backups = [one["backup"] for one in stopped.mow_json("resolve")["files"] if one["backup"]]
-    assert "Unsaved thoughts\n" in map(stopped.read, backups)
+def test_an_edit_made_before_resolve_follows_its_file(stopped):
+    plan = ".planning/phases/03-mail/03-01-PLAN.md"
+    stopped.write(plan, f"{stopped.read(plan)}\nUnsaved thoughts\n")
+    stopped.mow("resolve")
+    assert "Unsaved thoughts" in stopped.git("show", ":.planning/phases/04-mail/04-01-PLAN.md")
 
 
 def test_a_merge_that_is_aborted_and_made_again_is_renumbered_again(stopped):

@@ -296,6 +296,8 @@ def test_a_file_that_was_removed_after_following_its_phase_stays_away(project, p
     project.write("app.py", "four\n")
     project.git("add", "app.py")
     project.git("rm", "--force", f".planning/{place}-02-PLAN.md")
+    assert project.mow_json("land", status=1)["obstacle"] == "loss"
+    project.mow("resolve", "--accept")
     project.mow("land")
     assert [
         path for path in project.git("ls-tree", "-r", "--name-only", "main").split() if "-mail/" in path

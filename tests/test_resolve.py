@@ -45,10 +45,13 @@ def test_a_dry_run_changes_nothing(stopped):
     assert stopped.git("ls-files", "--unmerged")
 
 
-def test_edits_by_hand_are_backed_up(stopped):
+def test_an_edit_by_hand_is_never_overwritten(stopped):
     stopped.write(STATE, "An hour of careful work\n")
-    [file] = stopped.mow_json("resolve")["files"]
+    assert stopped.mow_json("resolve", status=1)["losses"]
+    assert stopped.read() == "An hour of careful work\n"
+    [file] = stopped.mow_json("resolve", "--restore")["files"]
     assert Path(file["backup"]).read_text() == "An hour of careful work\n"
+    assert "An hour of careful work" in stopped.git("show", f":{STATE}")
 
 
 def test_a_true_clash_stays_and_the_rest_is_merged(clashed):
@@ -75,7 +78,7 @@ def test_a_side_settles_only_the_clashes(clashed, side, depth, other):
 def test_interactive_asks_for_each_clash(clashed):
     clashed.mow("resolve", "--interactive", stdin="t\ns\n", status=1)
     assert clashed.read(CONFIG).count("<<<<<<<") == 1
-    clashed.mow("resolve", "--interactive", stdin="t\no\n")
+    clashed.mow("resolve", "--interactive", stdin="o\n")
     assert json.loads(clashed.read(CONFIG)) == {"mode": "theirs", "x": 1, "y": 0, "z": 1, "depth": 2}
 
 
@@ -108,7 +111,7 @@ def test_markers_right_after_a_byte_order_mark(plain):
 
 def test_markers_that_do_not_pair_up_are_left(plain):
     plain.commit({STATE: "<<<<<<< ours\n- a\n"})
-    assert "do not pair up" in plain.mow("resolve", status=1).stdout
+    assert "line 1 has a conflict marker" in plain.mow("resolve", status=1).stdout
     assert plain.read() == "<<<<<<< ours\n- a\n"
 
 
@@ -137,7 +140,7 @@ def deleted(plain):
 
 def test_other_files_and_deletions_are_left_to_the_user(deleted):
     before = deleted.read(), deleted.read("code.py"), deleted.git("ls-files", "--stage")
-    assert "deleted or moved in ours" in deleted.mow("resolve", status=1).stdout
+    assert "deleted or moved in main" in deleted.mow("resolve", status=1).stdout
     assert (deleted.read(), deleted.read("code.py"), deleted.git("ls-files", "--stage")) == before
 
 
@@ -203,8 +206,8 @@ def test_quit_keeps_the_answers_for_later_runs_too(prose, answer, text):
 def test_a_bad_answer_is_asked_for_again(clashed, editor):
     clashed.git("config", "core.editor", editor)
     done = clashed.mow("resolve", "--interactive", stdin="what\nb\ne\nt\no\n")
-    assert "That cannot stand" in done.stdout
-    assert "keep their version" in done.stdout
+    assert ("That cannot stand" if editor == "true" else "Editing failed") in done.stdout
+    assert "keeps the marked lines of feature" in done.stdout
     assert json.loads(clashed.read(CONFIG))["mode"] == "theirs"
 
 
@@ -223,8 +226,9 @@ def test_it_names_the_branches_and_the_command_that_continues(prose, start, comm
     output = prose.mow("resolve", "--interactive", stdin="o\nt\n").stdout
     assert f"ours ({names[0]})" in output
     assert f"theirs ({names[1]})" in output
-    assert output.endswith(f"Go on with `git {command}`.\n")
-    prose.git(*command.split())
+    assert output.endswith(f"Go on with `git -c core.editor=true {command}`.\n")
+    prose.git("config", "core.editor", "false")
+    prose.git("-c", "core.editor=true", *command.split())
     assert prose.git("status", "--porcelain", "--branch") == "## main"
 
 

@@ -21,7 +21,7 @@ def test_a_log_entry_opens_whole(plain, stored):
     written, inputs = map(json.loads, file.read_text().splitlines())
     [entry] = plain.mow_json("log", written["id"], "--inputs", "out")["merges"]
     written["decisions"] = [{"ground": ""} | decision for decision in written["decisions"]]
-    assert entry | {"version": written["version"]} == written
+    assert entry | {"version": written["version"]} == {"branches": {}} | written
     assert {name: plain.read(f"out/{name}.md") for name in inputs} == inputs
 
 
@@ -36,7 +36,7 @@ def test_an_install_still_merges_and_uninstalls(plain, stored, monkeypatch):
     shutil.copy(stored / "install.json", plain.path / ".git/mow-merge")
     plain.commit()
     plain.diverge({STATE: OURS}, {STATE: THEIRS})
-    assert "Current Position: theirs won" in plain.run("git", "merge", "feature").stderr
+    assert "Current Position: feature won" in plain.run("git", "merge", "feature").stderr
     assert_merged(plain.read())
     plain.mow("uninstall")
     assert plain.read(".gitattributes") == "*.png binary"

@@ -92,7 +92,7 @@ def test_a_question_marks_the_differing_words_and_fits(plain):
     assert "".join(re.findall(r"\x1b\[7;\d+m([^\x1b]*)", output)) == "each weekdaily"
     text = re.sub(r"\x1b\[[\d;]*m", "", output)
     assert "\x1b" not in text
-    assert "1 of 1 in .planning/PROJECT.md\r\nGoal" in text
+    assert ".planning/PROJECT.md:3, Goal" in text
     assert max(map(len, text.partition("[o]urs")[0].splitlines())) <= 80
     assert "daily" in plain.git("show", ":.planning/PROJECT.md")
 
@@ -105,4 +105,4 @@ def test_the_summary_leads_with_the_position(repo):
     summary = repo.mow("check", "--after-merge").stdout
     assert "Current Position" in summary.splitlines()[0]
     assert "milestone.lock" not in summary
-    assert "more. `mow-merge log`" in summary
+    assert "3 routine values gave way" in summary

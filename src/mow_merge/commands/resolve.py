@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from functools import partial
 
 import click
 
@@ -66,16 +65,16 @@ def resolve(
     if flags["restore"] and flags["accept"]:
         raise MowMergeError("choose one of --restore and --accept")
     repository, dry_run = Repository.worktree(), dry_run or shown is not None
+    given = _Flags(takes, for_all)
     request = Request(
-        Dialogue(repository).choose if flags["interactive"] else partial(_chosen, _parsed(takes), for_all),
+        Dialogue(repository).choose if flags["interactive"] else given.choose,
         Remedy.RESTORE if flags["restore"] else Remedy.ACCEPT if flags["accept"] else Remedy.STOP,
         [repository.relative(path) for path in paths],
         dry_run,
     )
     with nullcontext() if dry_run else journal.turn(repository):
         standing, next_command = answer(repository, request)
-    if takes and not standing.files:
-        _chosen(_parsed(takes), [], [], {})
+    given.refuse_unused()
     if shown is not None:
         question = _with_id(shown, standing.questions)
         show_heading(question, standing.branches, "Question")
@@ -93,29 +92,36 @@ def resolve(
     return int(bool(standing.reasons))
 
 
-def _parsed(takes: Sequence[str]) -> dict[str, Option]:
-    options: dict[str, Option] = {}
-    for id_, _, word in (take.strip().lower().partition("=") for take in takes):
-        if word not in list(Option):
-            raise MowMergeError("--take needs a question's id and an answer, as in --take 3fa9c1d2=theirs")
-        if options.setdefault(id_, Option(word)) != word:
-            raise MowMergeError(f"question {id_} is given two answers")
-    return options
+class _Flags:
+    """The answers that the command line gives."""
 
+    def __init__(self, takes: Sequence[str], for_all: Sequence[Option]) -> None:
+        self._for_all = for_all
+        self._by_id: dict[str, Option] = {}
+        for id_, _, word in (take.strip().lower().partition("=") for take in takes):
+            if word not in list(Option):
+                raise MowMergeError(
+                    "--take needs a question's id and an answer, as in --take 3fa9c1d2=theirs"
+                )
+            if self._by_id.setdefault(id_, Option(word)) != word:
+                raise MowMergeError(f"question {id_} is given two answers")
 
-def _chosen(
-    by_id: Mapping[str, Option], for_all: Sequence[Option], questions: list[Question], _: Mapping[Side, str]
-) -> dict[Part, Answer]:
-    for id_, option in by_id.items():
-        if option not in (question := _with_id(id_, questions)).options:
-            raise MowMergeError(f"in question {id_}, both cannot stand, since {question.why_not_both}")
-    return {
-        part: option
-        for question in questions
-        for option in ([by_id[question.id]] if question.id in by_id else for_all)
-        if option in question.options
-        for part in question.parts
-    }
+    def choose(self, questions: list[Question], _: Mapping[Side, str]) -> dict[Part, Answer]:
+        by_id, self._by_id = self._by_id, {}
+        for id_, option in by_id.items():
+            if option not in (question := _with_id(id_, questions)).options:
+                raise MowMergeError(f"in question {id_}, both cannot stand, since {question.why_not_both}")
+        return {
+            part: option
+            for question in questions
+            for option in ([by_id[question.id]] if question.id in by_id else self._for_all)
+            if option in question.options
+            for part in question.parts
+        }
+
+    def refuse_unused(self) -> None:
+        """Nothing is chosen where no question is open."""
+        self.choose([], {})
 
 
 def _with_id(id_: str, questions: Sequence[Question]) -> Question:
@@ -134,7 +140,7 @@ def _show_next_step(repository: Repository, standing: Standing, command: str | N
     }
     if not standing.files:
         show("Nothing to resolve: no state file is in conflict.")
-    if standing.questions or standing.refusals:
+    if standing.refusals or any(part.line for question in standing.questions for part in question.parts):
         show("To write the text yourself, edit the file and run `mow-merge resolve` again.")
     if others:
         show(f"Git still has {counted(len(others), 'other file')} in conflict, to edit and `git add`:")

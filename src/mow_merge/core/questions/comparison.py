@@ -132,6 +132,8 @@ class _Comparison:
     def _own_line(self, due: Node, found: Node) -> Node | None:
         """What is to stand for a pair, with the children as found. None if they are no pair after all."""
         trait = self._traits.get(found)
+        if self._format.is_data and due.children and due.kind.family != found.kind.family:
+            return self._put_back(due) or found  # A list without members may have turned into a null.
         if due.said == found.said or self._missing[self._traits.get(due)] <= 0:
             return found
         is_cut_short = set(lines_of(found.text)) < set(lines_of(due.text))

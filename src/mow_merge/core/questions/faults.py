@@ -48,15 +48,29 @@ def _damage(path: str, text: str, policy: ProjectPolicy) -> Iterator[tuple[Hasha
     yield from (
         ("syntax", one.message) for one in syntax_findings(project) if one.severity is Severity.DAMAGE
     )
+    is_data = project.format(path).is_data
     for key, problem, nodes in _in_tree(project, path):
-        is_id = all(node.id or (node.key and (node.prefix or node.kind.has_keys)) for node in nodes)
+        is_id = all(node.id or (node.key and (node.prefix or is_data)) for node in nodes)
         if key == "yaml" or (is_id and problem.endswith("would stand twice")):
             yield key, problem + _places(nodes, text)
+    yield from _doubled_records(project, path)
     for one in find_all(project):
         if one.code.startswith(("doubled", "duplicate")) and (
             one.severity is Severity.DAMAGE or '"' not in one.message
         ):
             yield one.message, one.message
+
+
+def _doubled_records(project: Project, path: str) -> Iterator[tuple[Hashable, str]]:
+    """The reader takes a key that repeats within a list for no id at all, so it is looked for here."""
+    root, names = project.tree(path), project.policy(path).id_keys
+    for parent in root.walk() if root else ():
+        keys = (key for record in parent.children if parent.kind.is_sequence for key in record.children)
+        for (name, id_), count in Counter(
+            (key.name, key.content) for key in keys if key.name in names
+        ).items():
+            if count > 1:
+                yield (parent.name, name, id_, count), f"the {name} {id_} stands {count} times in one list"
 
 
 def _contradictions(path: str, text: str, policy: ProjectPolicy) -> Iterator[tuple[Hashable, str]]:

@@ -25,11 +25,12 @@ class Subject(StrEnum):
 class Topic(NamedTuple):
     """What a profile says that a clash is about."""
 
-    subject: Subject  # A topic of mere text brings facts, and joins nothing.
+    subject: Subject  # A topic of mere text brings facts, and as a rule joins nothing.
     folder: str
     name: str
     facts: Callable[[Side], Mapping[str, object]]
     followers: tuple[str, ...] = ()  # The snapshots in these files come from the side that is chosen.
+    always_joins: bool = False
 
 
 class Group(NamedTuple):
@@ -48,7 +49,8 @@ def grouped(clashes: Sequence[Clash], projects: Three[Project] | None, policy: P
         topic[:3]
         for clash in clashes
         for topic in topics[clash]
-        if topic.subject is not Subject.TEXT and (clash.is_joint or clash.extent is not Extent.PASSAGE)
+        if topic.always_joins
+        or (topic.subject is not Subject.TEXT and (clash.is_joint or clash.extent is not Extent.PASSAGE))
     }
     groups: list[tuple[set[Hashable], list[Clash]]] = []
     for clash in clashes:

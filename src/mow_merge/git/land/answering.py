@@ -78,7 +78,7 @@ def _before_rebase(repository: Repository, request: Request, landing: Handover) 
     whole = Operation.merge(repository, landing.onto, landing.tip, landing.branch)._replace(own=Side.THEIRS)
     project = merge_commits(repository, whole, read_policy(repository.root))
     standing = unanswered(repository, project, whole, request, landing)
-    chosen = request.choose(list(standing.questions), standing.branches)
+    chosen = request.choose(list(standing.questions), standing.branches) if standing.questions else {}
     new = {part.clash.id: option for part, option in chosen.items() if isinstance(option, Option)}
     landing = landing._replace(answers={**landing.answers, **new})
     if not request.dry_run:

@@ -44,22 +44,27 @@ class Worktrunk:
         self._does |= {name: value for name in _SWITCHES if (value := getattr(given, name)) is not None}
         self.stage: str = given.stage or self._setting("commit", "stage", "all")
         self.commits: bool = self._does["commit"]
-        self.may_ask_for_approval = self._has_project_config and self._does["verify"] and not given.yes
+        self._runs_unapproved = given.yes
 
     @classmethod
     def if_set_up(cls, repository: Repository, target: str, options: Sequence[str]) -> Worktrunk | None:
         if not shutil.which("wt"):
             return None
         found = cls(repository, options)
-        is_set_up = (
+        found._has_project_config = (
             found._has_project_config
-            or any(_ABOUT_MERGING & layer.keys() for layer in found._layers)
             or os.path.isfile(os.path.join(repository.root, WT_CONFIG))
             or repository.ask("cat-file", "-e", f"{target}:{WT_CONFIG}") is not None
         )
+        is_set_up = found._has_project_config or any(_ABOUT_MERGING & layer.keys() for layer in found._layers)
         if is_set_up and found._unknown:
             raise MowMergeError(f"`land` does not know the option {found._unknown[0]} for `wt merge`")
         return found if is_set_up else None
+
+    @property
+    def may_ask_for_approval(self) -> bool:
+        """Worktrunk runs a project's hooks only once they are approved."""
+        return self._has_project_config and self._does["verify"] and not self._runs_unapproved
 
     def commit(self, target: str) -> None:
         """`wt step commit` knows no target, which a hook may name, so the hooks are run apart."""

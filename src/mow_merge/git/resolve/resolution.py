@@ -96,7 +96,7 @@ class Resolver:
     ) -> Standing:
         repository, request, scene = self._repository, self._request, gather()
         questions = self._questions(scene)
-        answers, logged = request.choose(questions, branches), scene.logged.texts
+        answers, logged = request.choose(questions, branches) if questions else {}, scene.logged.texts
         leaders = leaders_of(questions, answers)
         scene = with_followers(repository, self._policy, scene, leaders)
         results = {

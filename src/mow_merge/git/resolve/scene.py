@@ -107,10 +107,7 @@ def after_merge(repository: Repository, policy: Policy, plan: Plan) -> Scene:
         path: OpenFile.finished(path, planned[path], text, policy)
         for path, text in committed_by_hand(repository, plan).items()
     }
-    files |= {
-        path: OpenFile.untouched(path, planned[path], policy, Style())
-        for path in (due.unasked if due else ())
-    }
+    files |= {path: _unwritten(path, planned[path], policy) for path in (due.unasked if due else ())}
     logged = Logged.after(repository, plan) if files else Logged([])
     return Scene(dict(sorted(files.items())), plan.operation, plan.project, logged)
 
@@ -118,7 +115,7 @@ def after_merge(repository: Repository, policy: Policy, plan: Plan) -> Scene:
 def before_rebase(project: MergedProject, operation: Operation, policy: Policy) -> Scene:
     """These are the conflicts that only the merge of the whole project shows."""
     files = {
-        path: OpenFile.untouched(path, file, policy, Style())
+        path: _unwritten(path, file, policy)
         for path, file in project.files.items()
         if file.conflicts and file.is_rearranged
     }
@@ -139,6 +136,12 @@ def with_followers(repository: Repository, policy: Policy, scene: Scene, paths: 
         and not planned[path].conflicts
     }
     return scene._replace(files=scene.files | added)
+
+
+def _unwritten(path: str, merged: MergedFile, policy: Policy) -> OpenFile:
+    """Its markers are in no file, so they have no line."""
+    file = OpenFile.untouched(path, merged, policy, Style())
+    return file._replace(parts=[part._replace(line=None) for part in file.parts])
 
 
 def _opened(

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 
-from mow_merge.core.merge import merge_file
+from mow_merge.core.merge import outcome_of
 from mow_merge.core.model.three import Side
+from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.draft import Draft
 from mow_merge.profiles.gsd.numbers import LEDGER
 from mow_merge.profiles.gsd.project import numbered_folders
 
+_AS_JSON = "ledger.json"
 _BLOCK = re.compile(r"(?ms)^`{3,}json\r?\n(.*?)^`{3,}")
 
 
 def merge_ledger_blocks(draft: Draft) -> Draft:
-    """Merge the block as JSON, and give the result to both sides."""
+    """Merge the block as JSON, and give the result to both sides, each with its own part of any clash."""
     for folder in numbered_folders(draft.projects().ours):
         draft = _with_one_block(draft, f"{folder}/{LEDGER}")
     return draft
@@ -25,9 +27,10 @@ def _with_one_block(draft: Draft, path: str) -> Draft:
     blocks = texts.map(_BLOCK.search)
     if texts.prevailing() or not all(blocks.sides):
         return draft
-    merged = merge_file(blocks.map(lambda block: block[1] if block else ""), "ledger.json", draft.policy)
+    entries = blocks.map(lambda block: block[1] if block else "")
+    merged = outcome_of(entries, _AS_JSON, policy_for(draft.policy, _AS_JSON))
     for side in Side:
-        if merged.is_clean and (block := blocks.of(side)):
-            text = block.string[: block.start(1)] + merged.text + block.string[block.end(1) :]
+        if not merged.is_whole and (block := blocks.of(side)):
+            text = block.string[: block.start(1)] + merged.settled_for(side) + block.string[block.end(1) :]
             draft = draft.with_tree(side, {path: text})
     return draft

@@ -12,7 +12,7 @@ from mow_merge.core.project.files import Project
 from mow_merge.core.questions.clashes import Clash, Extent
 from mow_merge.core.questions.grouping import Subject, Topic
 from mow_merge.core.text.markers import split_lines
-from mow_merge.profiles.gsd.numbers import spelled
+from mow_merge.profiles.gsd.numbers import LEDGER, spelled
 from mow_merge.profiles.gsd.phases import NO_FOLDER, phase_number
 from mow_merge.profiles.gsd.pointers import Role
 from mow_merge.profiles.gsd.project import Planning, numbered_folders
@@ -50,6 +50,9 @@ def _topics(clash: Clash, folder: str, versions: Three[Planning]) -> Iterator[To
         )
     else:
         yield Topic(Subject.TEXT, folder, "", position, followers)
+    if name == LEDGER:
+        # Its table and its JSON say the same, so they take one answer.
+        yield Topic(Subject.TEXT, folder, LEDGER, position, always_joins=True)
     for number in _phases(clash, name):
         yield Topic(Subject.PHASE, folder, f"phase {spelled(number)}", partial(_work, versions, number))
 
