@@ -217,6 +217,45 @@ def test_one_answer_governs_a_milestone_in_every_file(repo, answer, winner, lose
     assert repo.mow_json("check", "--staged")["findings"] == []
 
 
+def test_both_keeps_one_milestone_in_place_and_the_other_aside(repo):
+    start = {".planning/PROJECT.md": "# Shop\n\nWe are starting.\n", **milestone("v1.0", "Start", "01")}
+    repo.commit({path: text for path, text in start.items() if "phases" not in path})
+    repo.diverge(
+        milestone("v1.1", "Mail", "05") | {".planning/PROJECT.md": [("starting", "sending mail")]},
+        milestone("v2.0", "Maps", "03") | {".planning/PROJECT.md": [("starting", "drawing maps")]},
+    )
+    repo.git("merge", "feature", status=1)
+    repo.mow("resolve", "--both")
+    assert repo.read(".planning/PROJECT.md") == "# Shop\n\nWe are sending mail.\n"
+    assert "drawing maps" in repo.read(".planning/set-aside/feature/PROJECT.md.txt")
+    assert "Nothing to resolve" in repo.mow("resolve").stdout
+
+
+@pytest.mark.parametrize(
+    ("answer", "left"), [("ours", ["maps"]), ("theirs", ["mail"]), ("both", ["mail", "maps"])]
+)
+def test_two_files_with_one_number_are_asked_about_before_the_rebase(repo, agent, answer, left):
+    repo.commit({".planning/seeds/SEED-002-maps.md": "# Maps\n"})
+    before = agent.commit({".planning/seeds/SEED-002-mail.md": "# Mail\n"})
+    [question] = questions(agent, "land")
+    take(agent, question, answer)
+    assert agent.git("rev-parse", "HEAD") == before
+    agent.mow("land")
+    assert re.findall(r"\.planning/seeds/SEED-002-(\w+)", repo.git("ls-files")) == left
+    assert repo.git("ls-files").count("SEED-002") == 2
+
+
+def test_an_edit_that_git_carried_into_another_document_is_asked_about(repo):
+    old, new = ".planning/brief.md", ".planning/tasks/other.md"
+    repo.commit({old: "".join(f"- Step {number} of the work\n" for number in range(10))})
+    moved = repo.read(old).replace("Step 0", "First").replace("Step 5", "Then").replace("Step 9", "Last")
+    repo.diverge({old: None, new: moved}, {old: [("Step 0 of the work", "Ask the bank first")]})
+    repo.git("merge", "feature", status=1)
+    repo.mow("resolve", status=1)
+    repo.mow("resolve", "--theirs")
+    assert repo.git("grep", "--cached", "Ask the bank")
+
+
 def test_a_count_follows_the_answer(repo):
     path, table = (
         ".planning/SECURITY.md",
@@ -251,6 +290,7 @@ def test_the_position_is_true_after_an_answer(empty):
     empty.git("merge", "feature", status=1)
     empty.mow("resolve", "--theirs")
     assert "Plan: 2 of 3" in empty.git("show", f":{STATE}")
+    assert "Nothing to resolve" in empty.mow("resolve").stdout
 
 
 @pytest.fixture

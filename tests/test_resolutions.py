@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.repo import STATE
 from support.stops import (
     OUR_LINE,
     OURS,
@@ -61,6 +62,17 @@ def test_land_takes_an_edit_that_was_not_added(landing):
     landing.mow("land")
     assert_has_both_sides_work(landing.git("show", f"main:{ROADMAP}"))
     assert lost(landing).count("safely") == 3
+
+
+def test_land_takes_later_edits_of_the_state_too(landing):
+    landing.mow("resolve", "--ours")
+    landing.write(ROADMAP, landing.read(ROADMAP).replace("quickly", "quickly and safely"))
+    landing.write(STATE, f"{landing.read()}\nBoth goals were kept.\n")
+    landing.write(".planning/NOTES.md", "# Notes\n")
+    landing.mow("land")
+    assert landing.git("show", f"main:{ROADMAP}").count("quickly and safely") == 3
+    assert "Both goals were kept" in landing.git("show", f"main:{STATE}")
+    assert not landing.git("status", "--porcelain")
 
 
 def test_restoring_keeps_the_other_edits(landing):

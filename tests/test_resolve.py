@@ -207,7 +207,7 @@ def test_a_bad_answer_is_asked_for_again(clashed, editor):
     clashed.git("config", "core.editor", editor)
     done = clashed.mow("resolve", "--interactive", stdin="what\nb\ne\nt\no\n")
     assert ("That cannot stand" if editor == "true" else "Editing failed") in done.stdout
-    assert "keeps the marked lines of feature" in done.stdout
+    assert "keeps the lines shown for feature" in done.stdout
     assert json.loads(clashed.read(CONFIG))["mode"] == "theirs"
 
 

@@ -105,4 +105,4 @@ def test_the_summary_leads_with_the_position(repo):
     summary = repo.mow("check", "--after-merge").stdout
     assert "Current Position" in summary.splitlines()[0]
     assert "milestone.lock" not in summary
-    assert "3 routine values gave way" in summary
+    assert "3 stamps or other" in summary

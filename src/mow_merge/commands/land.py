@@ -27,8 +27,8 @@ from mow_merge.git.store.merge_log import as_json
 from mow_merge.setup.driver_config import DRIVER, own_program, settings
 
 _ADVICE = {
-    Obstacle.CONFLICT: "The rebase is open. You may also edit a file yourself; `git add` it "
-    "unless it is a state file. Then run `{again}`. `git rebase --abort` gives up.",
+    Obstacle.CONFLICT: "The rebase is open. You may also edit the files yourself. "
+    "Then run `{again}`. `git rebase --abort` gives up.",
     Obstacle.LOSS: "Then run `{again}`.",
     Obstacle.PROJECT: "Settle just that on this branch and commit, and leave all other numbers to `land`. "
     "Or run `git rebase {target}` and settle it there. Then run `{again}`.",

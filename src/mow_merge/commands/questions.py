@@ -9,7 +9,7 @@ from typing import Any
 from mow_merge.commands.messages import counted, named
 from mow_merge.commands.terminal import show
 from mow_merge.core.model.address import WHOLE_FILE, shortened
-from mow_merge.core.model.three import Side
+from mow_merge.core.model.three import Side, Three
 from mow_merge.core.questions.asking import Question
 from mow_merge.core.questions.clashes import Extent
 from mow_merge.core.questions.open_file import Part
@@ -122,16 +122,26 @@ def _texts(question: Question, part: Part, room: int | None) -> dict[str, str]:
     texts = (
         part.clash.texts.map(lambda text: text or "") if part.clash.extent is Extent.DOCUMENT else part.texts
     )
-    return {name: _excerpt(text, room, question.id) for name, text in zip(texts._fields, texts, strict=True)}
+    # Versions of one document start alike, so an excerpt begins where its side has lines of its own.
+    others = Three(None, f"{texts.base}\n{texts.theirs}", f"{texts.base}\n{texts.ours}")
+    return {
+        name: _excerpt(text, other, room, question.id)
+        for name, text, other in zip(texts._fields, texts, others, strict=True)
+    }
 
 
-def _excerpt(text: str, room: int | None, id_: str) -> str:
+def _excerpt(text: str, other: str | None, room: int | None, id_: str) -> str:
     if "\0" in text:
         return f"[binary, {counted(len(text), 'character')}]"
     if room is None or len(text) <= room + _SHORTEST:
         return text
-    start = text[:room].rpartition("\n")[0] or text[:room]
+    lines, shared = text.splitlines(), set((other or "").splitlines())
+    own = "\n".join(line for line in lines if line not in shared or not line.strip()).strip("\n") or text
+    own = re.sub(r"\n{3,}", "\n\n", own)
+    room = room if other is not None else room // 4
+    start = own if len(own) <= room else own[:room].rpartition("\n")[0] or own[:room]
     title = re.search(r"(?m)^#+ (.+)", text)
     about = f'"{shortened(title[1], _SHORTEST)}", ' if title and title[0] not in start else ""
-    size = f"{counted(len(text.splitlines()), 'line')}, {counted(len(text), 'character')}"
-    return f"{start}\n[cut: {about}{size}; `mow-merge resolve --show {id_}` prints all]"
+    size = f"{counted(len(lines), 'line')}, {counted(len(text), 'character')}"
+    which = "the first lines" if other is None or text.startswith(start) else "this side's own lines"
+    return f"{start}\n[{which}, from {about}{size}; `mow-merge resolve --show {id_}` prints all]"

@@ -18,7 +18,7 @@ from mow_merge.core.questions.settling import Remedy
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.land.answering import answer
-from mow_merge.git.resolve.resolution import Request
+from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.standing import Resolution, Standing
 from mow_merge.git.store import journal
 

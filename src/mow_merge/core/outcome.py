@@ -45,7 +45,7 @@ def refused(texts: Three[str], reason: str, is_readable: Callable[[str], bool]) 
             # A conflicted file without markers looks finished, so they go around what theirs would change.
             merged = "".join(map(str, pieces))
             pieces = [plain if merged == plain.ours else plain._replace(theirs=merged)]
-        by_line = Outcome(pieces, [], conflicts, SavedForm.merged(texts), True, False, frozenset([reason]))
+        by_line = Outcome(pieces, [], conflicts, SavedForm.merged(texts), splits_hunks=True)
         if all(is_readable(by_line.settled_for(side)) for side in Side):
             return by_line
     return Outcome([plain], [], conflicts, SavedForm.merged(texts), is_whole=True)

@@ -24,7 +24,7 @@ def by_weight(items: Iterable[T], decision_of: Callable[[T], Decision]) -> tuple
 
 
 def routine_note(count: int) -> str:
-    return f"{count} routine value{'s' * (count != 1)} gave way, such as a stamp"
+    return f"{count} stamp{'s' * (count != 1)} or other routine value{'s' * (count != 1)} replaced"
 
 
 def _rank(decision: Decision) -> tuple[int, bool, bool, bool]:

@@ -16,6 +16,9 @@ from mow_merge.core.questions.open_file import Answer, OpenFile, Option, Part
 from mow_merge.core.questions.record import settlements
 
 _MOST_NAMED = 3
+_MOST_TOPICS = 6
+_KEEPS_BOTH_LINES = "keeps the lines of ours, and then those of theirs"
+_KEEPS_BOTH_FILES = "keeps both files under their one number, which `check` will warn of"
 
 
 class Question(NamedTuple):
@@ -55,6 +58,14 @@ def leaders_of(questions: list[Question], answers: Mapping[Part, Answer]) -> dic
     }
 
 
+def in_place(questions: list[Question], answers: Mapping[Part, Answer]) -> dict[Part, Answer]:
+    """What each answer leaves in the file itself. Where `both` sets theirs aside, that is ours."""
+    aside = {part for one in questions if sets_aside(one.kind, one.parts) for part in one.parts}
+    return {
+        part: Option.OURS if part in aside and one is Option.BOTH else one for part, one in answers.items()
+    }
+
+
 def sets_aside(kind: Subject, parts: list[Part]) -> bool:
     """Whether `both` keeps the files of theirs elsewhere, rather than its lines after those of ours."""
     return kind is Subject.MILESTONE or any(part.clash.has_two_documents for part in parts)
@@ -68,13 +79,14 @@ def _question(
     obstacle = "" if sets_aside(group.subject, parts) else _against_both(parts, files, policy)
     if sets_aside(group.subject, parts):
         options[Option.BOTH] = (
-            f"{options[Option.OURS]}, and keeps a copy of each file of theirs in set-aside/"
+            f"{options[Option.OURS]}, and keeps a copy of each file of theirs in the folder set-aside/"
         )
     elif not obstacle:
-        options[Option.BOTH] = "keeps the lines of ours, and then those of theirs"
+        options[Option.BOTH] = _KEEPS_BOTH_LINES if parts[0].span else _KEEPS_BOTH_FILES
     topics = sorted(group.topics, key=lambda topic: list(Subject).index(topic.subject), reverse=True)
     facts = {
-        side: {name: fact for topic in topics for name, fact in topic.facts(side).items()} for side in Side
+        side: {name: fact for topic in topics[:_MOST_TOPICS] for name, fact in topic.facts(side).items()}
+        for side in Side
     }
     id_ = short_hash(*(clash.id for clash in group.clashes))
     return Question(id_, group.subject, _ask(group, parts), facts, parts, options, obstacle, followers)
@@ -109,7 +121,7 @@ def _effects(clashes: list[Clash], side: Side) -> Iterator[str]:
     whole = [path for path in whole if path not in gone]
     if passages:
         is_removal = not any(one.texts.of(side) for one in passages)
-        yield f"drops the marked lines, as {side} did" if is_removal else f"keeps the marked lines of {side}"
+        yield f"drops the lines shown, as {side} did" if is_removal else f"keeps the lines shown for {side}"
     if whole:
         yield f"keeps {_listed(whole, 'files')} whole as {side} has it"
     if gone:
@@ -122,12 +134,19 @@ def _effects(clashes: list[Clash], side: Side) -> Iterator[str]:
         yield f"moves {_listed(list(losers), 'files or folders')} of {side.other} to set-aside/"
 
 
+def _is_rival_file(clash: Clash) -> bool:
+    """Two folders with one number would be counted as one, but two files can lie side by side."""
+    return bool(clash.rival) and _holder(clash) == clash.path
+
+
 def _holder(clash: Clash) -> str:
     """The file or folder that has the rival's number."""
     return "/".join(clash.path.split("/")[: clash.rival.count("/") + 1])
 
 
 def _against_both(parts: list[Part], files: Mapping[str, OpenFile], policy: ProjectPolicy) -> str:
+    if all(_is_rival_file(part.clash) for part in parts):
+        return ""
     if any(part.span is None for part in parts):
         return "a file or an entry cannot both stay and go"
     for path in dict.fromkeys(part.clash.path for part in parts):

@@ -96,6 +96,8 @@ class OpenFile(NamedTuple):
         text = opened(self.text or "")
         for part, answer in reversed(own):
             is_exact = part.clash.extent is Extent.DOCUMENT and not self.is_edited
+            if answer is Option.BOTH and part.clash.rival:
+                return self._replace(parts=[]), decisions
             if isinstance(answer, Option) and (is_exact or part.span is None):
                 return self._replace(text=part.clash.texts.of(answer.side), parts=[]), decisions
             start, end = part.span or (0, len(text))
@@ -161,7 +163,7 @@ def _share_a_side(one: Hunk, other: Hunk) -> bool:
 def _text_of(part: Part, answer: Answer) -> str:
     if isinstance(answer, Written):
         return answer.text
-    if answer is Option.BOTH and part.clash.extent is Extent.PASSAGE:
+    if answer is Option.BOTH:
         # The lines that both start and end with stand only once.
         return settled(narrowed(part.texts, split=False), lambda hunk: hunk.ours + hunk.theirs)
     return part.texts.of(answer.side)
@@ -172,7 +174,7 @@ def _recorded(part: Part, answer: Answer) -> Decision:
     if isinstance(answer, Written):
         lost = "".join(part.texts.sides)
         return Decision(where, Rule.MANUAL, Action.OVERRODE, "it was edited by hand", None, kept, lost)
-    if answer is Option.BOTH and part.clash.extent is Extent.PASSAGE:
+    if answer is Option.BOTH:
         return Decision(where, Rule.MANUAL, Action.UNITED, "both were chosen", None, kept)
     texts = part.texts
     if part.clash.extent is Extent.DOCUMENT:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from mow_merge.core.model.address import WHOLE_FILE
+from mow_merge.core.model.address import WHOLE_FILE, shortened
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.questions.clashes import Clash, Extent
@@ -47,13 +48,13 @@ def hand_decisions(file: OpenFile, logged: Iterable[str]) -> list[Decision]:
     known, present = Excerpts(logged), Excerpts([file.text or ""])
     texts = Three(opened(file.text or ""), *settlements(file))
     whole = [one for one in file.clashes if one.extent is not Extent.PASSAGE]
-    stretches = [texts] if whole else _stretches(texts)
+    stretches = [(WHOLE_FILE, texts)] if whole else _stretches(texts)
     found = []
-    for stretch in stretches:
+    for heading, stretch in stretches:
         written, ours, theirs = stretch.map(lines_of)
         unknown = [line for line in {*ours, *theirs} if line not in known]
         lost = [line for text in stretch.sides for line in split_lines(text) if line not in present]
-        where = _where(unknown, file.clashes)
+        where = _where(unknown, file.clashes) or heading
         if ours != theirs and unknown:
             side = stretch.only(lambda text: lines_of(text) == written)  # noqa: B023
             gone = stretch.of(side.other) if side else "".join(dict.fromkeys(lost))
@@ -64,10 +65,18 @@ def hand_decisions(file: OpenFile, logged: Iterable[str]) -> list[Decision]:
     return found
 
 
-def _stretches(texts: Three[str]) -> Iterator[Three[str]]:
-    """The resolution takes the base's place, so each stretch shows what stands for the two versions."""
-    lines = Three[Sequence[str]](*map(split_lines, texts))
-    return (chunk.map("".join) for chunk in chunks(lines) if len(set(map(tuple, chunk))) > 1)
+def _stretches(texts: Three[str]) -> Iterator[tuple[str, Three[str]]]:
+    """The resolution takes the base's place, so each stretch shows what stands for the two versions.
+
+    Each comes with the heading above it.
+    """
+    heading = WHOLE_FILE
+    for chunk in chunks(Three[Sequence[str]](*map(split_lines, texts))):
+        stretch = chunk.map("".join)
+        if len(set(stretch)) > 1:
+            yield heading, stretch
+        for found in re.finditer(r"(?m)^#+ (.+)", stretch.base):
+            heading = shortened(found[1])
 
 
 def _is_gone(line: str, written: list[str], known: Excerpts) -> bool:
@@ -76,4 +85,4 @@ def _is_gone(line: str, written: list[str], known: Excerpts) -> bool:
 
 def _where(lines: list[str], clashes: list[Clash]) -> str:
     held = ((one, Excerpts(filter(None, one.texts.sides))) for one in clashes)
-    return next((one.where for one, own in held if any(line in own for line in lines)), WHOLE_FILE)
+    return next((one.where for one, own in held if any(line in own for line in lines)), "")

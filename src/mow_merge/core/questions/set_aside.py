@@ -35,13 +35,13 @@ def set_aside(
     for path, loser in dict(_losers(questions, answers, files, texts_within)).items():
         places = _places(path, branches.get(loser.side, loser.side))
         place = next(one for one in places if texts_within(one).get(one) in (None, loser.text))
-        reason = f"the version of {loser.side} is kept as {place}, where no framework counts it"
+        reason = f"the version of {loser.side} is kept as {place}"
         note = Decision(WHOLE_FILE, Rule.MANUAL, Action.MOVED, reason, kept=loser.text)
         yield place, _written(place, loser.text, [])
         done = results.get(path)
         if done and not loser.leaves:
-            # Nothing is lost by the answer, so this takes the place of its record.
-            rest = [one for one in done.decisions if one.lost != loser.text]
+            # The answer loses nothing, so its record must not say so.
+            rest = [one._replace(lost="") if one.lost == loser.text else one for one in done.decisions]
             yield path, done._replace(decisions=[*rest, note])
         else:
             yield path, _written(path, None, [note])
@@ -56,16 +56,15 @@ def _losers(
     for question in questions:
         for part in question.parts:
             answer, clash = answers.get(part), part.clash
-            if not isinstance(answer, Option):
+            is_aside = sets_aside(question.kind, question.parts)
+            if not isinstance(answer, Option) or (answer is Option.BOTH and not is_aside):
                 continue
             side, text = answer.side.other, files[clash.path].merged.versions.of(answer.side.other)
             if clash.rival and text is None:
                 yield from (
                     (path, _Loser(side, own, True)) for path, own in texts_within(clash.rival).items()
                 )
-            elif text is not None and (
-                clash.rival or (answer is Option.BOTH and sets_aside(question.kind, question.parts))
-            ):
+            elif text is not None and (clash.rival or answer is Option.BOTH):
                 yield clash.path, _Loser(side, text)
 
 

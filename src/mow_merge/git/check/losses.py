@@ -20,7 +20,13 @@ from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.sides import side_names
 from mow_merge.git.ask.worktree import indexed_texts
 from mow_merge.git.merge.plan import Plan
-from mow_merge.git.merge.resolutions import UNREVIEWED, Logged, committed_by_hand, moved_texts, staged_by_hand
+from mow_merge.git.merge.resolutions import (
+    UNREVIEWED,
+    Logged,
+    committed_by_hand,
+    moved_texts,
+    settled_by_hand,
+)
 from mow_merge.git.store.merge_log import MergeLog
 
 LOST = "lost"
@@ -35,7 +41,7 @@ def staged_losses(repository: Repository, policy: Policy) -> Iterator[Finding]:
     if operation is None:
         return
     plan = Plan(repository, operation, policy, partial(stopped_merge, repository))
-    paths = staged_by_hand(repository, plan)
+    paths = settled_by_hand(repository, plan, ())
     staged, logged = indexed_texts(repository, set(paths)), Logged.at_stop(repository)
     known = [*logged.texts, *moved_texts(repository, plan)]
     log = MergeLog(repository, branches=side_names(repository, operation))

@@ -15,8 +15,10 @@ from mow_merge.git.ask.run import as_landing
 from mow_merge.git.land.handover import Handover
 from mow_merge.git.land.unexamined import UnexaminedRebase
 from mow_merge.git.merge.commits import merge_commits
-from mow_merge.git.resolve.resolution import ANSWERS_MESSAGE, Request, Resolver
+from mow_merge.git.resolve.request import Request
+from mow_merge.git.resolve.resolution import after_merge, at_stop, names
 from mow_merge.git.resolve.scene import before_rebase
+from mow_merge.git.resolve.settlement import ANSWERS_MESSAGE
 from mow_merge.git.resolve.standing import Resolution, Standing, conflicts_in, questions_in
 from mow_merge.git.resolve.stop import waiting
 
@@ -26,8 +28,8 @@ def answer(repository: Repository, request: Request) -> tuple[Standing, str | No
     landing, operation, stop = Handover.read(repository), stopped(repository), waiting(repository)
     if landing and operation and (operation.branch, operation.tips[0]) == (landing.branch, landing.onto):
         with as_landing():
-            return Resolver(repository, request._replace(target=landing.target)).at_stop(), landing.command
-    standing = Resolver(repository, request).at_stop()
+            return at_stop(repository, request._replace(target=landing.target)), landing.command
+    standing = at_stop(repository, request)
     if stop or standing.files:
         return standing, stop.command if stop else "jj status" if Path(
             repository.root, ".jj"
@@ -40,12 +42,12 @@ def answer(repository: Repository, request: Request) -> tuple[Standing, str | No
             if found := unexamined.find():
                 head, standing = (
                     repository.head(),
-                    Resolver(repository, request).after_merge(found[0], commits=True),
+                    after_merge(repository, request, found[0]),
                 )
                 if repository.head() != head:
                     unexamined.begin(*found[0].tips)  # This commit answers only what it was asked.
                 return standing, landing.command
-    standing = Resolver(repository, request._replace(target=None)).after_merge(None, commits=False)
+    standing = after_merge(repository, request._replace(target=None), None)
     is_changed = bool(standing.reasons) or bool(
         standing.files and repository.records("diff", "--cached", "--name-only")
     )
@@ -71,7 +73,7 @@ def unanswered(
     files = [
         Resolution(path, [], conflicts_in(file.parts) * (path in paths)) for path, file in scene.files.items()
     ]
-    return Standing(files, questions, branches=Resolver(repository, request).names(whole) if files else {})
+    return Standing(files, questions, branches=names(repository, request, whole) if files else {})
 
 
 def _before_rebase(repository: Repository, request: Request, landing: Handover) -> Standing:

@@ -35,7 +35,8 @@ from mow_merge.git.land.unexamined import UnexaminedRebase
 from mow_merge.git.land.work_in_hand import commit_work_in_hand, noting_leftovers
 from mow_merge.git.land.worktrunk import Worktrunk, conclude_squash
 from mow_merge.git.merge.commits import merge_commits
-from mow_merge.git.resolve.resolution import Request, Resolver
+from mow_merge.git.resolve.request import Request
+from mow_merge.git.resolve.resolution import after_merge
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import has_every_commit, has_landed, note_successor
@@ -217,7 +218,7 @@ class Landing:
         repository, policy = self._repository, read_policy(self._repository.root)
         is_answered = self._unexamined.is_answered()
         with journal.turn(repository):
-            standing = Resolver(repository, self._request).after_merge(rebase, commits=True)
+            standing = after_merge(repository, self._request, rebase)
         if standing.losses:
             self._unexamined.begin(*rebase.tips)
             files = {one.path: standing.reasons[one.path] for one in standing.losses}

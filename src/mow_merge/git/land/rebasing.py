@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.merge import MergedProject, is_across_files
 from mow_merge.core.text.markers import split_lines
 from mow_merge.errors import MowMergeError
@@ -17,11 +18,13 @@ from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.operation import Operation, rebase_folder, stopped
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import message_of
+from mow_merge.git.ask.worktree import changed_paths
 from mow_merge.git.land.ignored import keep_ignored_files
 from mow_merge.git.land.picks import picks
 from mow_merge.git.land.squash import can_drop_merges, without_merges
 from mow_merge.git.land.stops import Obstacle, Stopped
-from mow_merge.git.resolve.resolution import Request, Resolver
+from mow_merge.git.resolve.request import Request
+from mow_merge.git.resolve.resolution import at_stop
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
 from mow_merge.git.store.successors import landed_through_successors
@@ -31,7 +34,8 @@ _PLAIN_REBASE = ("-c", "rebase.updateRefs=false", "-c", "rebase.missingCommitsCh
 # After a stop git treats the message as an edited one, and would drop its lines that start with "#".
 _WHOLE_MESSAGES = ("-c", "commit.cleanup=verbatim", "-c", "commit.status=false")
 _SHORTEST_ID = 4
-_NOT_SETTLED = "mow-merge does not settle this file"
+_NOT_SETTLED = "mow-merge does not settle this file; edit it, and `git add` it"
+_UNSTAGED = "it has changes that are not staged; `git add` it"
 _MARKED = "it was added with its conflict markers"
 
 
@@ -137,11 +141,26 @@ class Rebase:
 
     def _settle(self) -> Stopped | None:
         with journal.turn(self._repository):
-            standing = Resolver(self._repository, self._request).at_stop()
+            standing = at_stop(self._repository, self._request)
+        unstaged = [] if standing.reasons or self._unmerged() else self._stage_other_edits()
         others = dict.fromkeys(self._marked(), _MARKED) | dict.fromkeys(self._unmerged(), _NOT_SETTLED)
-        files = others | standing.reasons
+        files = dict.fromkeys(unstaged, _UNSTAGED) | others | standing.reasons
         is_loss = files.keys() == {one.path for one in standing.losses}
         return Stopped(Obstacle.LOSS if is_loss else Obstacle.CONFLICT, files, standing) if files else None
+
+    def _stage_other_edits(self) -> list[str]:
+        """A rebase starts clean, so each edit of the state belongs to this stop. Returns the other edits."""
+        repository, policy = self._repository, read_policy(self._repository.root)
+        changes = {path: status for path, status in changed_paths(repository).items() if status[1] != " "}
+        own = [
+            path
+            for path, status in changes.items()
+            if (policy.covers(path) if status == "??" else is_state(policy, path))
+        ]
+        repository.git(
+            "update-index", "--add", "--remove", "-z", "--stdin", stdin="".join(f"{path}\0" for path in own)
+        )
+        return repository.records("diff", "--name-only", "--ignore-submodules")
 
     def _marked(self) -> list[str]:
         """Only a marker that names this stop's commit counts, since a file may hold others as examples."""

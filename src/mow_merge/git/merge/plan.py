@@ -80,7 +80,17 @@ class Plan:
         if not self._has_driver and self._policy.covers(path):
             return True
         # Git may have taken a new file for a renamed one, and so lost it or kept the old one.
-        return not file.conflicts and (file.text is None) == (path in self.by_git.paths)
+        if file.conflicts:
+            return path not in self.by_git.paths and file.text in self._in_gits_conflicts
+        return (file.text is None) == (path in self.by_git.paths)
+
+    @cached_property
+    def _in_gits_conflicts(self) -> set[str]:
+        """The plan takes the place of these texts, so an edit that git carried there must be asked about."""
+        conflicted = (
+            stages for path, stages in self.by_git.conflicted.items() if not self.is_left_to_git(path)
+        )
+        return set(self._repository.blobs(one.id for stages in conflicted for one in stages if one).values())
 
     def is_left_to_git(self, path: str) -> bool:
         stages = filter(None, self.by_git.conflicted.get(path, ()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import takewhile
@@ -14,7 +15,7 @@ from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.tree import LINK
 from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.worktree import as_stored
+from mow_merge.git.ask.worktree import as_stored, changed_paths
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import has_every_commit
@@ -23,6 +24,7 @@ from mow_merge.git.store.successors import has_every_commit
 UNREVIEWED = "unreviewed"
 
 _LONGEST_REBASE = 2000
+_DIGITS = re.compile(r"\d+")
 
 
 class Logged(NamedTuple):
@@ -83,33 +85,44 @@ class LeftByGit:
         return {path: text for path, text in present.items() if not self.tree or text != old.get(path)}
 
 
-def staged_by_hand(repository: Repository, plan: Plan) -> list[str]:
-    """The state files whose staged text may be a person's, and so may differ from the tool's merge."""
-    tree, files = LeftByGit(repository).tree, plan.project.files
-    changed = set(repository.records("diff-index", "--cached", "--name-only", tree)) if tree else files.keys()
+def settled_by_hand(repository: Repository, plan: Plan, unstaged: Iterable[str]) -> list[str]:
+    """The state files whose text may be a person's, and so may differ from the tool's merge."""
+    by_git, files = LeftByGit(repository), plan.project.files
+    changed = set(
+        repository.records("diff-index", "--cached", "--name-only", by_git.tree) if by_git.tree else files
+    )
+    # A file that the merge leaves as ours has it may have had unrelated edits beforehand.
+    changed.update(
+        path for path in unstaged if path in files and files[path].text != files[path].originals[1]
+    )
+    # A conflict may be staged just as git left it, as when a deleted file is kept.
+    changed.update(
+        by_git.texts(path for path, file in files.items() if file.conflicts and not file.is_rearranged)
+    )
     return [
         path
-        for path, file in files.items()
-        if (path in changed or (file.conflicts and not file.is_rearranged))
-        and file.mode != LINK
-        and not plan.is_left_to_git(path)
+        for path in files
+        if path in changed and files[path].mode != LINK and not plan.is_left_to_git(path)
     ]
 
 
 def moved_texts(repository: Repository, plan: Plan) -> list[str]:
-    """A line that a person has moved to a new file is not lost."""
-    added = repository.records("diff-index", "--cached", "--name-only", "--diff-filter=A", "HEAD")
-    new = [path for path in added if path not in plan.project.files and plan.is_state(path)]
-    return [as_stored(repository, path) or "" for path in new]
+    """What a person has moved to a new file is not lost, even if it has other numbers there."""
+    files, added = (
+        plan.project.files,
+        (path for path, status in changed_paths(repository).items() if status[0] in "A?"),
+    )
+    new = [as_stored(repository, path) or "" for path in added if path not in files and plan.is_state(path)]
+    bare = {_DIGITS.sub("", text) for text in new}
+    return [
+        *new,
+        *(one.text for one in files.values() if bare and one.text and _DIGITS.sub("", one.text) in bare),
+    ]
 
 
 def committed_by_hand(repository: Repository, plan: Plan) -> dict[str, str | None]:
     """The files that both sides changed, and that a finished merge or rebase left unlike the tool's merge."""
-    files = {
-        path: file
-        for path, file in plan.project.files.items()
-        if not file.versions.prevailing() and file.mode != LINK
-    }
+    files = {path: file for path, file in plan.project.files.items() if file.outcome and file.mode != LINK}
     if not files or (_is_rebase(repository, plan) and not _has_stopped(repository)):
         return {}
     committed = committed_texts(repository, "HEAD", files.__contains__)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ from mow_merge.git.ask.worktree import as_stored, attribute, state_texts
 from mow_merge.git.check.amendment import amendment
 from mow_merge.git.merge.circumstances import in_context
 from mow_merge.git.merge.plan import Plan
-from mow_merge.git.merge.resolutions import LeftByGit, Logged, committed_by_hand, moved_texts, staged_by_hand
+from mow_merge.git.merge.resolutions import LeftByGit, Logged, committed_by_hand, moved_texts, settled_by_hand
 from mow_merge.git.store.rewriter import mode_of
 
 _NO_BASE = "its markers hold no base, so an item that one side removed within them is back"
@@ -39,7 +39,7 @@ class Scene(NamedTuple):
     operation: Operation | None
     project: MergedProject | None
     logged: Logged
-    unmerged: Mapping[str, Blobs] = {}
+    unstaged: Collection[str] = ()  # The index lacks these files as the worktree has them.
 
     @property
     def setting(self) -> Setting:
@@ -66,8 +66,16 @@ def at_stop(
     if plan:
         # Markers that somebody committed earlier are no part of this merge. `check` reports them.
         old = committed_texts(repository, "HEAD", set(marked).__contains__) if marked else {}
-        marked = [path for path in marked if path in named or not _is_marked(old.get(path, ""))]
-    staged = staged_by_hand(repository, plan) if plan and not unwritten else []
+        inherited = {
+            path: (old.get(path), *(planned[path].versions if path in planned else ())) for path in marked
+        }
+        marked = [
+            path
+            for path in marked
+            if path in named or not any(map(_is_marked, filter(None, inherited[path])))
+        ]
+    unstaged = set(repository.records("diff", "--name-only"))
+    staged = settled_by_hand(repository, plan, unstaged) if plan and not unwritten else []
     paths = sorted({*conflicted, *marked, *staged, *unwritten})
     by_git, sizes, name = (
         LeftByGit(repository),
@@ -91,13 +99,13 @@ def at_stop(
             files[path] = _opened(path, merged, text, policy, style, is_untouched=is_untouched)
         elif path in marked and (merged is None or any(map(_is_marked, filter(None, merged.versions)))):
             files[path] = _from_markers(repository, policy, path, text or "", style)
-        elif merged and (merged.conflicts or text != merged.text):
+        elif merged and (merged.conflicts or text != merged.text or path in unstaged):
             is_untouched = path in marked and text == left.get(path)
             files[path] = _opened(path, merged, text, policy, style, is_untouched=is_untouched)
     logged = Logged.at_stop(repository) if files else Logged([])
     if plan and any(file.is_edited for file in files.values()):
         logged = logged._replace(excused=moved_texts(repository, plan))
-    return Scene(files, plan.operation if plan else None, plan.project if plan else None, logged, stages)
+    return Scene(files, plan.operation if plan else None, plan.project if plan else None, logged, unstaged)
 
 
 def after_merge(repository: Repository, policy: Policy, plan: Plan) -> Scene:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Hashable
 
 from mow_merge.core.merge import merge_file
-from mow_merge.core.model.ids import Number
+from mow_merge.core.model.ids import Number, parse_number
 from mow_merge.core.model.node import Node, listed, mapped
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
@@ -59,25 +59,25 @@ def _followed(draft: Draft, folder: str, name: str, shipper: Side) -> Draft:
     archive = max(archives, key=lambda one: len(old_ids & _ids(own, one)), default=None)
     if archive is None or not old_ids or other.texts.get(path) in (None, projects.base.texts[path]):
         return draft
-    if _is_of_the_next_milestone(projects, shipper, path, archive):
+    if _is_of_the_next_milestone(projects.base, other, path):
         return draft if path in own.texts else _with_next_document(draft, path, archive, shipper)
     if archive in other.texts or 2 * len(old_ids & _ids(own, archive)) < len(old_ids):
         return draft
     return _with_late_work(draft, path, archive, shipper)
 
 
-def _is_of_the_next_milestone(projects: Three[Project], shipper: Side, path: str, archive: str) -> bool:
-    """Under a new title, it may carry over a few items that the shipped milestone left open."""
-    base, other, archived = projects.base, projects.of(shipper.other), projects.of(shipper).tree(archive)
+def _is_of_the_next_milestone(base: Project, other: Project, path: str) -> bool:
+    """Under a new title, it may carry some items over, or give their ids to new ones."""
     old = _ids(base, path)
     carried = old & _ids(other, path)
-    finished = {node.id for node in archived.walk() if node.tick} if archived else old
-    titles = {
-        next((node.name for node in root.children if node.depth == 1), "")
-        for one in (base, other)
-        if (root := one.tree(path))
-    }
-    return not carried or (len(titles) == 2 and 2 * len(carried) < len(old) and carried.isdisjoint(finished))
+    before, after = (_title(project, path) for project in (base, other))
+    has_new_version = parse_number(after) > parse_number(before) > ()
+    return not carried or has_new_version or (before != after and 2 * len(carried) < len(old))
+
+
+def _title(project: Project, path: str) -> str:
+    root = project.tree(path)
+    return next((node.name for node in root.children if node.depth == 1), "") if root else ""
 
 
 def _with_next_document(draft: Draft, path: str, archive: str, shipper: Side) -> Draft:

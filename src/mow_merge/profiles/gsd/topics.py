@@ -46,10 +46,12 @@ def _topics(clash: Clash, folder: str, versions: Three[Planning]) -> Iterator[To
     is_apart = not milestones.prevailing() or (milestones.ours != milestones.theirs and is_about_a_whole)
     if is_apart and (_OF_A_MILESTONE.fullmatch(name) or (clash.rival and _IN_FOLDER.match(name))):
         yield Topic(
-            Subject.MILESTONE, folder, "ours and theirs are in different milestones", position, followers
+            Subject.MILESTONE, folder, "ours and theirs have different milestones", position, followers
         )
     else:
         yield Topic(Subject.TEXT, folder, "", position, followers)
+    if clash.extent is Extent.DOCUMENT and name.endswith("PLAN.md"):
+        yield Topic(Subject.TEXT, folder, name, partial(_summary_of, versions, clash.path))
     if name == LEDGER:
         # Its table and its JSON say the same, so they take one answer.
         yield Topic(Subject.TEXT, folder, LEDGER, position, always_joins=True)
@@ -90,6 +92,7 @@ def _position(versions: Three[Planning], side: Side) -> dict[str, object]:
     facts = {
         "milestone": " ".join(front),
         "newly_shipped": ", ".join(sorted(planning.shipped - versions.base.shipped)),
+        "new_in_roadmap": ", ".join(sorted(planning.named_milestones - versions.base.named_milestones)),
         "position": planning.position.first(Role.PHASE),
         "status": planning.position.first(Role.STATUS),
         "last_activity": planning.position.first(Role.ACTIVITY),
@@ -97,11 +100,21 @@ def _position(versions: Three[Planning], side: Side) -> dict[str, object]:
     return {name: " ".join(fact.split())[:_LONGEST_FACT] for name, fact in facts.items() if fact.strip()}
 
 
+def _summary_of(versions: Three[Planning], plan: str, side: Side) -> dict[str, object]:
+    summary = f"{plan.removesuffix('PLAN.md')}SUMMARY.md"
+    if versions.only(lambda version: version.text(summary)) is not side:
+        return {}
+    return {
+        "summary": f"only this side has {summary}, which stays, and marks whichever plan stands as finished"
+    }
+
+
 def _work(versions: Three[Planning], number: Number, side: Side) -> dict[str, object]:
     planning = versions.of(side)
     folder, listing = planning.phases.get(number, NO_FOLDER), planning.roadmap.of(number)
     title = listing.name or min(planning.titles.get(number, ()), default="")
     files = f"plans on disk: {folder.plans}, summaries: {len(folder.summaries)}"
+    files = files if folder.folders else "no folder"
     state = "verified" if folder.is_verified else "complete" if listing.is_closed else ""
     told = ", ".join(filter(None, (title[:_LONGEST_FACT] or "not listed", files, state)))
     return {f"phase {spelled(number)}": told}

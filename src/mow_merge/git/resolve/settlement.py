@@ -1,0 +1,149 @@
+"""Put a scene's questions, and write what comes of the answers as one step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+
+from mow_merge.config import Policy
+from mow_merge.core.model.report import Rule
+from mow_merge.core.model.three import Side
+from mow_merge.core.questions.asking import Question, in_place, leaders_of
+from mow_merge.core.questions.open_file import Answer, Part
+from mow_merge.core.questions.set_aside import set_aside
+from mow_merge.core.questions.settling import Settled, settled
+from mow_merge.git.ask.index import index_entry
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.worktree import as_stored, checked_out, tracked
+from mow_merge.git.resolve.recount import repair_after_answers
+from mow_merge.git.resolve.request import Request
+from mow_merge.git.resolve.scene import Scene, with_followers
+from mow_merge.git.resolve.standing import Loss, Refusal, Resolution, Standing, conflicts_left, questions_in
+from mow_merge.git.store import journal
+from mow_merge.git.store.merge_log import MergeLog
+
+ANSWERS_MESSAGE = "chore: settle the state after a merge"
+
+
+class Moment(Enum):
+    AT_STOP = auto()
+    AFTER_MERGE = auto()  # What is settled is staged, for the user to commit.
+    IN_LANDING = auto()  # The rebase is over, and what is settled is committed.
+
+
+class Settlement:
+    def __init__(
+        self,
+        repository: Repository,
+        policy: Policy,
+        request: Request,
+        branches: Mapping[Side, str],
+        moment: Moment,
+    ) -> None:
+        self._repository, self._policy, self._request = repository, policy, request
+        self._branches = branches
+        self._moment = moment
+
+    def of(self, gather: Callable[[], Scene]) -> Standing:
+        scene, dry_run = gather(), self._request.dry_run
+        questions = self._questions(scene)
+        answers = self._request.choose(questions, self._branches) if questions else {}
+        results = self._results(scene, questions, answers)
+        backups = {} if dry_run else self._write(scene, results)
+        files = {
+            path: Resolution(
+                path, done.file.merged.decisions + done.decisions, conflicts_left(done), backups.get(path)
+            )
+            for path, done in results.items()
+            if path in scene.files or done.decisions or done.file.merged.decisions
+        }
+        if not all(done.is_done for done in results.values()):
+            left = scene._replace(files={path: done.file for path, done in results.items()})
+            return Standing(
+                list(files.values()),
+                # The answers have moved the other markers, so those are read again.
+                self._questions(left if dry_run else gather()) if answers else questions,
+                [Loss(path, *done.shortfall[:2]) for path, done in results.items() if done.shortfall],
+                [Refusal(path, done.refusal) for path, done in results.items() if done.refusal],
+                self._branches,
+            )
+        if self._moment is Moment.AT_STOP and not dry_run and any(one.decisions for one in results.values()):
+            repairs = repair_after_answers(self._repository, self._policy, scene.operation, self._branches)
+            for path, decisions in repairs:
+                old = files.get(path, Resolution(path, [], []))
+                files[path] = old._replace(decisions=old.decisions + decisions)
+        return Standing(list(files.values()), branches=self._branches)
+
+    def _questions(self, scene: Scene) -> list[Question]:
+        """The paths narrow a question only once it has its id."""
+        narrowed = (
+            one._replace(parts=[part for part in one.parts if self._request.covers(part.clash.path)])
+            for one in questions_in(self._repository, self._policy, scene)
+        )
+        return [one for one in narrowed if one.parts]
+
+    def _results(
+        self, scene: Scene, questions: list[Question], answers: Mapping[Part, Answer]
+    ) -> dict[str, Settled]:
+        leaders, own, logged = (
+            leaders_of(questions, answers),
+            in_place(questions, answers),
+            scene.logged.texts,
+        )
+        # After a merge, `check` sees to the counts and to any damage.
+        setting = scene.setting if self._moment is Moment.AT_STOP else None
+        results = {}
+        for path, file in with_followers(self._repository, self._policy, scene, leaders).files.items():
+            if self._request.covers(path) or path in leaders:
+                done = settled(
+                    file, own, self._request.remedy, logged, self._policy, setting, leaders.get(path)
+                )
+                is_old_news = (
+                    file.is_edited and done.is_done and not (done.decisions or path in scene.unstaged)
+                )
+                if not (is_old_news or (done.refusal and setting is None)):
+                    results[path] = done
+        return results | dict(set_aside(questions, answers, results, self._texts_within, self._branches))
+
+    def _texts_within(self, path: str) -> dict[str, str]:
+        texts = ((one, as_stored(self._repository, one)) for one in tracked(self._repository, [path]))
+        return {one: text for one, text in texts if text is not None}
+
+    def _write(self, scene: Scene, results: Mapping[str, Settled]) -> dict[str, str]:
+        """The log comes first. Returns the backup of each file that may have held a person's edits."""
+        repository = self._repository
+        # No markers go into a file that git does not know to be in conflict.
+        ready = {
+            path: done for path, done in results.items() if done.is_done or self._moment is Moment.AT_STOP
+        }
+        self._log(scene, ready)
+        texts = {
+            path: done.file.text and checked_out(repository, path, done.file.text)
+            for path, done in ready.items()
+            if done.file.text != as_stored(repository, path)
+        }
+        step = journal.Step(texts, journal.present_texts(repository, texts))
+        if self._moment is Moment.IN_LANDING:
+            step = step._replace(commit=list(texts), message=ANSWERS_MESSAGE)
+        else:
+            untracked = (
+                scene.files.keys() - tracked(repository, list(scene.files)) if not scene.operation else ()
+            )
+            staged = (
+                (path, done.file) for path, done in ready.items() if done.is_done and path not in untracked
+            )
+            step = step._replace(
+                entries=[index_entry(repository, path, one.text, one.merged.mode) for path, one in staged]
+            )
+        backups = journal.take(repository, step).backups if texts or step.entries else {}
+        return {
+            path: one for path, one in backups.items() if ready[path].file.is_edited or not scene.operation
+        }
+
+    def _log(self, scene: Scene, results: Mapping[str, Settled]) -> None:
+        log = MergeLog(self._repository, branches=self._branches)
+        for path, done in results.items():
+            merged, known = done.file.merged, scene.logged.of(path)
+            new = [one for one in (*merged.decisions, *done.decisions) if one not in known]
+            if any(one.is_notable or one.rule is Rule.MANUAL for one in new):
+                log.save(path, merged.versions.map(lambda text: text or ""), new, conflicts_left(done))
