@@ -129,3 +129,36 @@ def test_a_rebase_follows_its_own_renumbered_entry(ledger):
         (5, "Dates drift", "fixed"),
         (6, "The logo blurs", "open"),
     ]
+
+
+@pytest.fixture
+def clashed(ledger):
+    """One side fixed the entry that the other waived, and each added one."""
+    ledger.mow("install")
+    ledger.commit()
+    ledger.git("switch", "-c", "feature")
+    for branch, command in (("feature", ("waive", "1", "Too rare")), ("main", ("fixed", "1"))):
+        ledger.git("switch", branch)
+        gsd(ledger, "windows", *command)
+        gsd(ledger, "windows", *append(f"Found on {branch}"))
+        ledger.commit()
+    ledger.git("merge", "feature", status=1)
+    return ledger
+
+
+@pytest.mark.parametrize(("side", "counts"), [("ours", (4, 0, 1, 5)), ("theirs", (4, 1, 0, 5))])
+def test_one_answer_keeps_the_table_and_the_entries_alike(clashed, side, counts):
+    [question] = clashed.mow_json("resolve", status=1)["questions"]
+    assert "both" not in question["options"]
+    clashed.mow("resolve", f"--{side}")
+    assert_counts(clashed, *counts)
+
+
+def test_restoring_brings_an_entry_back_into_the_json_too(clashed):
+    clashed.git("checkout", "--theirs", WINDOWS)
+    clashed.write(WINDOWS, clashed.read(WINDOWS).replace("Too rare", "Far too rare", 1))
+    assert "disagree about entry 1" in clashed.mow("resolve", status=1).stdout
+    clashed.write(WINDOWS, clashed.read(WINDOWS).replace("Too rare", "Far too rare"))
+    assert "Found on main" in clashed.mow("resolve", status=1).stdout
+    clashed.mow("resolve", "--restore")
+    assert_counts(clashed, 4, 1, 0, 5)

@@ -23,7 +23,17 @@ def log_files(repo):
 
 def test_json_holds_the_losing_values(merged):
     [entry] = merged.mow_json("log")["merges"]
-    assert list(entry) == ["id", "time", "path", "worktree", "head", "decisions", "conflicts", "branches"]
+    assert list(entry) == [
+        "id",
+        "time",
+        "path",
+        "worktree",
+        "head",
+        "decisions",
+        "conflicts",
+        "branches",
+        "resolution",
+    ]
     assert entry["branches"] == {"ours": "main", "theirs": "feature"}
     assert (entry["path"], entry["head"]) == (STATE, merged.git("rev-parse", "HEAD^"))
     [position] = [one for one in entry["decisions"] if one["where"] == "Current Position"]

@@ -139,6 +139,23 @@ def test_a_rival_report_is_taken_whole(repo, answer):
     assert answer == "both" or "checked part 89" in lost(repo)
 
 
+def test_an_edit_of_a_rival_report_is_set_aside_with_it(repo):
+    repo.diverge({REPORT: report("One")}, {REPORT: report("Another")})
+    repo.git("merge", "feature", status=1)
+    repo.write(REPORT, repo.read(REPORT).replace("Another checked part 7\n", "Another skipped part 7\n"))
+    repo.mow("resolve", "--both")
+    assert "skipped part 7" in repo.read(repo.git("ls-files", ".planning/set-aside"))
+
+
+@pytest.mark.parametrize("start", ["cherry-pick", "merge --squash", "merge"])
+def test_the_next_command_works_if_the_answer_leaves_nothing_to_commit(repo, start):
+    repo.commit({ROADMAP: START})
+    repo.diverge(OURS, {ROADMAP: [("Sign in", "Sign up")]})
+    repo.git(*start.split(), "feature", status=1)
+    run_as_printed(repo, repo.mow_json("resolve", "--ours")["next"])
+    assert repo.mow_json("resolve")["next"] is None
+
+
 @pytest.mark.parametrize(
     ("path", "base", "ours", "theirs"),
     [

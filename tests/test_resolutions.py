@@ -37,13 +37,12 @@ def take_whole(repo, side="theirs"):
     repo.git("add", ROADMAP)
 
 
-@pytest.mark.parametrize("goes_on_by_hand", [False, True])
+@pytest.mark.parametrize("by_hand", ["status", "rebase --continue", "commit --no-verify --no-edit"])
 @pytest.mark.parametrize("remedy", ["--restore", "--accept"])
-def test_land_stops_on_a_side_that_was_taken_whole(landing, remedy, goes_on_by_hand):
+def test_land_stops_on_a_side_that_was_taken_whole(landing, remedy, by_hand):
     before = landing.git("rev-parse", "main")
     take_whole(landing)
-    if goes_on_by_hand:
-        landing.git("rebase", "--continue")
+    landing.git(*by_hand.split())
     for _ in range(2):
         stop = landing.mow_json("land", status=1)
         assert stop["losses"] == [{"path": ROADMAP, "lacking": [OUR_LINE], "returned": [REMOVED_LINE]}]
@@ -116,6 +115,8 @@ def test_the_commit_hook_names_and_logs_the_lines(forked, start, side, line):
     take_whole(forked, side)
     assert line in forked.run("git", "commit", "--no-edit").stderr
     assert line in lost(forked)
+    run_as_printed(forked, forked.mow_json("resolve", "--restore")["next"])
+    assert_has_both_sides_work(forked.git("show", f"HEAD:{ROADMAP}"))
 
 
 def test_the_commit_hook_sees_a_merge_that_git_never_stopped_on(forked):
@@ -156,6 +157,55 @@ def test_a_side_that_was_taken_whole_is_restored_with_its_new_numbers(repo):
     assert "### Phase 4: Maps" in repo.mow("resolve", status=1).stdout
     repo.mow("resolve", "--restore")
     assert all(text in repo.read(ROADMAP) for text in ("Phase 4: Maps", "Phase 5: Billing"))
+
+
+@pytest.mark.parametrize("verb", ["merge", "rebase"])
+def test_a_loss_that_a_hook_saw_stops_a_later_landing(forked, verb):
+    forked.git("switch", "feature")
+    forked.git(verb, "main", status=1)
+    take_whole(forked, "ours" if verb == "merge" else "theirs")
+    forked.git(verb, "--continue")
+    forked.commit({ROADMAP: [("- Dark mode\n", "")]})
+    assert forked.mow_json("land", status=1)["losses"][0]["lacking"] == [OUR_LINE]
+    run_as_printed(forked, forked.mow_json("resolve", "--restore")["next"])
+    landed = forked.git("show", f"main:{ROADMAP}")
+    assert_has_both_sides_work(landed)
+    assert "Dark mode" not in landed
+
+
+def test_an_acceptance_ends_with_its_attempt(landing):
+    take_whole(landing)
+    landing.mow("resolve", "--accept")
+    landing.git("rebase", "--abort")
+    landing.mow("land", status=1)
+    take_whole(landing)
+    landing.git("rebase", "--continue")
+    assert landing.mow_json("land", status=1)["obstacle"] == "loss"
+
+
+def test_a_line_that_lost_in_one_file_must_stay_in_another(repo):
+    one, other = ".planning/ONE.md", ".planning/OTHER.md"
+    repo.commit(dict.fromkeys((one, other), "Review: none\n\nOwner: nobody\n"))
+    theirs = {one: [("none", "later")], other: [("nobody", "finance")]}
+    repo.diverge({path: [("none", "required")] for path in (one, other)}, theirs)
+    repo.git("merge", "feature", status=1)
+    repo.mow("resolve", "--theirs")
+    repo.git("checkout", "feature", "--", other)
+    assert repo.mow_json("resolve", status=1)["losses"][0]["lacking"] == ["Review: required"]
+
+
+def test_an_edit_beside_a_number_that_was_taken_twice_is_renumbered_too(repo):
+    def work(name, how):
+        phase = f"\n### Phase 4: {name}\n\n**Goal**: {name} works\n"
+        folder = f".planning/phases/04-{name.lower()}/04-CONTEXT.md"
+        return {ROADMAP: START.replace("Sign in", f"Sign in {how}") + phase, folder: f"# {name}\n"}
+
+    repo.commit({ROADMAP: START})
+    repo.diverge(work("Maps", "quickly"), work("Billing", "safely"))
+    repo.git("merge", "feature", status=1)
+    settle_by_hand(repo, "**Goal**: Sign in with one tap\n")
+    repo.mow("resolve")
+    assert all(text in repo.read(ROADMAP) for text in ("one tap", "Phase 4: Maps", "Phase 5: Billing"))
 
 
 def test_markers_that_were_committed_earlier_are_no_part_of_a_stop(forked):

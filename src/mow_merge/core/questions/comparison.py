@@ -20,7 +20,7 @@ from mow_merge.core.questions.clashes import Extent, hunks_of, is_text
 from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.questions.record import Excerpts, lines_of, settlements
 from mow_merge.core.text.likeness import ALIKE, text_likeness
-from mow_merge.core.text.markers import trimmed
+from mow_merge.core.text.markers import line_merge, settled, trimmed
 from mow_merge.core.text.saved_form import SavedForm, opened
 from mow_merge.errors import Unmergeable
 
@@ -88,12 +88,16 @@ class _Comparison:
         (ours, in_ours), (theirs, in_theirs) = map(self._read, options)
         self._missing = (in_ours & in_theirs) - own
         self._merged = in_ours | in_theirs
-        base, *others = (self._read(one)[1].keys() for one in inputs)
+        versions = [self._read(one) for one in inputs]
+        base, *others = (traits.keys() for _, traits in versions)
+        # The merge's own come first, so that they win a tie.
+        roots = (ours, theirs, *(root for root, _ in versions))
+        self._blocks = [node for root in roots for node in root.walk() if "\n" in node.text.strip()]
         self._removed = base - self._merged.keys()
         self._outdated = set().union(base, *others) - self._merged.keys()
         self.lacking: list[str] = []
         self.returned: list[str] = []
-        nearer = ours if (in_ours - own).total() <= (in_theirs - own).total() else theirs
+        nearer = ours if _distance(options[0], text) <= _distance(options[1], text) else theirs
         self.restored = format.text_of(self._mended(nearer, found))
 
     def _read(self, text: str) -> tuple[Node, Counter[Hashable]]:
@@ -134,6 +138,12 @@ class _Comparison:
         trait = self._traits.get(found)
         if self._format.is_data and due.children and due.kind.family != found.kind.family:
             return self._put_back(due) or found  # A list without members may have turned into a null.
+        if (
+            due.said != found.said
+            and trait not in self._merged
+            and (block := self._brought_up_to_date(due, found))
+        ):
+            return block
         if due.said == found.said or self._missing[self._traits.get(due)] <= 0:
             return found
         is_cut_short = set(lines_of(found.text)) < set(lines_of(due.text))
@@ -148,6 +158,24 @@ class _Comparison:
         return (
             found if is_one and (trait not in self._merged or self._format.is_data or due.children) else None
         )
+
+    def _brought_up_to_date(self, due: Node, found: Node) -> Node | None:
+        """A block of several lines may be an edit of one side's version, and so lack the other's lines."""
+        own = Counter(lines_of(found.text))
+        blocks = self._blocks if own.total() > 1 else []
+        origin = min(blocks, key=lambda node: _distance(node.text, found.text), default=None)
+        if origin is None or self._traits[origin] not in self._outdated:
+            return None
+        if _distance(origin.text, found.text) >= own.total():
+            return None  # It was written anew.
+        text = settled(
+            line_merge(Three(origin.text, found.text, due.text).map(opened)), lambda hunk: hunk.ours
+        )
+        gained = list((Counter(lines_of(text)) - own).elements())
+        if "\n".join(gained) in self._may_lack or not self._format.has_sections:
+            return None
+        self.lacking += gained
+        return self._format.with_text(found, text)
 
     def _put_back(self, node: Node) -> Node | None:
         is_lacking = self._lacks(node)
@@ -178,6 +206,11 @@ class _Comparison:
             return node.holding(children)
         self.returned[place:place] = _shown(node)
         return None
+
+
+def _distance(one: str, other: str) -> int:
+    lines, others = Counter(lines_of(one)), Counter(lines_of(other))
+    return (lines - others).total() + (others - lines).total()
 
 
 def _shown(node: Node) -> list[str]:

@@ -16,6 +16,8 @@ from mow_merge.core.verify.contradictions import new_contradictions
 
 # A line of seven "=" under a title of that length is the title's underline.
 _MARKER = re.compile(r"(?m)^(?:[<>|]{7,}(?: .*)?|(?<!^.{7}\n)={7})$")
+# These are the checks' codes for a file that its framework would refuse or misread.
+_REFUSED = ("doubled", "duplicate", "ledger")
 
 Faults = Callable[[str, str, ProjectPolicy], Iterable[tuple[Hashable, str]]]
 
@@ -55,9 +57,7 @@ def _damage(path: str, text: str, policy: ProjectPolicy) -> Iterator[tuple[Hasha
             yield key, problem + _places(nodes, text)
     yield from _doubled_records(project, path)
     for one in find_all(project):
-        if one.code.startswith(("doubled", "duplicate")) and (
-            one.severity is Severity.DAMAGE or '"' not in one.message
-        ):
+        if one.code.startswith(_REFUSED):
             yield one.message, one.message
 
 

@@ -92,7 +92,7 @@ class OpenFile(NamedTuple):
     def answered(self, answers: Mapping[Part, Answer]) -> tuple[OpenFile, list[Decision]]:
         """Only the markers are replaced, so an edit beside them stays."""
         own = [(part, answers[part]) for part in self.parts if part in answers]
-        decisions = [_recorded(part, answer) for part, answer in own]
+        decisions = [_recorded(part, answer, self.is_edited) for part, answer in own]
         text = opened(self.text or "")
         for part, answer in reversed(own):
             is_exact = part.clash.extent is Extent.DOCUMENT and not self.is_edited
@@ -169,7 +169,7 @@ def _text_of(part: Part, answer: Answer) -> str:
     return part.texts.of(answer.side)
 
 
-def _recorded(part: Part, answer: Answer) -> Decision:
+def _recorded(part: Part, answer: Answer, is_edited: bool) -> Decision:
     where, kept = part.clash.where, _text_of(part, answer)
     if isinstance(answer, Written):
         lost = "".join(part.texts.sides)
@@ -177,7 +177,7 @@ def _recorded(part: Part, answer: Answer) -> Decision:
     if answer is Option.BOTH:
         return Decision(where, Rule.MANUAL, Action.UNITED, "both were chosen", None, kept)
     texts = part.texts
-    if part.clash.extent is Extent.DOCUMENT:
+    if part.clash.extent is Extent.DOCUMENT and not is_edited:
         texts = part.clash.texts.map(lambda text: text or "")
     elif part.span is None and part.clash.texts.ours == part.clash.texts.theirs:
         return Decision(where, Rule.MANUAL, Action.UNITED, "it was kept as merged")

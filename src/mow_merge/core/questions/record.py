@@ -30,7 +30,11 @@ class Excerpts:
         self._joined = "\n".join(self._lines) if is_data else ""  # A line of data may hold many values.
 
     def __contains__(self, text: str) -> bool:
-        return all(line in self._lines or line in self._joined for line in lines_of(text))
+        return all(line in self._lines or self._is_within_a_line(line) for line in lines_of(text))
+
+    def _is_within_a_line(self, value: str) -> bool:
+        pattern = rf"(?:^|[,{{\[]) ?{re.escape(value)} ?(?:[,}}\]]|$)"
+        return value in self._joined and bool(re.search(pattern, self._joined, re.MULTILINE))
 
 
 def settlements(file: OpenFile) -> tuple[str, str]:

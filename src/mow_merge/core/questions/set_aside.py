@@ -26,12 +26,12 @@ class _Loser(NamedTuple):
 def set_aside(
     questions: Sequence[Question],
     answers: Mapping[Part, Answer],
+    files: Mapping[str, OpenFile],
     results: Mapping[str, Settled],
     texts_within: Callable[[str], Mapping[str, str]],
     branches: Mapping[Side, str],
 ) -> Iterator[tuple[str, Settled]]:
     """The files that these answers add and remove. `texts_within` gives the files at or below a path."""
-    files = {path: done.file for path, done in results.items()}
     for path, loser in dict(_losers(questions, answers, files, texts_within)).items():
         places = _places(path, branches.get(loser.side, loser.side))
         place = next(one for one in places if texts_within(one).get(one) in (None, loser.text))
@@ -59,13 +59,20 @@ def _losers(
             is_aside = sets_aside(question.kind, question.parts)
             if not isinstance(answer, Option) or (answer is Option.BOTH and not is_aside):
                 continue
-            side, text = answer.side.other, files[clash.path].merged.versions.of(answer.side.other)
+            side, text = answer.side.other, _version(files[clash.path], answer.side.other)
             if clash.rival and text is None:
                 yield from (
                     (path, _Loser(side, own, True)) for path, own in texts_within(clash.rival).items()
                 )
             elif text is not None and (clash.rival or answer is Option.BOTH):
                 yield clash.path, _Loser(side, text)
+
+
+def _version(file: OpenFile, side: Side) -> str | None:
+    """A side's text, with any edit that was made between its markers."""
+    if not file.is_edited:
+        return file.merged.versions.of(side)
+    return file.answered(dict.fromkeys(file.parts, Option(side)))[0].text
 
 
 def _places(path: str, branch: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ from mow_merge.config import Policy
 from mow_merge.core.model.address import shortened
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.files import Finding, Severity
+from mow_merge.core.project.tree import Changes
 from mow_merge.core.questions.comparison import Shortfall, shortfall
 from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.questions.record import hand_decisions
@@ -43,31 +44,37 @@ def staged_losses(repository: Repository, policy: Policy) -> Iterator[Finding]:
     plan = Plan(repository, operation, policy, partial(stopped_merge, repository))
     paths = settled_by_hand(repository, plan, ())
     staged, logged = indexed_texts(repository, set(paths)), Logged.at_stop(repository)
-    known = [*logged.texts, *moved_texts(repository, plan)]
-    log = MergeLog(repository, branches=side_names(repository, operation))
-    for path in paths:
-        merged, text = plan.project.files[path], staged.get(path)
-        is_unmoved = text is None and plan.project.origins.get(path) in plan.by_git.paths
-        if is_unmoved or first_marker(text or ""):
-            continue
-        file = OpenFile.finished(path, merged, text, policy)
-        short = shortfall(file, policy_for(policy, path), known)
-        loss = [loss_of(short, "it was committed so", UNREVIEWED)] if short else []
-        by_hand = hand_decisions(file, [*known, *(one.lost for one in loss)])
-        ruled = merged.decisions if text != merged.text and not merged.is_rearranged else []
-        new = [one for one in (*loss, *by_hand, *ruled) if one not in logged.of(path)]
-        log.save_if_notable(path, merged.versions.map(lambda text: text or ""), new, [])
-        if short:
-            yield _finding(path, short)
+    # `check --fix` moves a file that git left in its old place.
+    unmoved = {path for path in paths if plan.project.origins.get(path) in plan.by_git.paths} - staged.keys()
+    texts = {path: staged.get(path) for path in paths if path not in unmoved}
+    logged = logged._replace(excused=moved_texts(repository, plan))
+    yield from _losses(repository, policy, plan, texts, logged, logs=True)
 
 
-def committed_losses(repository: Repository, policy: Policy, plan: Plan) -> Iterator[Finding]:
-    texts = committed_by_hand(repository, plan)
-    logged = Logged.after(repository, plan).texts if texts else []
+def committed_losses(repository: Repository, policy: Policy, plan: Plan, *, logs: bool) -> Iterator[Finding]:
+    if texts := committed_by_hand(repository, plan):
+        yield from _losses(repository, policy, plan, texts, Logged.after(repository, plan), logs=logs)
+
+
+def _losses(
+    repository: Repository, policy: Policy, plan: Plan, texts: Changes, logged: Logged, *, logs: bool
+) -> Iterator[Finding]:
     for path, text in texts.items():
-        file = OpenFile.finished(path, plan.project.files[path], text, policy)
-        if not first_marker(text or "") and (short := shortfall(file, policy_for(policy, path), logged)):
+        if first_marker(text or ""):
+            continue
+        merged, known = plan.project.files[path], logged.texts(path)
+        file = OpenFile.finished(path, merged, text, policy)
+        if short := shortfall(file, policy_for(policy, path), known):
             yield _finding(path, short)
+        loss = [loss_of(short, "it was committed so", UNREVIEWED)] if short else []
+        by_hand = hand_decisions(file, [*known, *(one.lost for one in loss)]) if logs else []
+        ruled = merged.decisions if (loss or by_hand) and not merged.is_rearranged else []
+        new = [one for one in (*loss, *by_hand, *ruled) if one not in logged.of(path)]
+        if logs and any(one.is_notable for one in new):
+            head = repository.commit_of(plan.operation.commits.ours)
+            log = MergeLog(repository, head, side_names(repository, plan.operation))
+            blob = repository.store(text) if short and text else None
+            log.save(path, merged.versions.map(lambda one: one or ""), new, [], blob)
 
 
 def _finding(path: str, short: Shortfall) -> Finding:

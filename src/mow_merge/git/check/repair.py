@@ -47,7 +47,7 @@ def examine(repository: Repository, policy: Policy, since: str | None, *, of_hea
     due = amendment(repository, policy, plan) if plan else None
     texts = (committed_state if of_head else state_texts)(repository, policy)
     reports = [*_amended(due, is_fixed=False), *map(Report.of, finder(repository, policy, since)(texts))]
-    reports += map(Report.of, committed_losses(repository, policy, plan) if plan else ())
+    reports += map(Report.of, committed_losses(repository, policy, plan, logs=of_head) if plan else ())
     is_pending = journal.is_interrupted(repository)
     return reports + [Report(".", Severity.WARNING, "uncommitted", _INTERRUPTED, fixable=True)] * is_pending
 
@@ -73,7 +73,7 @@ def repair(
     with journal.turn(repository):
         plan = finished_plan(repository, policy, merged)
         due = amendment(repository, policy, plan) if plan else None
-        losses = list(committed_losses(repository, policy, plan)) if plan else []
+        losses = list(committed_losses(repository, policy, plan, logs=True)) if plan else []
         amended = due.changes if due else {}
         texts = (committed_state if commits else state_texts)(repository, policy)
         # The counts follow the files as they will be once they are amended.

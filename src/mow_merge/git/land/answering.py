@@ -9,7 +9,7 @@ from mow_merge.core.project.merge import MergedProject
 from mow_merge.core.questions.open_file import Option
 from mow_merge.git.ask.branches import current_branch
 from mow_merge.git.ask.config_file import read_policy
-from mow_merge.git.ask.operation import Operation, stopped
+from mow_merge.git.ask.operation import Operation, finished, stopped
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import as_landing
 from mow_merge.git.land.handover import Handover
@@ -18,40 +18,41 @@ from mow_merge.git.merge.commits import merge_commits
 from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.resolution import after_merge, at_stop, names
 from mow_merge.git.resolve.scene import before_rebase
-from mow_merge.git.resolve.settlement import ANSWERS_MESSAGE
+from mow_merge.git.resolve.settlement import ANSWERS_MESSAGE, Moment
 from mow_merge.git.resolve.standing import Resolution, Standing, conflicts_in, questions_in
 from mow_merge.git.resolve.stop import waiting
 
 
 def answer(repository: Repository, request: Request) -> tuple[Standing, str | None]:
     """Also returns the command that goes on once all is settled."""
-    landing, operation, stop = Handover.read(repository), stopped(repository), waiting(repository)
+    landing, operation = Handover.read(repository), stopped(repository)
     if landing and operation and (operation.branch, operation.tips[0]) == (landing.branch, landing.onto):
         with as_landing():
             return at_stop(repository, request._replace(target=landing.target)), landing.command
     standing = at_stop(repository, request)
-    if stop or standing.files:
-        return standing, stop.command if stop else "jj status" if Path(
-            repository.root, ".jj"
-        ).is_dir() else None
+    if stop := waiting(repository):
+        return standing, stop.command
+    if standing.files:
+        return standing, "jj status" if Path(repository.root, ".jj").is_dir() else None
     if landing and landing.branch == current_branch(repository):
-        request, unexamined = request._replace(target=landing.target), UnexaminedRebase(repository)
         with as_landing():
-            if landing.has_undone_rebase and landing.tip == repository.head():
-                return _before_rebase(repository, request, landing), landing.command
-            if found := unexamined.find():
-                head, standing = (
-                    repository.head(),
-                    after_merge(repository, request, found[0]),
-                )
-                if repository.head() != head:
-                    unexamined.begin(*found[0].tips)  # This commit answers only what it was asked.
-                return standing, landing.command
-    standing = after_merge(repository, request._replace(target=None), None)
-    is_changed = bool(standing.reasons) or bool(
-        standing.files and repository.records("diff", "--cached", "--name-only")
-    )
-    return standing, f'git commit --message "{ANSWERS_MESSAGE}"' if is_changed else None
+            standing = _in_landing(repository, request._replace(target=landing.target), landing)
+        if standing.files:
+            return standing, landing.command
+    standing = after_merge(repository, request, finished(repository), Moment.AFTER_MERGE)
+    is_due = standing.reasons or (standing.files and repository.records("diff", "--cached", "--name-only"))
+    return standing, f'git commit --message "{ANSWERS_MESSAGE}"' if is_due else None
+
+
+def _in_landing(repository: Repository, request: Request, landing: Handover) -> Standing:
+    head, unexamined = repository.head(), UnexaminedRebase(repository)
+    if landing.has_undone_rebase and landing.tip == head:
+        return _before_rebase(repository, request, landing)
+    rebase, _ = unexamined.find() or (None, None)
+    standing = after_merge(repository, request, rebase, Moment.IN_LANDING)
+    if rebase and repository.head() != head:
+        unexamined.begin(*rebase.tips)  # This commit answers only what it was asked.
+    return standing
 
 
 def unanswered(

@@ -37,6 +37,7 @@ from mow_merge.git.land.worktrunk import Worktrunk, conclude_squash
 from mow_merge.git.merge.commits import merge_commits
 from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.resolution import after_merge
+from mow_merge.git.resolve.settlement import Moment
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import has_every_commit, has_landed, note_successor
@@ -62,7 +63,7 @@ class Landing:
         self._rebase = Rebase(repository, means.git_options, means.tell, self._request)
         self._unexamined = UnexaminedRebase(repository)
         wait_for_orphans(repository)
-        tip = target.tip()
+        self._first_tip = tip = target.tip()
         branch = rebased_branch(repository, tip) or current_branch(repository)
         if branch is None:
             raise MowMergeError("HEAD is detached; put the work on a branch with `git switch --create NAME`")
@@ -105,8 +106,7 @@ class Landing:
                 if stop := self._rebase.finish():
                     raise stop
             rebase = self._last_rebase()
-            if rebase:
-                self._examine(rebase)
+            self._examine(rebase)
             commit_work_in_hand(repository, self._worktrunk, self.target.name)
             if rebase:
                 self._repair(rebase.commits.ours, rebase)
@@ -213,17 +213,20 @@ class Landing:
             return rebase
         return finished(self._repository) if rebased_onto(self._repository) else None
 
-    def _examine(self, rebase: Operation) -> None:
+    def _examine(self, rebase: Operation | None) -> None:
         """Git lets some disputes through unasked, and an answer may have left numbers that are wrong."""
         repository, policy = self._repository, read_policy(self._repository.root)
         is_answered = self._unexamined.is_answered()
         with journal.turn(repository):
-            standing = after_merge(repository, self._request, rebase)
+            standing = after_merge(repository, self._request, rebase, Moment.IN_LANDING, self._first_tip)
         if standing.losses:
-            self._unexamined.begin(*rebase.tips)
+            if rebase:
+                self._unexamined.begin(*rebase.tips)
             files = {one.path: standing.reasons[one.path] for one in standing.losses}
             raise Stopped(Obstacle.LOSS, files, standing._replace(questions=[]))
-        plan = None if is_answered else finished_plan(repository, policy, rebase)
+        if rebase is None or is_answered:
+            return
+        plan = finished_plan(repository, policy, rebase)
         due = plan and amendment(repository, policy, plan)
         if due and due.undecided:
             self._unexamined.hand_over(*rebase.tips)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,16 +24,18 @@ from mow_merge.git.store.successors import has_every_commit
 UNREVIEWED = "unreviewed"
 
 _LONGEST_REBASE = 2000
+_BY_HAND = re.compile(r"commit|[^:]*\(continue\)")
 _DIGITS = re.compile(r"\d+")
 
 
 class Logged(NamedTuple):
     entries: list[LogEntry]
-    excused: Sequence[str] = ()  # These texts are accounted for in some other way.
+    excused: Sequence[str] = ()  # These texts are accounted for in some other way, in every file.
+    excused_in: Mapping[str, Sequence[str]] = {}
 
     @classmethod
     def at_stop(cls, repository: Repository) -> Logged:
-        return cls(MergeLog(repository).made_on({repository.commit_of("HEAD")}, in_this_attempt=True))
+        return cls(MergeLog(repository).made_on({repository.commit_of("HEAD")}))
 
     @classmethod
     def after(cls, repository: Repository, plan: Plan) -> Logged:
@@ -42,14 +44,23 @@ class Logged(NamedTuple):
         heads = {ours, *repository.git("rev-list", "HEAD", f"^{ours}", f"^{theirs}").split()}
         # Whoever skips a commit of a rebase means to leave its work out.
         has_skipped = _is_rebase(repository, plan) and not has_every_commit(repository, ours, theirs, "HEAD")
-        own = [file.versions.theirs or "" for file in plan.project.files.values() if has_skipped]
-        return cls(MergeLog(repository).made_on(heads, in_this_attempt=False), own)
+        own = {path: [file.versions.theirs or ""] for path, file in plan.project.files.items() if has_skipped}
+        # A later commit of the rebase may have moved the file.
+        entries, origins = (
+            MergeLog(repository).made_on(heads),
+            {old: new for new, old in plan.project.origins.items()},
+        )
+        return cls(
+            [*entries, *(one._replace(path=origins[one.path]) for one in entries if one.path in origins)],
+            (),
+            own,
+        )
 
-    @property
-    def texts(self) -> list[str]:
-        decisions = [one for entry in self.entries for one in entry.decisions if one.ground != UNREVIEWED]
+    def texts(self, path: str) -> list[str]:
+        """The texts of a file whose fate is known."""
+        decisions = [one for one in self.of(path) if one.ground != UNREVIEWED]
         answers = (one.kept for one in decisions if one.rule is Rule.MANUAL)
-        return [*(one.lost for one in decisions), *answers, *self.excused]
+        return [*(one.lost for one in decisions), *answers, *self.excused, *self.excused_in.get(path, ())]
 
     def of(self, path: str) -> list[Decision]:
         return [one for entry in self.entries if entry.path == path for one in entry.decisions]
@@ -147,6 +158,7 @@ def _is_rebase(repository: Repository, plan: Plan) -> bool:
 
 
 def _has_stopped(repository: Repository) -> bool:
-    """Whether the last rebase went on from a stop."""
+    """Whether the last rebase went on from a stop, or somebody committed at one."""
     steps = (repository.ask("reflog", f"-{_LONGEST_REBASE}", "--format=%gs") or "").split("\n")
-    return any("(continue)" in step for step in takewhile(lambda step: "(start)" not in step, steps))
+    steps = list(dropwhile(lambda step: "(finish)" not in step, steps))
+    return any(map(_BY_HAND.match, takewhile(lambda step: "(start)" not in step, steps)))

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from mow_merge.config import Policy
-from mow_merge.core.merge import merge_file
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.three import Side
 from mow_merge.core.project.merge import MergedFile
+from mow_merge.core.questions.carrying import carried
 from mow_merge.core.text.markers import first_marker
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
@@ -78,10 +78,7 @@ class Rearrangement:
                 or (not by_git.tree and (first_marker(edit) or edit in file.originals))
             ):
                 continue
-            if origin in old and not (file.conflicts or first_marker(old[origin])):
-                both = merge_file(Three(old[origin], edit, file.text), path, self._policy)
-                edit = both.text if both.is_clean else edit
-            yield path, edit
+            yield path, carried(old[origin], edit, file) if origin in old else edit
 
     def _misplaced(self, plan: Plan) -> Iterator[tuple[str, MergedFile]]:
         """Where git has one path's own versions, the merge of that one file comes to the same."""

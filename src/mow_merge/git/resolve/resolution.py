@@ -46,15 +46,18 @@ def at_stop(repository: Repository, request: Request) -> Standing:
     return standing._replace(files=list(files.values()))
 
 
-def after_merge(repository: Repository, request: Request, landed: Operation | None) -> Standing:
-    """Without a landing's rebase, this goes by the merge or rebase that made HEAD."""
+def after_merge(
+    repository: Repository,
+    request: Request,
+    merged: Operation | None,
+    moment: Moment,
+    since: str | None = None,
+) -> Standing:
+    """Without an operation, only the losses that a hook logged are seen to, in the commits since one."""
     policy = read_policy(repository.root)
-    plan = finished_plan(repository, policy, landed)
-    if plan is None:
-        return Standing()
-    moment = Moment.IN_LANDING if landed else Moment.AFTER_MERGE
-    settlement = Settlement(repository, policy, request, names(repository, request, plan.operation), moment)
-    return settlement.of(partial(scene.after_merge, repository, policy, plan))
+    plan = finished_plan(repository, policy, merged) if merged else None
+    settlement = Settlement(repository, policy, request, names(repository, request, merged), moment)
+    return settlement.of(partial(scene.after_merge, repository, policy, plan, since))
 
 
 def names(repository: Repository, request: Request, operation: Operation | None) -> dict[Side, str]:

@@ -28,6 +28,7 @@ from mow_merge.git.check.amendment import amendment
 from mow_merge.git.merge.circumstances import in_context
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.merge.resolutions import LeftByGit, Logged, committed_by_hand, moved_texts, settled_by_hand
+from mow_merge.git.merge.unreviewed import unreviewed
 from mow_merge.git.store.rewriter import mode_of
 
 _NO_BASE = "its markers hold no base, so an item that one side removed within them is back"
@@ -108,16 +109,35 @@ def at_stop(
     return Scene(files, plan.operation if plan else None, plan.project if plan else None, logged, unstaged)
 
 
-def after_merge(repository: Repository, policy: Policy, plan: Plan) -> Scene:
+def after_merge(repository: Repository, policy: Policy, plan: Plan | None, since: str | None) -> Scene:
     """Git lets some disputes through unasked, and a resolution may have been committed unseen."""
+    files, logged = _in_last_merge(repository, policy, plan) if plan else ({}, Logged([]))
+    earlier = {
+        file.path: (file, excused)
+        for file, excused in unreviewed(repository, policy, since)
+        if file.path not in files
+    }
+    for path, (file, _) in earlier.items():
+        # The plan also knows the texts as they were before any renumbering.
+        planned = plan.project.files.get(path) if plan else None
+        is_same_merge = planned and planned.versions == file.merged.versions
+        files[path] = file._replace(merged=planned) if planned and is_same_merge else file
+    logged = logged._replace(
+        excused_in={**logged.excused_in, **{path: one for path, (_, one) in earlier.items()}}
+    )
+    return Scene(
+        dict(sorted(files.items())), plan.operation if plan else None, plan.project if plan else None, logged
+    )
+
+
+def _in_last_merge(repository: Repository, policy: Policy, plan: Plan) -> tuple[dict[str, OpenFile], Logged]:
     due, planned = amendment(repository, policy, plan), plan.project.files
     files = {
         path: OpenFile.finished(path, planned[path], text, policy)
         for path, text in committed_by_hand(repository, plan).items()
     }
     files |= {path: _unwritten(path, planned[path], policy) for path in (due.unasked if due else ())}
-    logged = Logged.after(repository, plan) if files else Logged([])
-    return Scene(dict(sorted(files.items())), plan.operation, plan.project, logged)
+    return files, Logged.after(repository, plan) if files else Logged([])
 
 
 def before_rebase(project: MergedProject, operation: Operation, policy: Policy) -> Scene:

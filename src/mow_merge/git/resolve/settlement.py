@@ -85,25 +85,23 @@ class Settlement:
     def _results(
         self, scene: Scene, questions: list[Question], answers: Mapping[Part, Answer]
     ) -> dict[str, Settled]:
-        leaders, own, logged = (
-            leaders_of(questions, answers),
-            in_place(questions, answers),
-            scene.logged.texts,
-        )
+        leaders, own = leaders_of(questions, answers), in_place(questions, answers)
         # After a merge, `check` sees to the counts and to any damage.
         setting = scene.setting if self._moment is Moment.AT_STOP else None
-        results = {}
+        results, logged = {}, scene.logged.texts
         for path, file in with_followers(self._repository, self._policy, scene, leaders).files.items():
             if self._request.covers(path) or path in leaders:
                 done = settled(
-                    file, own, self._request.remedy, logged, self._policy, setting, leaders.get(path)
+                    file, own, self._request.remedy, logged(path), self._policy, setting, leaders.get(path)
                 )
                 is_old_news = (
                     file.is_edited and done.is_done and not (done.decisions or path in scene.unstaged)
                 )
-                if not (is_old_news or (done.refusal and setting is None)):
+                if not (is_old_news or (done.refusal and not (setting or done.decisions))):
                     results[path] = done
-        return results | dict(set_aside(questions, answers, results, self._texts_within, self._branches))
+        return results | dict(
+            set_aside(questions, answers, scene.files, results, self._texts_within, self._branches)
+        )
 
     def _texts_within(self, path: str) -> dict[str, str]:
         texts = ((one, as_stored(self._repository, one)) for one in tracked(self._repository, [path]))

@@ -17,15 +17,18 @@ _SIGNS = {
     "MERGE_HEAD": "merge",
     "SQUASH_MSG": "commit",
 }
+_OPTIONS = {"commit": ("", "--allow-empty"), "merge": ("--continue",) * 2, "rebase": ("--continue",) * 2}
 
 
 class Waiting(NamedTuple):
     verb: str  # After a squash, this is "commit".
+    is_emptied: bool  # Nothing is left to commit, which most commands refuse to go on from.
 
     @property
     def command(self) -> str:
         """It opens no editor, since the caller may have no terminal."""
-        return f"git -c core.editor=true {self.verb}{' --continue' * (self.verb != 'commit')}"
+        usual, if_emptied = _OPTIONS.get(self.verb, ("--continue", "--skip"))
+        return f"git -c core.editor=true {self.verb} {if_emptied if self.is_emptied else usual}".strip()
 
 
 def waiting(repository: Repository) -> Waiting | None:
@@ -34,5 +37,5 @@ def waiting(repository: Repository) -> Waiting | None:
     for sign, verb in _SIGNS.items():
         # A reftable repository keeps some of these as refs, and not as files.
         if (folder / sign).exists() or (sign.endswith("_HEAD") and repository.commit_of(sign)):
-            return Waiting(verb)
+            return Waiting(verb, not repository.records("diff", "--cached", "--name-only"))
     return None

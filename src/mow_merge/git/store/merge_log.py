@@ -21,7 +21,7 @@ from mow_merge.git.ask.repository import Repository
 if TYPE_CHECKING:
     from mow_merge.core.project.merge import MergedFile
 
-# Version 1 lacks the decisions' `ground`, and is read as it is. `branches` and `attempt` may be missing.
+# Version 1 lacks the decisions' `ground`, and is read as it is. Later keys may be missing.
 VERSION = 2
 MAX_AGE = 90 * 24 * 3600
 MAX_SIZE = 100 * 2**20
@@ -42,6 +42,7 @@ class LogEntry(NamedTuple):
     decisions: list[Decision]
     conflicts: list[Conflict]
     branches: Mapping[Side, str] = {}  # A side whose name is not known is left out.
+    resolution: str | None = None  # This is the blob of a resolution that a hook found lacking.
 
 
 class MergeLog:
@@ -56,7 +57,12 @@ class MergeLog:
         self.unreadable: list[str] = []  # `entries` had to pass over these files.
 
     def save(
-        self, path: str, inputs: Three[str], decisions: Sequence[Decision], conflicts: Sequence[Conflict]
+        self,
+        path: str,
+        inputs: Three[str],
+        decisions: Sequence[Decision],
+        conflicts: Sequence[Conflict],
+        resolution: str | None = None,
     ) -> str:
         now, id_ = time.time_ns(), os.urandom(4).hex()
         entry = LogEntry(
@@ -68,6 +74,7 @@ class MergeLog:
             list(decisions),
             list(conflicts),
             dict(self._branches),
+            resolution,
         )
         stored = {"version": VERSION, **as_json(entry), "attempt": self._attempt}
         text = f"{json.dumps(stored)}\n{json.dumps(inputs._asdict())}\n"
@@ -100,16 +107,19 @@ class MergeLog:
         """
         repository = self._repository
         since = (repository.ask("rev-list", "ORIG_HEAD..") or "").split()
-        return self.made_on({repository.commit_of("ORIG_HEAD"), *since}, in_this_attempt=True)
+        return self.made_on({repository.commit_of("ORIG_HEAD"), *since})
 
-    def made_on(self, heads: Container[str | None], *, in_this_attempt: bool) -> list[LogEntry]:
+    def of_this_worktree(self) -> list[LogEntry]:
+        return [entry for entry in islice(self.entries(), _RECENT) if entry.worktree == self._repository.root]
+
+    def made_on(self, heads: Container[str | None]) -> list[LogEntry]:
         """This worktree's entries. A merge that was aborted ran on the same commit as the next one."""
         return [
             entry
             for entry, attempt in islice(self._with_attempts(), _RECENT)
             if entry.worktree == self._repository.root
             and entry.head in heads
-            and (not in_this_attempt or attempt in (None, self._attempt))
+            and attempt in (None, self._attempt)
         ]
 
     @cached_property
