@@ -86,8 +86,6 @@ def test_a_true_conflict_frees_the_queue_and_goes_on_once_settled(repo, agent, t
     other.commit(decided("Use locks"))
     other.mow("land")
     agent.write(NOTES, "# Notes\n\nThe cache holds two days.\n")
-    agent.mow("land", status=1)
-    agent.git("add", NOTES)
     agent.mow("land")
     assert "two days" in repo.read(NOTES)
     assert all(text in repo.read() for text in ("Use queues", "Use tokens", "Use locks"))

@@ -70,6 +70,25 @@ def test_the_numbers_follow_past_a_conflict_on_the_removed_phase(repo, work):
     assert "docs(40): decide on tiles" in repo.git("log", "--format=%s")
 
 
+@pytest.mark.parametrize("how", ["land", "merge"])
+def test_a_removed_phase_comes_back_with_its_files_under_the_next_number(repo, work, how):
+    work.commit(GOAL | {STRAY: "# Mail by SMTP\n"})
+    remove_mail(repo)
+    if how == "land":
+        for _ in range(3):
+            if not work.mow("land", status=None).returncode:
+                break
+            work.mow("resolve", "--theirs")
+    else:
+        repo.git("merge", "work", status=1)
+        repo.mow("resolve", "--theirs")
+    assert "Phase 41: Mail" in repo.git("show", f":{ROADMAP}")
+    assert repo.git("ls-files", ".planning/phases/4*").split() == [
+        file(40, "maps", "CONTEXT"),
+        file(41, "mail", "CONTEXT"),
+    ]
+
+
 @pytest.mark.parametrize("is_reworded", [False, True])
 def test_old_numbers_do_not_pass_a_conflict_that_was_settled_by_hand(repo, work, is_reworded):
     work.commit(GOAL)

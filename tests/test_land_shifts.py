@@ -1,5 +1,7 @@
 """The target removed a numbered thing and closed the gap, while the branch kept the old numbers."""
 
+import re
+
 import pytest
 
 from support.landing import NOTES, decided
@@ -77,19 +79,16 @@ def test_no_commit_keeps_a_made_up_number(repo, work):
     assert not repo.git("log", "--oneline", "-SPhase 9000", f"{before}..")
 
 
-def test_an_answer_that_keeps_a_made_up_number_stops(repo, work):
+def test_a_removed_phase_that_an_answer_keeps_takes_the_next_number(repo, work):
     work.commit({ROADMAP: [("Maps works", "Maps works offline")]})
     remove_mail(repo)
-    before = repo.commit({ROADMAP: [("Maps works", "Maps works online")]})
+    repo.commit({ROADMAP: [("Maps works", "Maps works online")]})
     work.mow("land", status=1)
     work.git("checkout", "--theirs", ROADMAP)
     work.git("add", ROADMAP)
     work.mow("resolve", "--accept")
-    assert "90000 stands for" in work.mow("land", status=1).stdout
-    assert repo.git("rev-parse", "main") == before
-    work.commit({ROADMAP: phases("Maps").replace("works", "works offline")})
-    work.mow("land")
-    assert "Maps works offline" in repo.read(ROADMAP)
+    assert "which is now 41" in work.mow("land").stdout
+    assert re.findall(r"Phase (\d+): (\w+)", repo.read(ROADMAP))[-2:] == [("41", "Mail"), ("40", "Maps")]
 
 
 def test_every_commit_follows_a_decision_that_the_target_renumbered(empty):

@@ -296,16 +296,12 @@ def test_a_count_follows_the_answer(repo):
 
 
 def test_the_position_is_true_after_an_answer(empty):
-    case = case_named("count-takes-in-the-plans-of-both-sides")
-    case["config"] = '[files."STATE.md".sections]\n"Current Position" = "manual"\n'
-    case["ours"] = {
-        "STATE.md": [("Ready to execute", "Executing"), ("1 of 3", "2 of 3")],
-        "phases/01-accounts/01-01-SUMMARY.md": "# Done\n",
-    }
-    case["theirs"] = {"STATE.md": [("Ready to execute", "In progress")]}
-    diverged(empty, case)
+    ours = {"STATE.md": [("1 of 3", "2 of 3"), ("in cents", "in euros")]}
+    ours["phases/01-accounts/01-01-SUMMARY.md"] = "# Done\n"
+    diverged(empty, {"project": True, "ours": ours, "theirs": {"STATE.md": [("in cents", "in pence")]}})
     empty.git("merge", "feature", status=1)
-    empty.mow("resolve", "--theirs")
+    empty.git("checkout", "--theirs", STATE)
+    empty.mow("resolve", "--accept")
     assert "Plan: 2 of 3" in empty.git("show", f":{STATE}")
     assert "Nothing to resolve" in empty.mow("resolve").stdout
 

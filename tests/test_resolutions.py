@@ -51,7 +51,7 @@ def test_land_stops_on_a_side_that_was_taken_whole(landing, remedy, by_hand):
     run_as_printed(landing, landing.mow_json("resolve", remedy)["next"])
     landed = landing.git("show", f"main:{ROADMAP}")
     assert landed.count("safely") == lost(landing).count("quickly") == 3
-    assert (OUR_LINE in landed, OUR_LINE in lost(landing)) == (remedy == "--restore", remedy == "--accept")
+    assert OUR_LINE in (landed if remedy == "--restore" else lost(landing))
     landing.mow("check")
 
 

@@ -66,7 +66,9 @@ class Editor:
     def _rewriting(self, lineage, apply):
         """The node may no longer be recognised, so nothing in it is left for other edits."""
         node = lineage[-1]
-        return Edit(apply, {*_keys(nodes(node)), ("lost", self.side, node.key)}, _keys(lineage[:-1]))
+        # It may be new work, which a tick of the task above it did not mean.
+        needs = {*_keys(lineage[:-1]), *(("ticked", key) for key in _keys(lineage[:-1]))}
+        return Edit(apply, {*_keys(nodes(node)), ("lost", self.side, node.key)}, needs)
 
     @staticmethod
     def _setting(lineage, **fields):

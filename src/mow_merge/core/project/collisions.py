@@ -74,7 +74,7 @@ def _colliding(
 def _taken(draft: Draft, series: Series) -> set[Label]:
     projects = map(draft.project, (*draft.versions, *(draft.history.span or ())))
     labels = (label for one in projects for label in (*series.by_label(one), *series.retired(one)))
-    made_up = {number for _, number in draft.stand_ins}
+    made_up = {one.number for one in draft.stand_ins}
     return {label for label in labels if made_up.isdisjoint(label.parts)}
 
 

@@ -13,6 +13,7 @@ from mow_merge.core.policy.project_policy import ProjectPolicy
 from mow_merge.core.project.disputes import FileDispute
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.revival import StandIn
 from mow_merge.core.project.tree import Changes, Texts, Tree
 
 # Each path has the texts that some commits gave it, the latest first. None is a removal.
@@ -47,7 +48,7 @@ class Draft(NamedTuple):
     notes: tuple[tuple[str, Decision], ...] = ()
     renumberings: tuple[Renumbering, ...] = ()  # These were made on the incoming side.
     disputes: tuple[FileDispute, ...] = ()  # Of several about one path, the last counts.
-    stand_ins: tuple[tuple[str, str], ...] = ()  # Each path's versions hold this made-up number.
+    stand_ins: tuple[StandIn, ...] = ()
     has_shifted: bool = False  # The incoming side gave another number to a thing that the target has.
     # If some renumbered work has landed already, these are the versions of its files that did.
     landed: Changes | None = None

@@ -18,6 +18,7 @@ from mow_merge.core.project.doubles import dispute_doubled_names
 from mow_merge.core.project.draft import Draft, History, versions_at
 from mow_merge.core.project.moves import follow_moves, moves_in
 from mow_merge.core.project.renumbering import Renumbering
+from mow_merge.core.project.revival import StandIn
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.project.shifts import follow_shifts
 from mow_merge.core.project.tree import LINK, PLAIN, Changes, Texts, Tree
@@ -46,8 +47,7 @@ class MergedProject(NamedTuple):
     landed: Changes  # These versions of its renumbered files are in the target already.
     origins: Mapping[str, str]  # Each file that the merge moved had this path on its side.
     has_shifted: bool  # The incoming side gave another number to a thing that the target has.
-    # Each path's versions hold this made-up number, which must not stay.
-    stand_ins: tuple[tuple[str, str], ...]
+    stand_ins: tuple[StandIn, ...]
     setting: Setting  # Its projects are the three versions, lined up.
 
 

@@ -109,15 +109,14 @@ def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: T
     if not (warnings or _concerns(draft, mover.other, steps)):
         return draft._replace(disputes=(*draft.disputes, *disputes))
     followed = followed._replace(
-        disputes=(*draft.disputes, *disputes), stand_ins=(*draft.stand_ins, *stand_ins.numbers())
+        disputes=(*draft.disputes, *disputes), stand_ins=(*draft.stand_ins, *stand_ins.each())
     )
     for path, warning in warnings:
         followed = followed.noting(shift.path(path), Action.WARNED, warning)
     # At a stop in somebody else's rebase, each pick follows for itself.
     if mover is not draft.incoming and draft.history.span is None:
         # Where a person must decide, the made-up number shows which lines to decide on.
-        is_disputed = any(one.path in stand_ins.lists for one in disputes)
-        parking = steps[0] if is_disputed else stand_ins.in_old_lines(steps[0])
+        parking = steps[0] if disputes else stand_ins.in_old_lines(steps[0])
         followed = followed._replace(renumberings=(*followed.renumberings, parking, steps[1]))
     said = ", ".join(f"{series.name(old)} to {series.spelled(new)}" for old, new in found.items())
     reason = f"{mover} renumbered {said}, so the work of {mover.other} follows"

@@ -15,15 +15,14 @@ from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.disputes import FileDispute, entries_naming
 from mow_merge.core.project.draft import Draft, versions_at
 from mow_merge.core.project.renumbering import Renumbering, stripped_lines
+from mow_merge.core.project.revival import FIRST_STAND_IN, StandIn
 from mow_merge.core.project.series import Label, Moves, Series, Things, children_along
 from mow_merge.core.project.tree import Tree
-
-_FIRST = 90_000
 
 
 def made_up(removed: Iterable[Label], text: str = "") -> Moves:
     """A label for each, with a number that the text lacks."""
-    unused = (number for number in count(_FIRST) if str(number) not in text)
+    unused = (number for number in count(FIRST_STAND_IN) if str(number) not in text)
     return {old: Label(old.scope, (*old.number[:-1], (next(unused), ""))) for old in sorted(removed)}
 
 
@@ -64,9 +63,13 @@ class StandIns:
 
         return renumbering._replace(text=text)
 
-    def numbers(self) -> Iterator[tuple[str, str]]:
-        """Each list, with each number that must not stay in it."""
-        return ((path, _digits(label)) for path in sorted(self.lists) for label in self._labels.values())
+    def each(self) -> Iterator[StandIn]:
+        remaining = self._draft.trees.of(self._remover)
+        for label, renumbering, _ in self._with_reasons():
+            files = frozenset(
+                one for one in self._other if renumbering.path(one) != one and one not in remaining
+            )
+            yield StandIn(self._series, self._removed[label][0].path, label, self._labels[label], files)
 
     def disputes(self, followed: Draft) -> list[FileDispute]:
         """The other side worked in a removed thing's files, or would keep it in a list or a record."""
@@ -84,7 +87,7 @@ class StandIns:
                 author=author,
                 entries=entries_naming(renumbering, path, projects.of(author), projects.base),
             )
-            for label, renumbering, reason in self._each()
+            for label, renumbering, reason in self._with_reasons()
             for path in self._changed
             if renumbering.path(path) != path
             or _digits(self._labels[label]) in merged.get(path, "")
@@ -94,7 +97,7 @@ class StandIns:
     def warnings(self) -> list[tuple[str, str]]:
         """A mere mention, in prose or a commit's scope, must not keep the rest from following."""
         side, found = self._remover.other, []
-        for label, renumbering, reason in self._each():
+        for label, renumbering, reason in self._with_reasons():
             naming = (
                 one for one in self._changed if not self._is_data(one) and self._names(renumbering, one)
             )
@@ -123,7 +126,7 @@ class StandIns:
             return False
         return renumbering.of(Tree({path: self._other[path]}), self._base).texts[path] != self._other[path]
 
-    def _each(self) -> Iterator[tuple[Label, Renumbering, str]]:
+    def _with_reasons(self) -> Iterator[tuple[Label, Renumbering, str]]:
         for label, stand_in in self._labels.items():
             reason = f"{self._remover} removed {self._series.name(label)}, and gave its number to another"
             yield label, self._series.renumbering({label: stand_in}, [self._base, self._other]), reason

@@ -9,12 +9,10 @@ from typing import NamedTuple
 
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
-from mow_merge.core.model.three import Side, Three
-from mow_merge.core.project.merge import MergedFile
+from mow_merge.core.model.three import Side
 from mow_merge.core.questions.asking import Question, sets_aside
 from mow_merge.core.questions.open_file import Answer, OpenFile, Option, Part
-from mow_merge.core.questions.settling import Settled
-from mow_merge.core.text.markers import Style
+from mow_merge.core.questions.settling import Settled, written
 
 
 class _Loser(NamedTuple):
@@ -37,14 +35,14 @@ def set_aside(
         place = next(one for one in places if texts_within(one).get(one) in (None, loser.text))
         reason = f"the version of {loser.side} is kept as {place}"
         note = Decision(WHOLE_FILE, Rule.MANUAL, Action.MOVED, reason, kept=loser.text)
-        yield place, _written(place, loser.text, [])
+        yield place, written(place, loser.text, [])
         done = results.get(path)
         if done and not loser.leaves:
             # The answer loses nothing, so its record must not say so.
             rest = [one._replace(lost="") if one.lost == loser.text else one for one in done.decisions]
             yield path, done._replace(decisions=[*rest, note])
         else:
-            yield path, _written(path, None, [note])
+            yield path, written(path, None, [note])
 
 
 def _losers(
@@ -82,8 +80,3 @@ def _places(path: str, branch: str) -> Iterator[str]:
     name = re.sub(r"[^\w-]+", "-", branch).strip("-") or "other"
     for copy in count(1):
         yield f"{top[0]}set-aside/{name}{f'-{copy}' * (copy > 1)}/{path[top.end() :]}.txt"
-
-
-def _written(path: str, text: str | None, decisions: list[Decision]) -> Settled:
-    merged = MergedFile(Three(None, None, None), text, [], [], is_rearranged=True)
-    return Settled(OpenFile(path, merged, text, Style(), False, [], []), decisions)

@@ -11,6 +11,7 @@ from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
+from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.questions.comparison import Shortfall, shortfall
 from mow_merge.core.questions.faults import refusal
@@ -77,6 +78,12 @@ def settled(
         text, corrections = recounted(file.text, versions, file.path, rules, setting)
         file, decisions = file._replace(text=text), decisions + corrections
     return Settled(file, decisions)
+
+
+def written(path: str, text: str | None, decisions: list[Decision]) -> Settled:
+    """A file that was in no clash, but that an answer adds, changes or removes."""
+    merged = MergedFile(Three(None, None, None), text, [], [], is_rearranged=True)
+    return Settled(OpenFile(path, merged, text, markers.Style(), False, [], []), decisions)
 
 
 def loss_of(short: Shortfall, fate: str, ground: str = "") -> Decision:

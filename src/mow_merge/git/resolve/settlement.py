@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from enum import Enum, auto
 
 from mow_merge.config import Policy
-from mow_merge.core.model.report import Rule
+from mow_merge.core.model.address import WHOLE_FILE
+from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side
+from mow_merge.core.policy.project_policy import is_state
+from mow_merge.core.project.revival import revived
+from mow_merge.core.project.tree import Texts
 from mow_merge.core.questions.asking import Question, in_place, leaders_of
 from mow_merge.core.questions.open_file import Answer, Part
 from mow_merge.core.questions.set_aside import set_aside
-from mow_merge.core.questions.settling import Settled, settled
+from mow_merge.core.questions.settling import Settled, settled, written
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import as_stored, checked_out, tracked
@@ -67,12 +71,35 @@ class Settlement:
                 [Refusal(path, done.refusal) for path, done in results.items() if done.refusal],
                 self._branches,
             )
-        if self._moment is Moment.AT_STOP and not dry_run and any(one.decisions for one in results.values()):
-            repairs = repair_after_answers(self._repository, self._policy, scene.operation, self._branches)
-            for path, decisions in repairs:
-                old = files.get(path, Resolution(path, [], []))
-                files[path] = old._replace(decisions=old.decisions + decisions)
+        is_answered = any(one.decisions for one in results.values())
+        for path, decisions in () if dry_run else self._afterwards(scene, is_answered=is_answered):
+            old = files.get(path, Resolution(path, [], []))
+            files[path] = old._replace(decisions=old.decisions + decisions)
         return Standing(list(files.values()), branches=self._branches)
+
+    def _afterwards(self, scene: Scene, *, is_answered: bool) -> Iterator[tuple[str, list[Decision]]]:
+        """What follows from the answers in other places, once none is open."""
+        repository, stand_ins = self._repository, scene.project.stand_ins if scene.project else ()
+        is_due = any(one.number in (as_stored(repository, one.path) or "") for one in stand_ins)
+        if is_due and self._moment is not Moment.AFTER_MERGE:
+            paths = (path for path in repository.records("ls-files") if is_state(self._policy, path))
+            old: Texts = {
+                path: text
+                for path, text in journal.present_texts(repository, paths).items()
+                if text is not None
+            }
+            for new, path, reason in revived(old, stand_ins, self._policy):
+                note = Decision(
+                    WHOLE_FILE, Rule.THREE_WAY, Action.RENUMBERED, reason, ground=Action.RENUMBERED
+                )
+                changed = (one for one in sorted({*old, *new}) if old.get(one) != new.get(one))
+                self._write(
+                    scene, {one: written(one, new.get(one), [note] * (one == path)) for one in changed}
+                )
+                yield path, [note]
+                old = new
+        if is_answered and self._moment is Moment.AT_STOP:
+            yield from repair_after_answers(repository, self._policy, scene.operation, self._branches)
 
     def _questions(self, scene: Scene) -> list[Question]:
         """The paths narrow a question only once it has its id."""
