@@ -9,7 +9,9 @@ import click
 from mow_merge.commands.messages import counted, named
 from mow_merge.commands.questions import ACCEPT, RESTORE
 from mow_merge.commands.terminal import json_option, show, show_json, verdict_of
-from mow_merge.core.model.report import Decision
+from mow_merge.core.model.address import WHOLE_FILE
+from mow_merge.core.model.choice import Ground
+from mow_merge.core.model.report import Decision, Rule
 from mow_merge.core.project.files import Severity
 from mow_merge.core.summary import by_weight, routine_note
 from mow_merge.errors import MowMergeError
@@ -82,7 +84,18 @@ def _fork_point(repository: Repository, name: str) -> str:
 def overrides(merges: Sequence[LogEntry]) -> tuple[list[tuple[LogEntry, Decision]], int]:
     """What matters first, and the number of routine ones. One may be in the log twice."""
     latest = {(entry.path, one): (entry, one) for entry in reversed(merges) for one in entry.decisions}
-    return by_weight(latest.values(), lambda found: found[1])
+    # An answer about a place takes the place of what a rule had decided there.
+    answered = {
+        (entry.head, entry.path, one.where): entry.id
+        for entry, one in latest.values()
+        if one.winner and one.where != WHOLE_FILE and (one.rule is Rule.MANUAL or one.ground == Ground.ANSWER)
+    }
+    standing = (
+        (entry, one)
+        for entry, one in latest.values()
+        if one.rule is Rule.MANUAL or answered.get((entry.head, entry.path, one.where), entry.id) == entry.id
+    )
+    return by_weight(standing, lambda found: found[1])
 
 
 def show_overrides(merges: Sequence[LogEntry]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import partial
 
@@ -19,7 +20,7 @@ from mow_merge.core.model.address import WHOLE_FILE, shown
 from mow_merge.core.model.choice import Choice, Dispute, Ground, Take, Verdict
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.report import Action, Conflict, Decision, Result
-from mow_merge.core.model.statements import Assessment
+from mow_merge.core.model.statements import Assessment, Derivation, Figure
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome, refused
 from mow_merge.core.policy.file_policy import FilePolicy
@@ -79,6 +80,8 @@ def recounted(
     try:
         format, _, documents = _parsed(texts, path, policy)
         format, _ = _assessed(format, documents, path, setting)
+        recount = tuple(partial(_unless_repeated, derivation) for derivation in format.policy.recount)
+        format = format.with_policy(format.policy._replace(recount=recount))
         derived = derive(format.read(opened(text)), documents, format)
     except Unmergeable:
         return text, []
@@ -86,12 +89,19 @@ def recounted(
     return SavedForm.of(text).around(format.text_of(derived.root)) if decisions else text, decisions
 
 
+def _unless_repeated(derivation: Derivation, root: Node, documents: Three[Node]) -> list[Figure]:
+    """A person may have kept two lists, each with its own total. Neither of those counts the whole file."""
+    figures = list(derivation(root, documents))
+    keys = Counter(figure.key for figure in figures)
+    return [figure for figure in figures if figure.is_proven or keys[figure.key] == 1]
+
+
 def _assessed(
     format: Format, documents: Three[Node], path: str, setting: Setting | None
 ) -> tuple[Format, Assessment]:
     policy = format.policy
     if setting and setting.chosen:
-        return format, Assessment(chosen=Verdict(setting.chosen, "it goes with the answer", Ground.UNIT))
+        return format, Assessment(chosen=Verdict(setting.chosen, "it goes with the answer", Ground.ANSWER))
     if not policy.assess:
         return format, Assessment()
     assessment = policy.assess(documents, path, policy, setting or Setting())

@@ -55,7 +55,7 @@ def only_edits(entry: Entry, winner: Side, context: Context) -> list[Entry]:
         return []
     members = block(entry)
     has_position = any(context.recency.is_position(sample(one.versions)) for one in members)
-    is_at_home = context.by_rule(entry.scope).ground is Ground.UNIT
+    is_at_home = context.by_rule(entry.scope).ground in (Ground.UNIT, Ground.ANSWER)
     if is_at_home or (has_position and not context.recency.share_a_place):
         return []
     groups: dict[Hashable, list[Entry]] = defaultdict(list)

@@ -21,6 +21,7 @@ class Ground(StrEnum):
     EDIT = "edit outlives removal"
     PLACEHOLDER = "placeholder gives way"
     EVIDENCE = "evidence"
+    ANSWER = "follows an answer"
 
 
 class Verdict(NamedTuple):

@@ -104,7 +104,7 @@ def _ask(group: Group, parts: list[Part]) -> str:
         f"{group.subject}s",
     )
     if group.subject is Subject.MILESTONE:
-        return f"Whose planning stands in {paths}, given that {names}?"
+        return f"Whose planning stands where the two clash in {paths}, given that {names}?"
     return f"Whose version of {names} stands in {paths}, given that {first.reason}?"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -10,7 +11,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from mow_merge.core.merge import MAX_SIZE, outcome_of
-from mow_merge.core.model.address import WHOLE_FILE
+from mow_merge.core.model.address import WHOLE_FILE, shortened
 from mow_merge.core.model.report import Conflict
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
@@ -71,18 +72,27 @@ def clashes_in(path: str, file: MergedFile, policy: ProjectPolicy) -> list[Clash
     return [Clash(path, WHOLE_FILE, reason, Extent.FILE, texts, is_joint=bool(dispute), rival=rival)]
 
 
+def last_heading(text: str) -> str:
+    """This names a place that the merge gave no address."""
+    return next(map(shortened, reversed(re.findall(r"(?m)^#+ (.+)", text))), "")
+
+
 def hunks_of(outcome: Outcome) -> list[Hunk]:
     return [piece for piece in outcome.pieces if not isinstance(piece, str)]
 
 
 def _passages(path: str, outcome: Outcome, dispute: FileDispute | None) -> Iterator[Clash]:
     seen: Counter[Hunk] = Counter()
-    for hunk in hunks_of(outcome):
+    heading = WHOLE_FILE
+    for hunk in outcome.pieces:
+        if isinstance(hunk, str):
+            heading = last_heading(hunk) or heading
+            continue
         seen[hunk] += 1
         within = [one for one in outcome.conflicts if _is_within(one, hunk)] or outcome.conflicts
         joint = [one for one in within if one.reason in outcome.joint_reasons]
         where, reason, *_ = (joint or within)[0]
-        texts = Three[str | None](*hunk)
+        where, texts = heading if where == WHOLE_FILE else where, Three[str | None](*hunk)
         yield Clash(
             path, where, with_dispute(reason, dispute), Extent.PASSAGE, texts, seen[hunk], bool(joint)
         )

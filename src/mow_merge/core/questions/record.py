@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from mow_merge.core.model.address import WHOLE_FILE, shortened
+from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.questions.clashes import Clash, Extent
+from mow_merge.core.questions.clashes import Clash, Extent, last_heading
 from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.saved_form import opened
@@ -79,8 +79,7 @@ def _stretches(texts: Three[str]) -> Iterator[tuple[str, Three[str]]]:
         stretch = chunk.map("".join)
         if len(set(stretch)) > 1:
             yield heading, stretch
-        for found in re.finditer(r"(?m)^#+ (.+)", stretch.base):
-            heading = shortened(found[1])
+        heading = last_heading(stretch.base) or heading
 
 
 def _is_gone(line: str, written: list[str], known: Excerpts) -> bool:
