@@ -70,6 +70,7 @@ def test_land_takes_later_edits_of_the_state_too(landing):
     landing.write(".planning/NOTES.md", "# Notes\n")
     landing.mow("land")
     assert landing.git("show", f"main:{ROADMAP}").count("quickly and safely") == 3
+    assert lost(landing).count("quickly") == 3
     assert "Both goals were kept" in landing.git("show", f"main:{STATE}")
     assert not landing.git("status", "--porcelain")
 

@@ -62,7 +62,7 @@ def _losses(
     for path, text in texts.items():
         if first_marker(text or ""):
             continue
-        merged, known = plan.project.files[path], logged.texts(path)
+        merged, known = plan.project.files[path], logged.texts(path, text)
         file = OpenFile.finished(path, merged, text, policy)
         if short := shortfall(file, policy_for(policy, path), known):
             yield _finding(path, short)

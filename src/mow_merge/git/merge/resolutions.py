@@ -9,10 +9,11 @@ from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from mow_merge.core.model.report import Decision, Rule
+from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Three
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.tree import LINK
+from mow_merge.core.questions.record import Excerpts, lines_of
 from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import as_stored, changed_paths
@@ -56,10 +57,16 @@ class Logged(NamedTuple):
             own,
         )
 
-    def texts(self, path: str) -> list[str]:
-        """The texts of a file whose fate is known."""
+    def texts(self, path: str, present: str | None) -> list[str]:
+        """The texts of a file whose fate is known. What an answer kept is known only while it is there."""
         decisions = [one for one in self.of(path) if one.ground != UNREVIEWED]
-        answers = (one.kept for one in decisions if one.rule is Rule.MANUAL)
+        there = Excerpts([present or ""])
+        answers = (
+            line
+            for one in decisions
+            for line in lines_of(one.kept * (one.rule is Rule.MANUAL))
+            if one.action is Action.MOVED or line in there
+        )
         return [*(one.lost for one in decisions), *answers, *self.excused, *self.excused_in.get(path, ())]
 
     def of(self, path: str) -> list[Decision]:

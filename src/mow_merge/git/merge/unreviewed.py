@@ -36,7 +36,7 @@ def unreviewed(
         lines = lines_of("\n".join((*filter(None, versions), *settlements(file))))
         yield (
             file,
-            [*(line for line in lines if line not in lost), *Logged(entries[:place]).texts(entry.path)],
+            [*(line for line in lines if line not in lost), *Logged(entries[:place]).texts(entry.path, text)],
         )
 
 

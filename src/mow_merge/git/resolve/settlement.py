@@ -119,7 +119,13 @@ class Settlement:
         for path, file in with_followers(self._repository, self._policy, scene, leaders).files.items():
             if self._request.covers(path) or path in leaders:
                 done = settled(
-                    file, own, self._request.remedy, logged(path), self._policy, setting, leaders.get(path)
+                    file,
+                    own,
+                    self._request.remedy,
+                    logged(path, file.text),
+                    self._policy,
+                    setting,
+                    leaders.get(path),
                 )
                 is_old_news = (
                     file.is_edited and done.is_done and not (done.decisions or path in scene.unstaged)
