@@ -121,7 +121,7 @@ def test_an_id_that_stands_twice_is_refused(stop):
         text = f"{stop.honest}\n## Work\n\n- [ ] **AUTH-01**: Sign in\n- [ ] **AUTH-01**: Sign out\n"
     else:
         text = re.sub(r"(?m)^(?:.*- id: ka999\n.*|.*ka999.*)\n", r"\g<0>\g<0>", stop.honest)
-    assert re.search("ka999|AUTH-0?1", stop.judged(text, Remedy.ACCEPT).refusal)
+    assert re.search("ka999|AUTH-01|the key id twice", stop.judged(text, Remedy.ACCEPT).refusal)
 
 
 @given(stops(), st.sampled_from(["<<<<<<< ours\n", "=======\n", ">>>>>>> theirs\n", "syntax"]))

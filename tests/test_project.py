@@ -26,3 +26,11 @@ def test_the_project_comes_out_as_wanted(empty, file, how):
         empty.mow("check", "--fix", "--commit", status=None)
     assert not empty.git("status", "--porcelain")
     assert_as_wanted(empty, case)
+
+
+def test_the_driver_alone_drops_an_executors_stub(empty):
+    case = tomllib.loads((FOLDER / "executors-stub-gives-way-to-the-planned-phase.toml").read_text())
+    diverged(empty, case)
+    empty.git("merge", "feature")
+    assert_as_wanted(empty, case)
+    assert "(1/1 plans)" in empty.mow("log").stdout

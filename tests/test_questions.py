@@ -234,6 +234,43 @@ def test_one_answer_governs_a_milestone_in_every_file(repo, answer, winner, lose
     assert repo.mow_json("check", "--staged")["findings"] == []
 
 
+@pytest.fixture
+def rivals(repo):
+    """The branch opens its milestone in one commit, and goes on with the roadmap in the next."""
+    repo.commit(
+        {path: text for path, text in milestone("v1.0", "Start", "01").items() if "phases" not in path}
+    )
+    repo.diverge(milestone("v1.1", "Mail", "05"), milestone("v2.0", "Maps", "03"))
+    repo.git("switch", "feature")
+    repo.commit({ROADMAP: [("**Goal**: Maps", "**Goal**: Maps that work offline")]})
+    return repo
+
+
+def test_a_landing_asks_about_a_milestone_once(rivals):
+    [question] = questions(rivals, "land")
+    take(rivals, question, "ours")
+    rivals.mow("land")
+    assert "Maps" not in rivals.git("show", f"main:{ROADMAP}")
+    assert "work offline" in lost(rivals)
+
+
+def test_an_abort_gives_up_the_answers(rivals):
+    [question] = questions(rivals, "land")
+    take(rivals, question, "ours")
+    rivals.git("rebase", "--abort")
+    assert questions(rivals, "land") == [question]
+
+
+def test_neither_an_edit_nor_a_path_gets_round_a_rival_folder(rivals):
+    rivals.git("switch", "main")
+    rivals.git("merge", "feature", status=1)
+    assert rivals.mow_json("resolve", "--ours", ROADMAP)["next"] == "mow-merge resolve"
+    rivals.write(".planning/phases/03-maps/03-01-PLAN.md", "# Build Maps\n\nAsk for a licence.\n")
+    rivals.mow("resolve", status=1)
+    rivals.mow("resolve", "--ours")
+    assert "licence" in rivals.read(rivals.git("ls-files", ".planning/set-aside"))
+
+
 def test_both_keeps_one_milestone_in_place_and_the_other_aside(repo):
     start = {".planning/PROJECT.md": "# Shop\n\nWe are starting.\n", **milestone("v1.0", "Start", "01")}
     repo.commit({path: text for path, text in start.items() if "phases" not in path})

@@ -37,7 +37,9 @@ def take_whole(repo, side="theirs"):
     repo.git("add", ROADMAP)
 
 
-@pytest.mark.parametrize("by_hand", ["status", "rebase --continue", "commit --no-verify --no-edit"])
+@pytest.mark.parametrize(
+    "by_hand", ["status", "rebase --continue", "commit --no-verify --no-edit --date=2031-01-01"]
+)
 @pytest.mark.parametrize("remedy", ["--restore", "--accept"])
 def test_land_stops_on_a_side_that_was_taken_whole(landing, remedy, by_hand):
     before = landing.git("rev-parse", "main")

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from mow_merge.commands.messages import counted, say
-from mow_merge.core.merge import merge_texts, refuse_oversized
+from mow_merge.core.merge import merge_texts, outcome_of, refuse_oversized
 from mow_merge.core.model.report import Action, Decision
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
@@ -19,6 +19,7 @@ from mow_merge.git.ask.caller import calling_git, is_simulation
 from mow_merge.git.ask.config_file import current_root, read_policy
 
 if TYPE_CHECKING:
+    from mow_merge.config import Policy
     from mow_merge.git.ask.operation import Operation
     from mow_merge.git.ask.repository import Repository
 
@@ -89,10 +90,28 @@ def _outcome(texts: Three[str], path: str, running: Running) -> tuple[Three[str]
         from mow_merge.core.project.merge import lined_up_alone
 
         own, notes = lined_up_alone(texts, path, policy, setting.home)
-    outcome = merge_texts(own, path, rules, setting)
+    try:
+        outcome = merge_texts(own, path, rules, setting)
+    except Unmergeable:
+        if rescued := _with_the_project(own, path, policy, setting):
+            return texts, rescued
+        raise
+    if outcome.conflicts:
+        outcome = _with_the_project(own, path, policy, setting) or outcome
     if running and outcome.conflicts and (copy := shared_copy(*running, path, texts)):
         return texts, merge_texts(Three(copy, copy, copy), path, rules)
     return texts, outcome._replace(decisions=notes + outcome.decisions)
+
+
+def _with_the_project(texts: Three[str], path: str, policy: Policy, setting: Setting) -> Outcome | None:
+    """GSD's merge-back aborts on any stop, so what `resolve` could do within this file is done here."""
+    from mow_merge.core.project.merge import joined_alone
+
+    joined = joined_alone(texts, path, policy, setting)
+    outcome = joined and outcome_of(joined[0], path, policy_for(policy, path), setting)
+    if not (joined and outcome) or outcome.conflicts:
+        return None
+    return outcome._replace(decisions=joined[1] + outcome.decisions)
 
 
 def _style(marker_size: int) -> Style:

@@ -75,6 +75,7 @@ def resolve(
     with nullcontext() if dry_run else journal.turn(repository):
         standing, next_command = answer(repository, request)
     given.refuse_unused()
+    next_command = "mow-merge resolve" if standing.is_partial else next_command
     if shown is not None:
         question = _with_id(shown, standing.questions)
         show_heading(question, standing.branches, "Question")
@@ -87,8 +88,11 @@ def resolve(
         for resolution in standing.files:
             if resolution.decisions or resolution.backup or resolution.path not in asked:
                 _show_resolution(resolution, standing.branches, dry_run)
+        if not standing.files:
+            show("Nothing to resolve: no state file is in conflict.")
         show_stop(standing)
-        _show_next_step(repository, standing, None if dry_run else next_command)
+        if not dry_run:
+            _show_next_step(repository, standing, next_command)
     return int(bool(standing.reasons))
 
 
@@ -138,12 +142,10 @@ def _show_next_step(repository: Repository, standing: Standing, command: str | N
     others = set(repository.records("diff", "--name-only", "--diff-filter=U")) - {
         one.path for one in standing.files
     }
-    if not standing.files:
-        show("Nothing to resolve: no state file is in conflict.")
     if standing.refusals or any(part.line for question in standing.questions for part in question.parts):
         show("To write the text yourself, edit the file and run `mow-merge resolve` again.")
     if others:
-        show(f"Git still has {counted(len(others), 'other file')} in conflict, to edit and `git add`:")
+        show(f"Git still has {counted(len(others), 'other file')} in conflict:")
         show("\n".join(sorted(others)), indent=2, wraps=False)
     if command:
         show(f"{'Then go' if others or standing.reasons else 'Go'} on with `{command}`.", wraps=False)

@@ -57,7 +57,7 @@ def outcome_of(texts: Three[str], path: str, policy: FilePolicy, setting: Settin
 
 def merge_texts(texts: Three[str], path: str, policy: FilePolicy, setting: Setting | None = None) -> Outcome:
     """Raises Unmergeable on input that cannot be read, and on a result that fails the self-check."""
-    format, untouched, documents = _parsed(texts, path, policy)
+    format, (start, end), documents = _parsed(texts, path, policy)
     format, assessment = _assessed(format, documents, path, setting)
     try:
         outcome = _merged(documents, format, assessment, SavedForm.merged(texts))
@@ -68,7 +68,7 @@ def merge_texts(texts: Three[str], path: str, policy: FilePolicy, setting: Setti
         raise
     if outcome.conflicts and not outcome.is_whole and have_two_subjects(documents):
         return _as_rivals(texts)
-    return outcome._replace(pieces=[untouched, *outcome.pieces])
+    return outcome._replace(pieces=[start, *outcome.pieces, *filter(None, [end])])
 
 
 def recounted(
@@ -152,15 +152,15 @@ def refuse_oversized(name: str, size: int) -> None:
         raise Unmergeable(f"{name} is larger than {MAX_SIZE >> 20} MB")
 
 
-def _parsed(texts: Three[str], path: str, policy: FilePolicy) -> tuple[Format, str, Three[Node]]:
-    """A start that has no bearing on the merge is returned as text, and never parsed."""
+def _parsed(texts: Three[str], path: str, policy: FilePolicy) -> tuple[Format, tuple[str, str], Three[Node]]:
+    """A start and an end that have no bearing on the merge are returned as text, and never parsed."""
     for name, text in zip(texts._fields, texts, strict=True):
         _refuse_unreadable(name, text, texts.base)
     format = format_for(path, policy)
     texts = format.harmonised(texts.map(opened))
     _refuse_two_answers(texts)
-    start = format.untouched_start(texts)
-    untouched, texts = texts.base[:start], texts.map(lambda text: text[start:])
+    start, end = format.untouched_start(texts), format.untouched_end(texts)
+    untouched, texts = (texts.base[:start], end), texts.map(lambda text: text[start:].removesuffix(end))
     for name, text in zip(texts._fields, texts, strict=True):
         for most, unit, count in format.limits:
             if count(text) > most:

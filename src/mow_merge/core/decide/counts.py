@@ -6,6 +6,7 @@ import re
 
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.progress import FRACTION
+from mow_merge.core.text.names import Names
 
 _WHOLE_NUMBER = r"(?<![\w.-])\d{1,9}(?![\w%-]|\.\d)"
 
@@ -15,18 +16,14 @@ def is_lowered(texts: Three[str]) -> bool:
     return any(len(side) == len(base) and not _covers(side, base) for side in (ours, theirs))
 
 
-def differ_in_numbers_alone(one: str, other: str) -> bool:
-    return re.split(_WHOLE_NUMBER, one) == re.split(_WHOLE_NUMBER, other)
-
-
-def with_larger_counts(texts: Three[str]) -> str | None:
+def with_larger_counts(texts: Three[str], counters: Names) -> str | None:
     """For two texts that differ in whole numbers alone, the text with the larger of each."""
     pieces = texts.map(lambda text: re.split(f"({_WHOLE_NUMBER})", text))
     base, ours, theirs = pieces
     if ours[::2] != theirs[::2]:
         return None
-    if base[::2] == ours[::2] and all(":" in label for label in base[2:-1:2]):
-        # Each number has a label of its own, so one that a single side changed is no clash.
+    if base[::2] == ours[::2] and all(label.strip(" |,;*_:") in counters for label in base[2:-1:2]):
+        # Each number is a counter of its own, so one that a single side changed is no clash.
         columns = list(map(Three, *pieces))
         if any(not one.prevailing() and is_lowered(one) for one in columns):
             return None

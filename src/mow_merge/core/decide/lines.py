@@ -29,13 +29,8 @@ def choose_line(entry: Entry, context: Context) -> Choice:
 
 def _by_counting(entry: Entry, context: Context) -> Verdict | None:
     """Two rival counts need no person if what they count is there to be counted."""
-    _, ours, theirs = entry.versions
-    if not (ours and theirs):
-        return None
-    if counts.differ_in_numbers_alone(ours.value, theirs.value) and {ours, theirs} <= context.derived_lines():
-        return Verdict(Side.OURS, "its count is worked out anew", Ground.EVIDENCE)
     side = entry.versions.only(lambda node: node and context.is_borne_out(node))
-    if side is None:
+    if side is None or not all(entry.versions.sides):
         return None
     said = entry.versions.map(
         lambda node: set(words(" ".join(context.progress.wording(node.value if node else ""))))

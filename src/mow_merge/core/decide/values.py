@@ -83,7 +83,7 @@ def _count(case: Case, context: Context) -> Settlement | None:
         or context.recency.eras.ours != context.recency.eras.theirs
     ):
         return None
-    content = counts.with_larger_counts(case.texts)
+    content = counts.with_larger_counts(case.texts, context.policy.counters)
     side = case.texts.only(lambda text: text == content) or Side.OURS
     return Settlement(Verdict(side, "the larger count stands", Ground.FURTHER), content) if content else None
 
@@ -109,7 +109,9 @@ def _by_line(case: Case, context: Context) -> Settlement | None:
         return None
     merged: list[str] = []
     for chunk in chunks(case.texts.map(lambda text: tuple(split_lines(f"{text}\n")))):
-        if (side := chunk.prevailing()) or (side := chunk.only(partial(_goes_on_from_the_other, chunk))):
+        if (side := chunk.prevailing()) or (
+            side := chunk.only(partial(_goes_on_from_the_other, chunk, case.texts))
+        ):
             merged += chunk.of(side)
         elif unites and merged and not chunk.base and set(chunk.ours).isdisjoint(chunk.theirs):
             merged += (*chunk.ours, *chunk.theirs)
@@ -118,10 +120,16 @@ def _by_line(case: Case, context: Context) -> Settlement | None:
     return Settlement(Verdict(None, "the sides edited different lines"), "".join(merged)[:-1])
 
 
-def _goes_on_from_the_other(chunk: Three[Sequence[str]], lines: Sequence[str]) -> bool:
+def _goes_on_from_the_other(chunk: Three[Sequence[str]], texts: Three[str], lines: Sequence[str]) -> bool:
     """Whether both sides reworded the same lines alike, and these only have more after them."""
     shorter = min(chunk.sides, key=len)
-    return len(lines) > len(shorter) == len(chunk.base) > 0 and lines[: len(shorter)] == shorter
+    # The other side may have added the same line in another place.
+    is_elsewhere = any(all(line.strip() in text for text in texts.sides) for line in lines[len(shorter) :])
+    return (
+        len(lines) > len(shorter) == len(chunk.base) > 0
+        and lines[: len(shorter)] == shorter
+        and not is_elsewhere
+    )
 
 
 def _status(case: Case, context: Context) -> Settlement | None:

@@ -82,6 +82,10 @@ class Format:
         """The length of a start that the versions share, and that has no bearing on the rest."""
         return 0
 
+    def untouched_end(self, texts: Three[str]) -> str:
+        """An end that the versions share, and that belongs to the file rather than to its last part."""
+        return ""
+
     def focused_on(self, texts: Three[str]) -> Format:
         """A format that reads in depth only what these versions disagree about."""
         return self

@@ -92,6 +92,28 @@ def lined_up_alone(
     return draft.trees.map(lambda tree: tree.get(path, "")), [note for _, note in draft.notes]
 
 
+def joined_alone(
+    texts: Three[str], path: str, policy: ProjectPolicy, setting: Setting
+) -> tuple[Three[str], list[Decision]] | None:
+    """The texts as the profiles prepare them for their merge, if that takes no change in another file."""
+    projects = setting.projects()
+    if projects is None or projects.map(lambda one: one.texts.get(path)).sides != texts.sides:
+        return None
+    draft = start = Draft(projects.map(lambda one: Tree(one.texts)), policy, History(), {}, {})
+    for step in functions_for(policy, "joins"):
+        draft = step(draft)
+    if draft.disputes or {noted for noted, _ in draft.notes} != {path}:
+        return None
+    changed = {
+        one
+        for old, new in zip(start.trees, draft.trees, strict=True)
+        for one in {*old, *new}
+        if old.get(one) != new.get(one)
+    }
+    own = draft.trees.map(lambda tree: tree.get(path, ""))._replace(base=texts.base)
+    return (own, [note for _, note in draft.notes]) if changed == {path} else None
+
+
 def _lined_up(trees: Three[Tree], history: History, policy: ProjectPolicy) -> Draft:
     """The three versions with each thing at one path and under one number, ready to be merged by file."""
     start, span = (history.span or trees).base.texts, history.span

@@ -74,7 +74,14 @@ def sets_aside(kind: Subject, parts: list[Part]) -> bool:
 def _question(
     group: Group, parts: list[Part], files: Mapping[str, OpenFile], policy: ProjectPolicy
 ) -> Question:
-    followers = sorted({path for topic in group.topics for path in topic.followers})
+    followers = sorted(
+        {
+            path
+            for topic in group.topics
+            if topic.subject in (group.subject, Subject.TEXT)
+            for path in topic.followers
+        }
+    )
     options = {option: _effect(parts, followers, option.side) for option in (Option.OURS, Option.THEIRS)}
     obstacle = "" if sets_aside(group.subject, parts) else _against_both(parts, files, policy)
     if sets_aside(group.subject, parts):

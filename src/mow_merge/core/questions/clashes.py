@@ -35,8 +35,12 @@ class Clash(NamedTuple):
     extent: Extent
     texts: FileVersions  # Each side has what its answer leaves in this place. None is no file.
     number: int = 0  # This tells apart a file's clashes that read the same.
-    is_joint: bool = False  # It takes one answer with the clashes that have the same reason.
+    cause: str = ""  # It takes one answer with the clashes that have the same cause.
     rival: str = ""  # This file or folder of the other side's has the same number, so only one can stay.
+
+    @property
+    def is_joint(self) -> bool:
+        return bool(self.cause)
 
     @property
     def id(self) -> str:
@@ -69,7 +73,7 @@ def clashes_in(path: str, file: MergedFile, policy: ProjectPolicy) -> list[Clash
     if dispute and file.text is not None and (dispute.entries or None not in texts.sides):
         texts = _with_and_without_entries(file, dispute, policy)
     rival = dispute.rival if dispute and None in texts.sides else ""
-    return [Clash(path, WHOLE_FILE, reason, Extent.FILE, texts, is_joint=bool(dispute), rival=rival)]
+    return [Clash(path, WHOLE_FILE, reason, Extent.FILE, texts, cause=reason if dispute else "", rival=rival)]
 
 
 def last_heading(text: str) -> str:
@@ -89,12 +93,21 @@ def _passages(path: str, outcome: Outcome, dispute: FileDispute | None) -> Itera
             heading = last_heading(hunk) or heading
             continue
         seen[hunk] += 1
-        within = [one for one in outcome.conflicts if _is_within(one, hunk)] or outcome.conflicts
+        within = [one for one in outcome.conflicts if _is_within(one, hunk)] or outcome.conflicts[:1]
         joint = [one for one in within if one.reason in outcome.joint_reasons]
-        where, reason, *_ = (joint or within)[0]
+        where, reason, *_ = first = (joint or within)[0]
+        # Neighbouring lines share one pair of markers, so one answer decides on all of them.
+        if others := [one for one in within if one.reason != first.reason and not (joint and one in joint)]:
+            reason += f'; it also covers "{others[0].where}", where {others[0].reason}'
         where, texts = heading if where == WHOLE_FILE else where, Three[str | None](*hunk)
         yield Clash(
-            path, where, with_dispute(reason, dispute), Extent.PASSAGE, texts, seen[hunk], bool(joint)
+            path,
+            where,
+            with_dispute(reason, dispute),
+            Extent.PASSAGE,
+            texts,
+            seen[hunk],
+            first.reason if joint else "",
         )
 
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
+from mow_merge.core.model.address import shortened
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import ProjectPolicy
@@ -54,7 +55,7 @@ def _damage(path: str, text: str, policy: ProjectPolicy) -> Iterator[tuple[Hasha
     for key, problem, nodes in _in_tree(project, path):
         is_id = all(node.id or (node.key and (node.prefix or is_data)) for node in nodes)
         if key == "yaml" or (is_id and problem.endswith("would stand twice")):
-            problem = f"{nodes[0].id} would stand twice" if nodes[0].id else problem
+            problem = f'the id of "{shortened(nodes[0].name)}" would stand twice' if nodes[0].id else problem
             yield key, problem + _places(nodes, text)
     yield from _doubled_records(project, path)
     for one in find_all(project):

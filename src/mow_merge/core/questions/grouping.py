@@ -74,7 +74,7 @@ def grouped(clashes: Sequence[Clash], projects: Three[Project] | None, policy: P
 
 def _ties(clash: Clash) -> Iterator[Hashable]:
     if clash.is_joint:
-        yield (clash.path if clash.extent is Extent.PASSAGE else None), clash.reason
+        yield (clash.path if clash.extent is Extent.PASSAGE else None), clash.cause
 
 
 def _subject(clashes: list[Clash], binding: list[Topic]) -> Subject:

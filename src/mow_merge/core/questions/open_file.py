@@ -96,7 +96,8 @@ class OpenFile(NamedTuple):
         text = opened(self.text or "")
         for part, answer in reversed(own):
             is_exact = part.clash.extent is Extent.DOCUMENT and not self.is_edited
-            if answer is Option.BOTH and part.clash.rival:
+            stays = isinstance(answer, Option) and part.clash.texts.of(answer.side) is not None
+            if part.clash.rival and (stays or answer is Option.BOTH):
                 return self._replace(parts=[]), decisions
             if isinstance(answer, Option) and (is_exact or part.span is None):
                 return self._replace(text=part.clash.texts.of(answer.side), parts=[]), decisions

@@ -14,7 +14,7 @@ from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.questions.comparison import Shortfall, shortfall
-from mow_merge.core.questions.faults import refusal
+from mow_merge.core.questions.faults import contradiction, refusal
 from mow_merge.core.questions.open_file import Answer, OpenFile, Part
 from mow_merge.core.questions.record import hand_decisions, settlements
 from mow_merge.core.text import markers
@@ -77,6 +77,9 @@ def settled(
         versions = file.merged.versions.map(lambda text: text or "")
         text, corrections = recounted(file.text, versions, file.path, rules, setting)
         file, decisions = file._replace(text=text), decisions + corrections
+    sides = filter(None, file.merged.versions.sides)
+    if decisions and file.text and (problem := contradiction(file.path, file.text, sides, policy)):
+        decisions.append(Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, f"with this answer, {problem}"))
     return Settled(file, decisions)
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.merge import MergedProject
-from mow_merge.core.questions.open_file import Option
+from mow_merge.core.questions.asking import Question
+from mow_merge.core.questions.open_file import Answer, Part
 from mow_merge.git.ask.branches import current_branch
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.operation import Operation, finished, stopped
@@ -28,7 +30,7 @@ def answer(repository: Repository, request: Request) -> tuple[Standing, str | No
     landing, operation = Handover.read(repository), stopped(repository)
     if landing and operation and (operation.branch, operation.tips[0]) == (landing.branch, landing.onto):
         with as_landing():
-            return at_stop(repository, request._replace(target=landing.target)), landing.command
+            return at_stop(repository, _noting(repository, request, landing)), landing.command
     standing = at_stop(repository, request)
     if stop := waiting(repository):
         return standing, stop.command
@@ -42,6 +44,18 @@ def answer(repository: Repository, request: Request) -> tuple[Standing, str | No
     standing = after_merge(repository, request, finished(repository), Moment.AFTER_MERGE)
     is_due = standing.reasons or (standing.files and repository.records("diff", "--cached", "--name-only"))
     return standing, f'git commit --message "{ANSWERS_MESSAGE}"' if is_due else None
+
+
+def _noting(repository: Repository, request: Request, landing: Handover) -> Request:
+    """The request, with its answers also kept for the rest of the landing."""
+
+    def choose(questions: list[Question], branches: Mapping[Side, str]) -> Mapping[Part, Answer]:
+        chosen = request.choose(questions, branches)
+        if chosen and not request.dry_run:
+            landing.with_answers(questions, chosen).write(repository)
+        return chosen
+
+    return request._replace(choose=choose, target=landing.target)
 
 
 def _in_landing(repository: Repository, request: Request, landing: Handover) -> Standing:
@@ -63,16 +77,21 @@ def unanswered(
     landing: Handover | None,
 ) -> Standing:
     """The disputes about a whole branch for which no answer is waiting."""
-    policy, noted = read_policy(repository.root), landing.answers if landing else {}
+    policy = read_policy(repository.root)
     scene = before_rebase(project, whole, policy)
+    # A clash that git will stop on is asked here only if one answer governs it and a dispute.
+    hidden = {path for path, file in scene.files.items() if file.merged.is_rearranged}
     questions = [
-        question
-        for question in questions_in(repository, policy, scene)
-        if any(part.clash.id not in noted for part in question.parts)
+        one
+        for one in questions_in(repository, policy, scene)
+        if any(part.clash.path in hidden for part in one.parts)
     ]
+    noted = landing.choose(questions, {}) if landing else {}
+    questions = [one for one in questions if any(part not in noted for part in one.parts)]
     paths = {part.clash.path for question in questions for part in question.parts}
     files = [
-        Resolution(path, [], conflicts_in(file.parts) * (path in paths)) for path, file in scene.files.items()
+        Resolution(path, [], conflicts_in(scene.files[path].parts) * (path in paths))
+        for path in sorted(hidden)
     ]
     return Standing(files, questions, branches=names(repository, request, whole) if files else {})
 
@@ -82,8 +101,7 @@ def _before_rebase(repository: Repository, request: Request, landing: Handover) 
     project = merge_commits(repository, whole, read_policy(repository.root))
     standing = unanswered(repository, project, whole, request, landing)
     chosen = request.choose(list(standing.questions), standing.branches) if standing.questions else {}
-    new = {part.clash.id: option for part, option in chosen.items() if isinstance(option, Option)}
-    landing = landing._replace(answers={**landing.answers, **new})
+    landing = landing.with_answers(standing.questions, chosen)
     if not request.dry_run:
         landing.write(repository)
     return unanswered(repository, project, whole, request, landing)

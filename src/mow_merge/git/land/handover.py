@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from mow_merge.core.model.three import Side
 from mow_merge.core.questions.asking import Question
+from mow_merge.core.questions.grouping import Subject
 from mow_merge.core.questions.open_file import Answer, Option, Part
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.store.merge_log import MergeLog
 
 
 class Handover(NamedTuple):
@@ -22,21 +24,45 @@ class Handover(NamedTuple):
     tip: str
     has_undone_rebase: bool
     # A landing that undid its rebase has nowhere to write an answer, so each waits here by its clash's id.
+    # An answer about the milestone holds for all the commits of the rebase.
     answers: Mapping[str, str] = {}
+    attempt: str | None = None
 
     @classmethod
     def read(cls, repository: Repository) -> Handover | None:
+        """Whoever aborts the rebase gives up the answers too."""
         try:
-            return cls(**json.loads(read_if_present(file_of(repository)) or "null"))
+            found = cls(**json.loads(read_if_present(file_of(repository)) or "null"))
         except (ValueError, TypeError):
             return None
+        return found if found.attempt == MergeLog(repository).attempt else found._replace(answers={})
 
     def write(self, repository: Repository) -> None:
-        write_atomically(file_of(repository), json.dumps(self._asdict()))
+        stored = self._replace(attempt=MergeLog(repository).attempt)
+        write_atomically(file_of(repository), json.dumps(stored._asdict()))
 
-    def choose(self, questions: list[Question], _branches: Mapping[Side, str]) -> dict[Part, Answer]:
-        parts = (part for question in questions for part in question.parts)
-        return {part: Option(self.answers[part.clash.id]) for part in parts if part.clash.id in self.answers}
+    def with_answers(self, questions: Sequence[Question], chosen: Mapping[Part, Answer]) -> Handover:
+        new = {
+            key: option
+            for question in questions
+            for part in question.parts
+            if isinstance(option := chosen.get(part), Option)
+            for key in _keys(question, part)
+        }
+        return self._replace(answers={**self.answers, **new})
+
+    def choose(self, questions: Sequence[Question], _branches: Mapping[Side, str]) -> dict[Part, Answer]:
+        return {
+            part: Option(self.answers[key])
+            for question in questions
+            for part in question.parts
+            for key in _keys(question, part)
+            if self.answers.get(key) in question.options
+        }
+
+
+def _keys(question: Question, part: Part) -> list[str]:
+    return [*[Subject.MILESTONE] * (question.kind is Subject.MILESTONE), part.clash.id]
 
 
 def file_of(repository: Repository) -> Path:

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from mow_merge.core.model.three import Side
+from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.files import Severity
-from mow_merge.core.project.merge import with_dispute
+from mow_merge.core.project.merge import MergedFile, with_dispute
 from mow_merge.errors import MowMergeError
 from mow_merge.files import encoded, read_text
 from mow_merge.git.ask.branches import current_branch, rebased_onto
@@ -187,7 +187,9 @@ class Landing:
                 raise Stopped(
                     Obstacle.LANDED, dict.fromkeys(changed, "it has changed since this branch landed")
                 )
-            if disputed.reasons.keys() - conflicts.keys() - self._rebase.landed_paths:
+            # Once the rebase has stopped, git may yet come to a clash in a file that both sides changed.
+            later = {path for path, file in project.files.items() if stop and _is_plain_clash(file)}
+            if disputed.reasons.keys() - conflicts.keys() - later - self._rebase.landed_paths:
                 self._undone = whole
                 raise Stopped(Obstacle.PROJECT, disputed.reasons, disputed)
         except (Stopped, MowMergeError):
@@ -252,3 +254,8 @@ class Landing:
                 encoded(f"{self.branch} to land on {self.target.shown} (process {os.getpid()})")
             )
             yield
+
+
+def _is_plain_clash(file: MergedFile) -> bool:
+    originals = Three(*file.originals)
+    return not (file.dispute or originals.prevailing() or None in originals.sides)

@@ -45,7 +45,7 @@ class Logged(NamedTuple):
         heads = {ours, *repository.git("rev-list", "HEAD", f"^{ours}", f"^{theirs}").split()}
         # Whoever skips a commit of a rebase means to leave its work out.
         has_skipped = _is_rebase(repository, plan) and not has_every_commit(repository, ours, theirs, "HEAD")
-        own = {path: [file.versions.theirs or ""] for path, file in plan.project.files.items() if has_skipped}
+        own = {path: _theirs_to_leave_out(file) for path, file in plan.project.files.items() if has_skipped}
         # A later commit of the rebase may have moved the file.
         entries, origins = (
             MergeLog(repository).made_on(heads),
@@ -153,6 +153,12 @@ def committed_by_hand(repository: Repository, plan: Plan) -> dict[str, str | Non
         for path, text in differing.items()
         if not files[path].is_rearranged or _is_one_side(text, files[path])
     }
+
+
+def _theirs_to_leave_out(file: MergedFile) -> list[str]:
+    """Leaving a commit out can undo what theirs added or removed, but never what ours did."""
+    base, ours, theirs = (set(lines_of(text or "")) for text in file.versions)
+    return list((theirs ^ base) | (theirs & ours))
 
 
 def _is_one_side(text: str | None, file: MergedFile) -> bool:

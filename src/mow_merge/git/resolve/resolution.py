@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from mow_merge.core.model.three import Side
+from mow_merge.core.policy.project_policy import is_state
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.index import unmerged
@@ -43,7 +44,12 @@ def at_stop(repository: Repository, request: Request) -> Standing:
         step = files.get(one.path, one)
         notes = [note for note in step.decisions if note not in one.decisions]
         files[one.path] = one._replace(decisions=notes + one.decisions, backup=step.backup or one.backup)
-    return standing._replace(files=list(files.values()))
+    left_out = (path for path in unmerged(repository) if is_state(policy, path) and not request.covers(path))
+    is_partial = not is_wanted or (bool(request.paths) and any(left_out))
+    elsewhere = {path for path, file in moved.items() if file.conflicts and not request.covers(path)}
+    return standing._replace(
+        files=[one for path, one in files.items() if path not in elsewhere], is_partial=is_partial
+    )
 
 
 def after_merge(

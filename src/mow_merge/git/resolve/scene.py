@@ -103,6 +103,17 @@ def at_stop(
         elif merged and (merged.conflicts or text != merged.text or path in unstaged):
             is_untouched = path in marked and text == left.get(path)
             files[path] = _opened(path, merged, text, policy, style, is_untouched=is_untouched)
+        # An edit of a file is no answer to which of two folders with one number stays.
+        rival = merged.dispute.rival if merged and merged.dispute and text is not None else ""
+        if (
+            merged
+            and rival
+            and Path(repository.root, rival).is_dir()
+            and not (path in files and files[path].parts)
+        ):
+            files[path] = OpenFile.untouched(path, merged, policy, style)._replace(
+                text=text, is_edited=text != merged.text
+            )
     logged = Logged.at_stop(repository) if files else Logged([])
     if plan and any(file.is_edited for file in files.values()):
         logged = logged._replace(excused=moved_texts(repository, plan))
@@ -141,12 +152,10 @@ def _in_last_merge(repository: Repository, policy: Policy, plan: Plan) -> tuple[
 
 
 def before_rebase(project: MergedProject, operation: Operation, policy: Policy) -> Scene:
-    """These are the conflicts that only the merge of the whole project shows."""
-    files = {
-        path: _unwritten(path, file, policy)
-        for path, file in project.files.items()
-        if file.conflicts and file.is_rearranged
-    }
+    """Nothing is asked unless some conflict shows only in the merge of the whole project."""
+    conflicted = {path: file for path, file in project.files.items() if file.conflicts}
+    is_due = any(file.is_rearranged for file in conflicted.values())
+    files = {path: _unwritten(path, file, policy) for path, file in conflicted.items() if is_due}
     return Scene(files, operation, project, Logged([]))
 
 

@@ -40,6 +40,7 @@ class Standing(NamedTuple):
     losses: Sequence[Loss] = ()
     refusals: Sequence[Refusal] = ()
     branches: Mapping[Side, str] = {}
+    is_partial: bool = False  # The paths left out something that is still to be settled.
 
     @property
     def reasons(self) -> dict[str, str]:

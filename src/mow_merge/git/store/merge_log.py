@@ -76,7 +76,7 @@ class MergeLog:
             dict(self._branches),
             resolution,
         )
-        stored = {"version": VERSION, **as_json(entry), "attempt": self._attempt}
+        stored = {"version": VERSION, **as_json(entry), "attempt": self.attempt}
         text = f"{json.dumps(stored)}\n{json.dumps(inputs._asdict())}\n"
         os.makedirs(self._folder, exist_ok=True)
         write_atomically(os.path.join(self._folder, f"{now}-{id_}{_SUFFIX}"), text)
@@ -119,11 +119,11 @@ class MergeLog:
             for entry, attempt in islice(self._with_attempts(), _RECENT)
             if entry.worktree == self._repository.root
             and entry.head in heads
-            and attempt in (None, self._attempt)
+            and attempt in (None, self.attempt)
         ]
 
     @cached_property
-    def _attempt(self) -> str | None:
+    def attempt(self) -> str | None:
         """How often work was aborted or reset in this worktree."""
         options = (
             "--walk-reflogs",

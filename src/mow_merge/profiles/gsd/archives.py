@@ -71,8 +71,13 @@ def _is_of_the_next_milestone(base: Project, other: Project, path: str) -> bool:
     old = _ids(base, path)
     carried = old & _ids(other, path)
     before, after = (_title(project, path) for project in (base, other))
-    has_new_version = parse_number(after) > parse_number(before) > ()
+    has_new_version = _version(after) > _version(before) > ()
     return not carried or has_new_version or (before != after and 2 * len(carried) < len(old))
+
+
+def _version(title: str) -> Number:
+    found = re.search(r"\bv(\d+(?:\.\d+)*)", title)
+    return parse_number(found[1]) if found else ()
 
 
 def _title(project: Project, path: str) -> str:

@@ -73,7 +73,7 @@ def _decides_the_position(clash: Clash, name: str, versions: Three[Planning]) ->
     labels = versions.map(lambda one: front_value(one.state, "milestone") if one.state else "")
     if name != "ROADMAP.md" or not all(labels.sides) or labels.ours == labels.theirs:
         return False
-    return clash.extent is Extent.DOCUMENT or (clash.is_joint and not labels.prevailing())
+    return clash.extent is Extent.DOCUMENT or not labels.prevailing()
 
 
 def _phases(clash: Clash, name: str) -> list[Number]:

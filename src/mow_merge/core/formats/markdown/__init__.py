@@ -14,12 +14,20 @@ from mow_merge.core.formats.markdown.reader import read_markdown
 from mow_merge.core.formats.markdown.writer import fit_lists, write_markdown
 from mow_merge.core.model.node import Node, Versions
 from mow_merge.core.model.statements import Contradiction
+from mow_merge.core.model.three import Three
 from mow_merge.core.text.markers import MARKER, Piece, settled
 
 
 class Markdown(Format):
     limits = (most_lines(100_000), most_characters(8_000_000))
     has_sections = True
+
+    def untouched_end(self, texts: Three[str]) -> str:
+        """A closing comment of several lines. One of a single line may be a marker that ends its section."""
+        before, opener, rest = texts.base.rpartition("\n\n<!--")
+        is_comment = rest.rstrip().endswith("-->") and rest.count("-->") == 1 and "\n" in rest.strip()
+        is_shared = before and all(side.endswith(opener + rest) for side in texts.sides)
+        return opener[1:] + rest if is_comment and is_shared else ""
 
     def read(self, text: str) -> Node:
         return read_markdown(text, self.policy)

@@ -154,7 +154,7 @@ class _Reader:
         return [section]
 
     def _with_footer(self, section: Node, children: list[Node]) -> list[Node]:
-        """A closing "Last updated" or comment belongs to the file, not to the section that is last."""
+        """A closing "Last updated" note belongs to the file, not to the section that happens to be last."""
         start = len(children)
         while (
             start and children[start - 1].kind in (FIELD, TEXT) and inline.is_aside(children[start - 1].text)
@@ -166,11 +166,7 @@ class _Reader:
             for node in children[start:]
         )
         start -= is_ruled
-        last = children[-1].text.strip() if children else ""
-        # A comment of one line may be a marker that closes the section.
-        is_remark = last.startswith("<!--") and "\n" in last and section.depth > 1
-        start = len(children) - 1 if is_remark else start
-        if not (is_dated or is_remark) or not (start or section.text):
+        if not is_dated or not (start or section.text):
             return [section.holding(children)]
         first, *rest = (node._replace(lead=None) for node in children[start:])
         footer = _untitled(_FOOTER)._replace(gaps=((SECTION.name, first.gaps[0][1]),))
