@@ -142,7 +142,8 @@ def test_work_follows_its_phase_when_an_earlier_one_is_removed(project, how, rem
     assert phases(project) == {"1": ("Accounts", 3, 0), "2": ("Search", 1, 1)}
     assert "[Phase 2]: Search ignores case" in project.read()
     assert position(project) == "2"
-    assert not project.git("grep", "9000", "--", ".planning", status=None)
+    # GSD writes the clock into its files, and any digits may turn up within that.
+    assert not project.git("grep", "--word-regexp", "9000[0-9]", "--", ".planning", status=None)
 
 
 @either_way

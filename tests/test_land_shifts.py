@@ -79,6 +79,17 @@ def test_no_commit_keeps_a_made_up_number(repo, work):
     assert not repo.git("log", "--oneline", "-SPhase 9000", f"{before}..")
 
 
+@pytest.mark.parametrize(("note", "is_left"), [("Due at 1798790000177", False), ("After Phase 90000", True)])
+def test_only_the_made_up_number_itself_is_reported(repo, work, note, is_left):
+    work.commit(MAPS)
+    remove_mail(repo)
+    repo.git("merge", "work", status=None)
+    repo.mow("resolve")
+    repo.commit(message="Merge")
+    repo.write(ROADMAP, f"{repo.read(ROADMAP)}\n{note}\n")
+    assert ("stands for something that was removed" in str(repo.mow_json("check", status=None))) == is_left
+
+
 def test_a_removed_phase_that_an_answer_keeps_takes_the_next_number(repo, work):
     work.commit({ROADMAP: [("Maps works", "Maps works offline")]})
     remove_mail(repo)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -24,13 +25,17 @@ class StandIn(NamedTuple):
     def number(self) -> str:
         return str(self.label.number[-1][0])
 
+    def is_in(self, text: str | None) -> bool:
+        """The same digits within a longer number, such as a time in milliseconds, do not count."""
+        return bool(re.search(rf"(?<!\d)0*{self.number}(?!\d)", text or ""))
+
 
 def revived(
     texts: Texts, stand_ins: Iterable[StandIn], policy: ProjectPolicy
 ) -> Iterator[tuple[Texts, str, str]]:
     """For each that still stands as a thing: all the texts afterwards, its list, and what happened."""
     for one in stand_ins:
-        labels = one.series.by_label(Project(texts, policy)) if one.number in texts.get(one.path, "") else {}
+        labels = one.series.by_label(Project(texts, policy)) if one.is_in(texts.get(one.path)) else {}
         if one.label not in labels:
             continue
         level = len(one.old.number) - 1

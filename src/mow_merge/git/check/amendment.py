@@ -74,9 +74,9 @@ def amendment(repository: Repository, policy: Policy, plan: Plan) -> Amendment |
     logged = Logged.after(repository, plan) if unasked else Logged([])
     unasked = [path for path in unasked if not logged.has_answer(path)]
     undecided = {path: _question(found[path]) for path in unasked}
-    for path, number in ((one.path, one.number) for one in plan.project.stand_ins):
-        if number in (read_if_present(os.path.join(repository.root, path)) or ""):
-            undecided[path] = _STAND_IN.format(number)
+    for stand_in in plan.project.stand_ins:
+        if stand_in.is_in(read_if_present(os.path.join(repository.root, stand_in.path))):
+            undecided[stand_in.path] = _STAND_IN.format(stand_in.number)
     before = {path: one.present for path, one in found.items()}
     try:
         changes = _changes(found, plan, policy)
@@ -99,7 +99,7 @@ def _question(found: FoundFile) -> str:
 
 def _changes(found: dict[str, FoundFile], plan: Plan, policy: Policy) -> dict[str, str | None]:
     texts = {path: one.amended(path, policy) for path, one in found.items()}
-    has_stand_in = any(one.number in (texts.get(one.path) or "") for one in plan.project.stand_ins)
+    has_stand_in = any(one.is_in(texts.get(one.path)) for one in plan.project.stand_ins)
     if has_stand_in or _has_other_numbers(texts, found, policy):
         raise Hindered
     return {path: text for path, text in texts.items() if text != found[path].present}

@@ -80,7 +80,7 @@ class Settlement:
     def _afterwards(self, scene: Scene, *, is_answered: bool) -> Iterator[tuple[str, list[Decision]]]:
         """What follows from the answers in other places, once none is open."""
         repository, stand_ins = self._repository, scene.project.stand_ins if scene.project else ()
-        is_due = any(one.number in (as_stored(repository, one.path) or "") for one in stand_ins)
+        is_due = any(one.is_in(as_stored(repository, one.path)) for one in stand_ins)
         if is_due and self._moment is not Moment.AFTER_MERGE:
             paths = (path for path in repository.records("ls-files") if is_state(self._policy, path))
             old: Texts = {
