@@ -42,7 +42,7 @@ def assess_state(documents: Three[Node], path: str, policy: FilePolicy, setting:
     )
     merge = _Merge(versions, documents, policy, setting.home)
     shipper = merge.shipper()
-    position = merge.withdrawal() or merge.hold() or merge.at_home() or merge.unrefuted()
+    position = merge.withdrawal() or merge.hold() or merge.at_home() or merge.unrefuted() or merge.under_way()
     return Assessment(
         shipper, position, None if shipper else merge.milestone(), (merge.figures, merge.counts, merge.rows)
     )
@@ -158,6 +158,16 @@ class _Merge:
         if own != other and not is_needed:
             return None
         return Verdict(side, "the other side's position names work that is finished", Ground.EVIDENCE)
+
+    def under_way(self) -> Verdict | None:
+        """A status such as "Phase 2 shipped" is true, but the next agent is needed where plans are open."""
+        for side in Side:
+            own, other = (self._positions.of(one) for one in (side, side.other))
+            work, rival = (one.phase and self._evidence.of(one.phase) for one in (own, other))
+            is_open = work and work.has_begun and work.open_plans and self._has_moved(side)
+            if is_open and rival and rival.stage is Stage.NONE and not (other.stage or other.holds):
+                return Verdict(side, "its phase has open plans, and the other is verified", Ground.EVIDENCE)
+        return None
 
     def _refuted(self, position: Position, evidence: Evidence) -> set[tuple[Role, str]]:
         figures = zip(position.pointers, reviewed(position, evidence), strict=True)
