@@ -254,6 +254,21 @@ def test_a_landing_asks_about_a_milestone_once(rivals):
     assert "work offline" in lost(rivals)
 
 
+@pytest.mark.parametrize("answer", ["ours", "theirs", "both"])
+def test_later_work_in_a_folder_that_was_set_aside_follows_it(rivals, answer):
+    folder = ".planning/phases/03-maps"
+    rivals.commit({f"{folder}/03-01-SUMMARY.md": "# Built Maps\n"})
+    rivals.commit({f"{folder}/03-01-PLAN.md": "# Build Maps\n\nAsk for a licence.\n"})
+    [question] = questions(rivals, "land")
+    take(rivals, question, answer)
+    rivals.mow("land")
+    place = folder if answer == "theirs" else ".planning/set-aside/feature/phases/03-maps"
+    suffix = "" if answer == "theirs" else ".txt"
+    assert "licence" in rivals.read(f"{place}/03-01-PLAN.md{suffix}")
+    assert rivals.read(f"{place}/03-01-SUMMARY.md{suffix}") == "# Built Maps\n"
+    assert "by hand" not in rivals.mow("log").stdout
+
+
 def test_an_abort_gives_up_the_answers(rivals):
     [question] = questions(rivals, "land")
     take(rivals, question, "ours")

@@ -78,11 +78,18 @@ def _of_new_files(moves: dict[str, str], base: Texts, own: Texts, other: Texts) 
         if not others and old not in remaining and _numbered(old)[1] == _numbered(new)[1]
     }
     return {
-        path: _within(folder, folders[folder], path)
+        path: _within(folder, folders[folder], path) + _added_ending(folder, moves)
         for path in sorted(other.keys() - base.keys())
         for folder in folders
         if path.startswith(f"{folder}/") and path not in own
     }
+
+
+def _added_ending(folder: str, moves: dict[str, str]) -> str:
+    """What every file of the folder gained at the end of its name, as ".txt" when it was set aside."""
+    names = (map(posixpath.basename, pair) for pair in moves.items() if pair[0].startswith(f"{folder}/"))
+    ending, *others = {new.removeprefix(old) if new.startswith(old) else "" for old, new in names}
+    return "" if others else ending
 
 
 def _numbered(folder: str) -> tuple[str, str]:

@@ -63,7 +63,9 @@ def hand_decisions(file: OpenFile, logged: Iterable[str]) -> list[Decision]:
             side = stretch.only(lambda text: lines_of(text) == written)  # noqa: B023
             gone = stretch.of(side.other) if side else "".join(dict.fromkeys(lost))
             action = Action.OVERRODE if side or gone else Action.UNITED
-            found.append(Decision(where, Rule.MANUAL, action, _BY_HAND, side, stretch.base, gone))
+            # A later commit of a rebase may change what an answer kept. The loser is in the log by then.
+            if not (side and lost and all(line in known for line in lost)):
+                found.append(Decision(where, Rule.MANUAL, action, _BY_HAND, side, stretch.base, gone))
         elif gone := "".join(line for line in split_lines(stretch.ours) if _is_gone(line, written, known)):
             found.append(Decision(where, Rule.MANUAL, Action.OVERRODE, _BY_HAND, None, stretch.base, gone))
     return found
