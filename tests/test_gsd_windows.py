@@ -154,6 +154,23 @@ def test_one_answer_keeps_the_table_and_the_entries_alike(clashed, side, counts)
     assert_counts(clashed, *counts)
 
 
+@pytest.mark.parametrize(("verb", "own"), [("merge", "--ours"), ("land", "--theirs")])
+def test_restoring_after_the_commit_leaves_a_ledger_that_gsd_takes(clashed, verb, own):
+    clashed.git("merge", "--abort")
+    clashed.git("switch", "feature")
+    if verb == "land":
+        clashed.mow("land", status=1)
+    else:
+        clashed.git("merge", "main", status=1)
+    clashed.git("checkout", own, WINDOWS)
+    clashed.git("add", WINDOWS)
+    clashed.git("rebase" if verb == "land" else "merge", "--continue")
+    assert clashed.mow_json("land", status=1)["obstacle"] == "loss"
+    clashed.mow("resolve", "--restore")
+    clashed.mow("land")
+    assert_counts(clashed, 4, 1, 0, 5)
+
+
 def test_restoring_brings_an_entry_back_into_the_json_too(clashed):
     clashed.git("checkout", "--theirs", WINDOWS)
     clashed.write(WINDOWS, clashed.read(WINDOWS).replace("Too rare", "Far too rare", 1))

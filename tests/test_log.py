@@ -33,6 +33,7 @@ def test_json_holds_the_losing_values(merged):
         "conflicts",
         "branches",
         "resolution",
+        "incoming",
     ]
     assert entry["branches"] == {"ours": "main", "theirs": "feature"}
     assert (entry["path"], entry["head"]) == (STATE, merged.git("rev-parse", "HEAD^"))

@@ -269,6 +269,18 @@ def test_later_work_in_a_folder_that_was_set_aside_follows_it(rivals, answer):
     assert "by hand" not in rivals.mow("log").stdout
 
 
+@pytest.mark.parametrize("remedy", ["--restore", "--accept"])
+def test_a_later_commit_does_not_blend_the_losing_document_in_unasked(rivals, remedy):
+    rivals.git("reset", "--hard", "HEAD^")
+    rivals.commit({ROADMAP: f"{rivals.read(ROADMAP)}\n### Phase 4: Routes\n\n**Goal**: Routes\n"})
+    [question] = questions(rivals, "land")
+    take(rivals, question, "ours")
+    assert "### Phase 4: Routes" in rivals.mow_json("land", status=1)["losses"][0]["returned"]
+    run_as_printed(rivals, rivals.mow_json("resolve", remedy)["next"])
+    assert ("Routes" in rivals.git("show", f"main:{ROADMAP}")) == (remedy == "--accept")
+    assert ("Routes" in lost(rivals)) == (remedy == "--restore")
+
+
 def test_an_abort_gives_up_the_answers(rivals):
     [question] = questions(rivals, "land")
     take(rivals, question, "ours")

@@ -21,7 +21,10 @@ def test_a_log_entry_opens_whole(plain, stored):
     written, inputs = map(json.loads, file.read_text().splitlines())
     [entry] = plain.mow_json("log", written["id"], "--inputs", "out")["merges"]
     written["decisions"] = [{"ground": ""} | decision for decision in written["decisions"]]
-    assert entry | {"version": written["version"]} == {"branches": {}, "resolution": None} | written
+    assert (
+        entry | {"version": written["version"]}
+        == {"branches": {}, "resolution": None, "incoming": None} | written
+    )
     assert {name: plain.read(f"out/{name}.md") for name in inputs} == inputs
 
 

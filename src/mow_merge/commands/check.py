@@ -22,6 +22,7 @@ from mow_merge.git.check.inspection import staged_findings
 from mow_merge.git.check.losses import LOST
 from mow_merge.git.check.repair import Report, examine, repair
 from mow_merge.git.land.local_target import blocking_edits
+from mow_merge.git.merge.resolutions import UNREVIEWED
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 
 _HOOK_LINES = 5
@@ -83,7 +84,13 @@ def _fork_point(repository: Repository, name: str) -> str:
 
 def overrides(merges: Sequence[LogEntry]) -> tuple[list[tuple[LogEntry, Decision]], int]:
     """What matters first, and the number of routine ones. One may be in the log twice."""
-    latest = {(entry.path, one): (entry, one) for entry in reversed(merges) for one in entry.decisions}
+    # A loss that a hook saw has a warning of its own while it lasts.
+    latest = {
+        (entry.path, one): (entry, one)
+        for entry in reversed(merges)
+        for one in entry.decisions
+        if one.ground != UNREVIEWED
+    }
     # An answer about a place takes the place of what a rule had decided there.
     answered = {
         (entry.head, entry.path, one.where): entry.id

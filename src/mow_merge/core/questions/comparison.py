@@ -39,8 +39,10 @@ def shortfall(file: OpenFile, policy: FilePolicy, logged: Iterable[str]) -> Shor
         one.extent is Extent.DOCUMENT or (one.extent is Extent.FILE and None in one.texts.sides)
         for one in file.clashes
     )
-    if is_all_in_dispute or text in options or not is_text(Three(file.text, *merged.versions.sides)):
+    if text in options or not is_text(Three(file.text, *merged.versions.sides)):
         return None
+    if is_all_in_dispute:
+        return _blend(file)
     # What a rule decided did clash, so a person may decide it otherwise.
     ruled = [part for one in merged.decisions if one.is_notable for part in (one.kept, one.lost)]
     bases = [trimmed(hunk)[1].base for hunk in hunks_of(merged.outcome)] if merged.outcome else []
@@ -59,6 +61,17 @@ def shortfall(file: OpenFile, policy: FilePolicy, logged: Iterable[str]) -> Shor
     return Shortfall(
         comparison.lacking, comparison.returned, None if is_gone else saved_form.around(restored)
     )
+
+
+def _blend(file: OpenFile) -> Shortfall | None:
+    """In a rebase, later commits may bring more of a document that an answer turned down."""
+    ours, theirs = file.merged.versions.sides
+    if file.chosen is not Side.OURS or not (ours and theirs and file.text):
+        return None
+    kept, rival = Excerpts([ours]), Excerpts([theirs])
+    added = [line for line in opened(file.text).split("\n") if line not in kept]
+    # A line that neither side has was written by hand, and then the document is that person's.
+    return Shortfall([], added, ours) if added and all(line in rival for line in added) else None
 
 
 def _format(path: str, policy: FilePolicy, texts: Three[str]) -> Format:

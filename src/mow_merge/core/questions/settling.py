@@ -34,6 +34,7 @@ class Settled(NamedTuple):
     decisions: list[Decision]  # These come on top of the merge's own.
     refusal: str | None = None
     shortfall: Shortfall | None = None
+    is_restored: bool = False
 
     @property
     def is_done(self) -> bool:
@@ -66,7 +67,11 @@ def settled(
             if remedy is Remedy.RESTORE:
                 mended = file._replace(text=short.restored)
                 again = settled(mended, {}, Remedy.STOP, _with(logged, decisions), policy, setting)
-                return again._replace(decisions=[*decisions, _restored(short), *again.decisions])
+                return again._replace(
+                    decisions=[*decisions, _restored(file, short), *again.decisions],
+                    refusal=again.refusal and f"with the lost lines put back, {again.refusal}",
+                    is_restored=True,
+                )
             decisions.append(loss_of(short, "their loss was accepted"))
         decisions += hand_decisions(file, _with(logged, decisions))
     if (
@@ -116,9 +121,13 @@ def _following(file: OpenFile, side: Side, policy: ProjectPolicy) -> OpenFile:
     )
 
 
-def _restored(short: Shortfall) -> Decision:
-    reason = "the lines that did not clash were restored"
-    return Decision(WHOLE_FILE, Rule.THREE_WAY, Action.COMBINED, reason, None, "\n".join(short.lacking))
+def _restored(file: OpenFile, short: Shortfall) -> Decision:
+    kept, lost = "\n".join(short.lacking), "\n".join(short.returned)
+    if file.chosen and not kept:
+        return Decision(WHOLE_FILE, Rule.MANUAL, Action.OVERRODE, "it was chosen", file.chosen, "", lost)
+    return Decision(
+        WHOLE_FILE, Rule.THREE_WAY, Action.COMBINED, "the lines that did not clash were restored", None, kept
+    )
 
 
 def _with(logged: Sequence[str], decisions: list[Decision]) -> list[str]:

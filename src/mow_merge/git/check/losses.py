@@ -63,18 +63,24 @@ def _losses(
         if first_marker(text or ""):
             continue
         merged, known = plan.project.files[path], logged.texts(path, text)
-        file = OpenFile.finished(path, merged, text, policy)
+        file = OpenFile.finished(path, merged, text, policy)._replace(chosen=logged.choice(path))
         if short := shortfall(file, policy_for(policy, path), known):
             yield _finding(path, short)
         loss = [loss_of(short, "it was committed so", UNREVIEWED)] if short else []
-        by_hand = hand_decisions(file, [*known, *(one.lost for one in loss)]) if logs else []
+        by_hand = (
+            hand_decisions(file, [*known, *(part for one in loss for part in (one.kept, one.lost))])
+            if logs
+            else []
+        )
         ruled = merged.decisions if (loss or by_hand) and not merged.is_rearranged else []
         new = [one for one in (*loss, *by_hand, *ruled) if one not in logged.of(path)]
         if logs and any(one.is_notable for one in new):
-            head = repository.commit_of(plan.operation.commits.ours)
+            head, incoming = map(repository.commit_of, plan.operation.commits.sides)
             log = MergeLog(repository, head, side_names(repository, plan.operation))
-            blob = repository.store(text) if short and text else None
-            log.save(path, merged.versions.map(lambda one: one or ""), new, [], blob)
+            blob = repository.store(text) if short and text is not None else None
+            log.save(
+                path, merged.versions.map(lambda one: one or ""), new, [], blob, incoming if short else None
+            )
 
 
 def _finding(path: str, short: Shortfall) -> Finding:

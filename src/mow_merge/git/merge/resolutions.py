@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.tree import LINK
 from mow_merge.core.questions.record import Excerpts, lines_of
@@ -33,6 +35,7 @@ class Logged(NamedTuple):
     entries: list[LogEntry]
     excused: Sequence[str] = ()  # These texts are accounted for in some other way, in every file.
     excused_in: Mapping[str, Sequence[str]] = {}
+    is_of_rebase: bool = False  # Later commits may have changed what an answer left.
 
     @classmethod
     def at_stop(cls, repository: Repository) -> Logged:
@@ -44,7 +47,8 @@ class Logged(NamedTuple):
         ours, theirs = plan.operation.commits.sides
         heads = {ours, *repository.git("rev-list", "HEAD", f"^{ours}", f"^{theirs}").split()}
         # Whoever skips a commit of a rebase means to leave its work out.
-        has_skipped = _is_rebase(repository, plan) and not has_every_commit(repository, ours, theirs, "HEAD")
+        is_rebase = _is_rebase(repository, plan)
+        has_skipped = is_rebase and not has_every_commit(repository, ours, theirs, "HEAD")
         own = {path: _theirs_to_leave_out(file) for path, file in plan.project.files.items() if has_skipped}
         # A later commit of the rebase may have moved the file.
         entries, origins = (
@@ -55,6 +59,7 @@ class Logged(NamedTuple):
             [*entries, *(one._replace(path=origins[one.path]) for one in entries if one.path in origins)],
             (),
             own,
+            is_rebase,
         )
 
     def texts(self, path: str, present: str | None) -> list[str]:
@@ -71,6 +76,12 @@ class Logged(NamedTuple):
 
     def of(self, path: str) -> list[Decision]:
         return [one for entry in self.entries if entry.path == path for one in entry.decisions]
+
+    def choice(self, path: str) -> Side | None:
+        """The side whose whole file an answer in a rebase chose, unless an edit or an acceptance followed."""
+        decisions = (one for entry in self.entries if entry.path == path for one in entry.decisions[::-1])
+        answers = (one for one in decisions if one.rule is Rule.MANUAL and one.ground != UNREVIEWED)
+        return next((one.winner for one in answers if self.is_of_rebase and one.where == WHOLE_FILE), None)
 
     def has_answer(self, path: str) -> bool:
         return any(one.rule is Rule.MANUAL and one.ground != UNREVIEWED for one in self.of(path))
@@ -147,11 +158,11 @@ def committed_by_hand(repository: Repository, plan: Plan) -> dict[str, str | Non
     differing = {
         path: as_stored(repository, path) for path in files if committed.get(path) != files[path].text
     }
-    # `check --fix` sees to old numbers and old places, but not to a side that was taken whole.
+    # `check --fix` sees to old numbers and old places, but to nothing else that a resolution lacks.
     return {
         path: text
         for path, text in differing.items()
-        if not files[path].is_rearranged or _is_one_side(text, files[path])
+        if not files[path].is_rearranged or _is_past_rearranging(text, files[path])
     }
 
 
@@ -161,9 +172,18 @@ def _theirs_to_leave_out(file: MergedFile) -> list[str]:
     return list((theirs ^ base) | (theirs & ours))
 
 
-def _is_one_side(text: str | None, file: MergedFile) -> bool:
+def _is_past_rearranging(text: str | None, file: MergedFile) -> bool:
+    """Whether both sides changed the file in its place, and the text is one side's or has no old number."""
     originals = Three(*file.originals)
-    return text is not None and text in originals.sides and not originals.prevailing()
+    if text is None or originals.prevailing():
+        return False
+    if text in originals.sides:
+        return True
+    present, merged, *sides = (
+        Counter(lines_of(one or "")) for one in (text, file.text, *originals.sides, *file.versions.sides)
+    )
+    outdated = (sides[0] - sides[2]) + (sides[1] - sides[3])
+    return None not in originals.sides and bool(outdated) and not outdated & (present - merged)
 
 
 def _is_rebase(repository: Repository, plan: Plan) -> bool:

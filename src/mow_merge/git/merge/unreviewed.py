@@ -3,45 +3,95 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
 from mow_merge.config import Policy
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.merge import merged_file
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.project.tree import PLAIN
+from mow_merge.core.questions.comparison import shortfall
 from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.questions.record import Excerpts, lines_of, settlements
 from mow_merge.core.text.markers import Style
+from mow_merge.git.ask.branches import current_branch
+from mow_merge.git.ask.merge_tree import replayed_merge
+from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import as_stored
+from mow_merge.git.merge.plan import Plan
 from mow_merge.git.merge.resolutions import UNREVIEWED, Logged
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 
 
-def unreviewed(
-    repository: Repository, policy: Policy, since: str | None
-) -> Iterator[tuple[OpenFile, list[str]]]:
-    """Each file as it is now, with the lines that are no part of the loss. Later commits may change those."""
+class OpenLoss(NamedTuple):
+    file: OpenFile  # This has the text as it is now.
+    excused: list[str]  # These lines are no part of the loss, so later commits may change them.
+    plan: Plan | None  # This is the merge that made the loss, if its commits still give it.
+
+
+def unreviewed(repository: Repository, policy: Policy, since: str | None) -> Iterator[OpenLoss]:
+    """The newest first. A loss is over once any later commit has put it right."""
     log = MergeLog(repository)
     entries = log.of_this_worktree()
     for place, entry in enumerate(entries):
         losses = [one for one in entry.decisions if one.ground == UNREVIEWED]
-        text = as_stored(repository, entry.path) if losses else None
-        if text is None or not _was_committed(repository, entry, since):
+        commit = _commit_of(repository, entry, since) if losses else None
+        if commit is None:
             continue
         versions = Three(*(one or None for one in log.open(entry.id)[1]))
-        merged = merged_file(versions, PLAIN, entry.path, policy, Setting(), Style())
-        file = OpenFile.finished(entry.path, merged._replace(decisions=[]), text, policy)
+        plan = _plan_of(repository, policy, entry, commit, versions)
+        merged = (
+            plan.project.files[entry.path]
+            if plan
+            else merged_file(versions, PLAIN, entry.path, policy, Setting(), Style())
+        )
+        present = as_stored(repository, entry.path)
+        file = OpenFile.finished(entry.path, merged._replace(decisions=[]), present, policy)
+        file = file._replace(chosen=Logged(entries, is_of_rebase=True).choice(entry.path))
         lost = Excerpts(text for one in losses for text in (one.lost, one.kept))
         lines = lines_of("\n".join((*filter(None, versions), *settlements(file))))
-        yield (
-            file,
-            [*(line for line in lines if line not in lost), *Logged(entries[:place]).texts(entry.path, text)],
-        )
+        excused = [line for line in lines if line not in lost]
+        excused += Logged(entries[:place]).texts(entry.path, present)
+        later = _changes(repository, entry.path, "--ancestry-path", f"{commit}..HEAD")
+        texts = (present, *repository.blobs(blob for _, blob in later if blob).values())
+        rules = policy_for(policy, entry.path)
+        if all(shortfall(file._replace(text=text), rules, excused) for text in texts):
+            yield OpenLoss(file, excused, plan)
 
 
-def _was_committed(repository: Repository, entry: LogEntry, since: str | None) -> bool:
+def _commit_of(repository: Repository, entry: LogEntry, since: str | None) -> str | None:
     """The hook runs before the commit, which may then fail or be reset."""
-    older = [f"^{commit}" for commit in (entry.head, since) if commit]
-    query = ("-1", "-m", "--full-history", "--format=%H", f"--find-object={entry.resolution}", "HEAD", *older)
-    return bool(entry.resolution and repository.ask("log", *query, "--", f":(literal){entry.path}"))
+    older = (f"^{commit}" for commit in (entry.head, since) if commit)
+    changes = _changes(repository, entry.path, "HEAD", *older)
+    return next((commit for commit, blob in changes if blob == entry.resolution), None)
+
+
+def _changes(repository: Repository, path: str, *revisions: str) -> Iterator[tuple[str, str | None]]:
+    """The commits that differ from a parent in this file, oldest first, each with its blob if it has one."""
+    # Given the path, rev-list would leave out a merge that kept the file as one parent has it.
+    commits = repository.ask("rev-list", "--reverse", "--topo-order", *revisions)
+    options = ("--stdin", "-m", "-r", "--no-renames", "--", f":(literal){path}")
+    commit = ""
+    for line in repository.git("diff-tree", *options, stdin=f"{commits}\n" if commits else "").splitlines():
+        if line.startswith(":"):
+            *_, blob, status = line.partition("\t")[0].split()
+            yield commit, None if status == "D" else blob
+        else:
+            commit = line
+
+
+def _plan_of(
+    repository: Repository, policy: Policy, entry: LogEntry, commit: str, versions: Three[str | None]
+) -> Plan | None:
+    """Only the merge of the whole project knows which numbers and places the file's versions had before."""
+    if not (entry.head and entry.incoming and repository.commit_of(entry.incoming)):
+        return None
+    operation = Operation.merge(repository, entry.head, entry.incoming, current_branch(repository))
+    if not repository.is_ancestor(entry.incoming, commit):
+        operation = operation._replace(own=Side.THEIRS)
+    plan = Plan(repository, operation, policy, partial(replayed_merge, repository, *operation.commits.sides))
+    file = plan.project.files.get(entry.path) if operation.commits.base else None
+    return plan if file and file.versions == versions else None

@@ -41,6 +41,7 @@ class Scene(NamedTuple):
     project: MergedProject | None
     logged: Logged
     unstaged: Collection[str] = ()  # The index lacks these files as the worktree has them.
+    sources: Mapping[str, Plan] = {}  # After a merge, each of these files is the result of that plan.
 
     @property
     def setting(self) -> Setting:
@@ -123,21 +124,17 @@ def at_stop(
 def after_merge(repository: Repository, policy: Policy, plan: Plan | None, since: str | None) -> Scene:
     """Git lets some disputes through unasked, and a resolution may have been committed unseen."""
     files, logged = _in_last_merge(repository, policy, plan) if plan else ({}, Logged([]))
-    earlier = {
-        file.path: (file, excused)
-        for file, excused in unreviewed(repository, policy, since)
-        if file.path not in files
-    }
-    for path, (file, _) in earlier.items():
-        # The plan also knows the texts as they were before any renumbering.
-        planned = plan.project.files.get(path) if plan else None
-        is_same_merge = planned and planned.versions == file.merged.versions
-        files[path] = file._replace(merged=planned) if planned and is_same_merge else file
-    logged = logged._replace(
-        excused_in={**logged.excused_in, **{path: one for path, (_, one) in earlier.items()}}
-    )
+    sources, excused = dict.fromkeys(files, plan) if plan else {}, dict(logged.excused_in)
+    # Of several losses in one file, the oldest is seen to first.
+    for loss in unreviewed(repository, policy, since):
+        path = loss.file.path
+        if path not in files or files[path].merged.versions != loss.file.merged.versions:
+            files[path], excused[path] = loss.file, loss.excused
+            sources.pop(path, None)
+            sources |= {path: loss.plan} if loss.plan else {}
+    operation, project = (plan.operation, plan.project) if plan else (None, None)
     return Scene(
-        dict(sorted(files.items())), plan.operation if plan else None, plan.project if plan else None, logged
+        dict(sorted(files.items())), operation, project, logged._replace(excused_in=excused), (), sources
     )
 
 
@@ -148,7 +145,8 @@ def _in_last_merge(repository: Repository, policy: Policy, plan: Plan) -> tuple[
         for path, text in committed_by_hand(repository, plan).items()
     }
     files |= {path: _unwritten(path, planned[path], policy) for path in (due.unasked if due else ())}
-    return files, Logged.after(repository, plan) if files else Logged([])
+    logged = Logged.after(repository, plan) if files else Logged([])
+    return {path: file._replace(chosen=logged.choice(path)) for path, file in files.items()}, logged
 
 
 def before_rebase(project: MergedProject, operation: Operation, policy: Policy) -> Scene:

@@ -43,6 +43,7 @@ class LogEntry(NamedTuple):
     conflicts: list[Conflict]
     branches: Mapping[Side, str] = {}  # A side whose name is not known is left out.
     resolution: str | None = None  # This is the blob of a resolution that a hook found lacking.
+    incoming: str | None = None  # With such a resolution, this is the commit that was being merged.
 
 
 class MergeLog:
@@ -63,6 +64,7 @@ class MergeLog:
         decisions: Sequence[Decision],
         conflicts: Sequence[Conflict],
         resolution: str | None = None,
+        incoming: str | None = None,
     ) -> str:
         now, id_ = time.time_ns(), os.urandom(4).hex()
         entry = LogEntry(
@@ -75,6 +77,7 @@ class MergeLog:
             list(conflicts),
             dict(self._branches),
             resolution,
+            incoming,
         )
         stored = {"version": VERSION, **as_json(entry), "attempt": self.attempt}
         text = f"{json.dumps(stored)}\n{json.dumps(inputs._asdict())}\n"
