@@ -171,6 +171,19 @@ def test_restoring_after_the_commit_leaves_a_ledger_that_gsd_takes(clashed, verb
     assert_counts(clashed, 4, 1, 0, 5)
 
 
+def test_restoring_keeps_what_gsd_has_done_to_the_ledger_since(clashed):
+    clashed.git("checkout", "--theirs", WINDOWS)
+    clashed.git("add", WINDOWS)
+    clashed.git("merge", "--continue")
+    gsd(clashed, "windows", "fixed", "4")
+    clashed.commit()
+    clashed.mow("resolve", "--restore")
+    entries = gsd(clashed, "windows", "status")["ledger"]["entries"]
+    status = {one["description"]: one["status"] for one in entries}
+    assert (status["Found on main"], status["Found on feature"]) == ("open", "fixed")
+    assert_counts(clashed, 3, 1, 1, 5)
+
+
 def test_restoring_brings_an_entry_back_into_the_json_too(clashed):
     clashed.git("checkout", "--theirs", WINDOWS)
     clashed.write(WINDOWS, clashed.read(WINDOWS).replace("Too rare", "Far too rare", 1))

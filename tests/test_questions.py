@@ -281,6 +281,15 @@ def test_a_later_commit_does_not_blend_the_losing_document_in_unasked(rivals, re
     assert ("Routes" in lost(rivals)) == (remedy == "--restore")
 
 
+def test_a_line_of_the_losing_document_may_be_copied_by_hand(rivals):
+    rivals.git("reset", "--hard", "HEAD^")
+    [question] = questions(rivals, "land")
+    take(rivals, question, "ours")
+    rivals.write(ROADMAP, f"{rivals.read(ROADMAP)}\n## Milestone v2.0\n")
+    rivals.mow("land")
+    assert "## Milestone v2.0" in rivals.git("show", f"main:{ROADMAP}")
+
+
 def test_an_abort_gives_up_the_answers(rivals):
     [question] = questions(rivals, "land")
     take(rivals, question, "ours")

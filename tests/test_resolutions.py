@@ -287,6 +287,94 @@ def test_restoring_after_a_merge_renumbers_the_folders_too(two_fourth_phases, wh
     assert ("Dark mode" in repo.read(ROADMAP)) == (when != "after more work")
 
 
+def test_restoring_takes_later_work_along_to_the_new_number(two_fourth_phases):
+    repo = two_fourth_phases
+    merge_main_as_ours(repo)
+    plan = {".planning/phases/04-billing/04-01-PLAN.md": "# Send invoices\n"}
+    repo.commit({ROADMAP: [("Billing works", "Billing works monthly")], **plan})
+    restore_and_land(repo)
+    assert "### Phase 5: Billing\n\n**Goal**: Billing works monthly" in repo.read(ROADMAP)
+    assert repo.git("ls-files", "*PLAN.md") == ".planning/phases/05-billing/05-01-PLAN.md"
+
+
+def test_restoring_follows_a_file_that_has_moved_since(forked):
+    archive = ".planning/milestones/v1.0/ROADMAP.md"
+    merge_main_as_ours(forked)
+    forked.commit({archive: forked.read(ROADMAP), ROADMAP: None})
+    restore_and_land(forked)
+    assert_has_both_sides_work(forked.read(archive))
+    assert not (forked.path / ROADMAP).exists()
+
+
+def test_restoring_is_refused_where_later_work_clashes(repo):
+    repo.commit({ROADMAP: START})
+    repo.diverge({ROADMAP: [*OURS[ROADMAP], ("Team 3", "Team Mail")]}, THEIRS)
+    merge_main_as_ours(repo)
+    before = repo.commit({ROADMAP: [("Team 3", "Nobody")]})
+    [refusal] = repo.mow_json("resolve", "--restore", status=1)["refusals"]
+    assert "Owner" in refusal["reason"]
+    assert (repo.git("rev-parse", "HEAD"), repo.git("status", "--porcelain")) == (before, "")
+    repo.mow("resolve", "--accept")
+    repo.mow("land")
+
+
+def test_a_loss_stops_a_landing_though_the_hook_logged_edits_around_it(two_fourth_phases):
+    repo = two_fourth_phases
+    repo.git("switch", "feature")
+    repo.commit({ROADMAP: f"{repo.read(ROADMAP)}\n### Phase 5: Routes\n\n**Goal**: Routes works\n"})
+    repo.mow("land", status=1)
+    take_whole(repo, "ours")
+    repo.git("rebase", "--continue")
+    assert "lost" in [one["code"] for one in repo.mow_json("check", status=1)["findings"]]
+    restore_and_land(repo)
+    assert sorted(re.findall(r"Phase [4-6]: (\w+)", repo.read(ROADMAP))) == ["Billing", "Maps", "Routes"]
+
+
+def test_a_rebase_that_loses_lines_in_a_file_which_the_target_moved_is_caught(forked):
+    moved = ".planning/milestones/v1.0/ROADMAP.md"
+    forked.commit({moved: forked.read(ROADMAP), ROADMAP: None})
+    forked.git("rebase", "main", "feature", status=1)
+    forked.git("checkout", "--theirs", moved)
+    forked.git("add", moved)
+    assert OUR_LINE in forked.run("git", "rebase", "--continue").stderr
+    restore_and_land(forked)
+    assert_has_both_sides_work(forked.read(moved))
+
+
+def test_a_rebase_that_deletes_a_renumbered_file_is_caught(two_fourth_phases):
+    repo = two_fourth_phases
+    repo.git("switch", "feature")
+    repo.mow("land", status=1)
+    repo.git("rm", "--force", ROADMAP)
+    repo.git("rebase", "--continue")
+    restore_and_land(repo)
+    assert_both_phases_landed(repo)
+
+
+def test_a_person_may_give_the_new_number_to_the_other_side(two_fourth_phases):
+    repo = two_fourth_phases
+    repo.git("switch", "feature")
+    own = repo.read(ROADMAP)
+    repo.git("merge", "main", status=1)
+    repo.write(ROADMAP, f"{own}\n### Phase 5: Maps\n\n**Goal**: Maps works\n")
+    repo.git("mv", ".planning/phases/04-maps", ".planning/phases/05-maps")
+    repo.git("add", ROADMAP)
+    assert "lacks" not in repo.run("git", "commit", "--no-edit").stderr
+    repo.mow("land")
+
+
+def test_a_deletion_is_not_taken_for_one_that_was_reset(forked):
+    forked.git("switch", "feature")
+    forked.git("merge", "main", status=1)
+    forked.git("rm", "--force", ROADMAP)
+    forked.git("merge", "--continue")
+    forked.git("reset", "--hard", "HEAD^")
+    forked.git("merge", "main", status=1)
+    run_as_printed(forked, forked.mow_json("resolve", "--ours")["next"])
+    forked.commit({ROADMAP: None})
+    forked.mow("land")
+
+
 def test_an_acceptance_ends_with_its_attempt(landing):
     take_whole(landing)
     landing.mow("resolve", "--accept")

@@ -5,6 +5,7 @@ What did not clash is what stands in that merge whichever side is chosen. A reso
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from mow_merge.core.formats.base import Format
 from mow_merge.core.formats.json_lines import PlainLines
 from mow_merge.core.match.pairing import pair
 from mow_merge.core.model.node import Node, located
+from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.questions.clashes import Extent, hunks_of, is_text
@@ -51,6 +53,9 @@ def shortfall(file: OpenFile, policy: FilePolicy, logged: Iterable[str]) -> Shor
     comparison = _Comparison(format, text, options, inputs, [*logged, *ruled], bases)
     if not (comparison.lacking or comparison.returned):
         return None
+    is_renumbered = any(one.action is Action.RENUMBERED for one in merged.decisions)
+    if is_renumbered and any(_is_numbered_otherwise(text, one, comparison) for one in options):
+        return None
     restored = comparison.restored
     for side in Side:
         wholes = (merged.versions.of(side), Three(*merged.originals or merged.versions).of(side))
@@ -66,12 +71,24 @@ def shortfall(file: OpenFile, policy: FilePolicy, logged: Iterable[str]) -> Shor
 def _blend(file: OpenFile) -> Shortfall | None:
     """In a rebase, later commits may bring more of a document that an answer turned down."""
     ours, theirs = file.merged.versions.sides
-    if file.chosen is not Side.OURS or not (ours and theirs and file.text):
+    if not (file.rejected and ours and theirs and file.text):
         return None
-    kept, rival = Excerpts([ours]), Excerpts([theirs])
+    kept, seen, rival = Excerpts([ours]), Excerpts([file.rejected]), _unnumbered(theirs)
     added = [line for line in opened(file.text).split("\n") if line not in kept]
-    # A line that neither side has was written by hand, and then the document is that person's.
-    return Shortfall([], added, ours) if added and all(line in rival for line in added) else None
+    # Only a person adds a line that neither side has, or nothing but lines which the question showed.
+    is_by_hand = _unnumbered("\n".join(added)).keys() - rival.keys() or all(line in seen for line in added)
+    return None if is_by_hand else Shortfall([], added, ours)
+
+
+def _is_numbered_otherwise(text: str, option: str, comparison: _Comparison) -> bool:
+    """Whoever settles a collision by hand may let the other side's thing take the new number."""
+    own, due = _unnumbered(text), _unnumbered(option)
+    lacking, returned = (_unnumbered("\n".join(one)) for one in (comparison.lacking, comparison.returned))
+    return not (lacking & (due - own) or returned & (own - due))
+
+
+def _unnumbered(text: str) -> Counter[str]:
+    return Counter(lines_of(re.sub(r"\d+", "0", text)))
 
 
 def _format(path: str, policy: FilePolicy, texts: Three[str]) -> Format:

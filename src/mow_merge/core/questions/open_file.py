@@ -57,7 +57,7 @@ class OpenFile(NamedTuple):
     is_edited: bool  # The text is not simply what git or the tool left.
     clashes: list[Clash]  # All of the merge's, answered or not, so that an answer changes no other's id.
     parts: list[Part]
-    chosen: Side | None = None  # An earlier answer chose this side's whole document.
+    rejected: str = ""  # An earlier answer turned down this document of theirs, and kept ours whole.
 
     @classmethod
     def untouched(cls, path: str, merged: MergedFile, policy: ProjectPolicy, style: Style) -> OpenFile:

@@ -61,10 +61,11 @@ def hand_decisions(file: OpenFile, logged: Iterable[str]) -> list[Decision]:
         where = _where(unknown, file.clashes) or heading
         if ours != theirs and unknown:
             side = stretch.only(lambda text: lines_of(text) == written)  # noqa: B023
-            gone = stretch.of(side.other) if side else "".join(dict.fromkeys(lost))
+            new = [line for line in lost if line not in known]
+            gone = stretch.of(side.other) if side else "".join(dict.fromkeys(new))
             action = Action.OVERRODE if side or gone else Action.UNITED
             # A later commit of a rebase may change what an answer kept. The loser is in the log by then.
-            if not (side and lost and all(line in known for line in lost)):
+            if new or not (side and lost):
                 found.append(Decision(where, Rule.MANUAL, action, _BY_HAND, side, stretch.base, gone))
         elif gone := "".join(line for line in split_lines(stretch.ours) if _is_gone(line, written, known)):
             found.append(Decision(where, Rule.MANUAL, Action.OVERRODE, _BY_HAND, None, stretch.base, gone))

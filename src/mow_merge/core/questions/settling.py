@@ -123,8 +123,8 @@ def _following(file: OpenFile, side: Side, policy: ProjectPolicy) -> OpenFile:
 
 def _restored(file: OpenFile, short: Shortfall) -> Decision:
     kept, lost = "\n".join(short.lacking), "\n".join(short.returned)
-    if file.chosen and not kept:
-        return Decision(WHOLE_FILE, Rule.MANUAL, Action.OVERRODE, "it was chosen", file.chosen, "", lost)
+    if file.rejected and not kept:
+        return Decision(WHOLE_FILE, Rule.MANUAL, Action.OVERRODE, "it was chosen", Side.OURS, "", lost)
     return Decision(
         WHOLE_FILE, Rule.THREE_WAY, Action.COMBINED, "the lines that did not clash were restored", None, kept
     )

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mow_merge.config import Policy
-from mow_merge.core.project.tree import LINK, PLAIN
+from mow_merge.core.policy.project_policy import is_state
+from mow_merge.core.project.tree import LINK, PLAIN, Tree
 from mow_merge.files import read_text
 from mow_merge.git.ask.children import run_to_its_end
-from mow_merge.git.ask.committed import committed_texts, is_regular
+from mow_merge.git.ask.committed import States, committed_texts, is_regular
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 
@@ -44,6 +45,14 @@ def committed_state(repository: Repository, policy: Policy) -> dict[str, str]:
         ignored | committed_texts(repository, "HEAD", policy.covers)
         if repository.commit_of("HEAD")
         else ignored
+    )
+
+
+def stored_state(repository: Repository, policy: Policy) -> Tree:
+    """The worktree's state files, as git would store them."""
+    changed = (path for path in changed_paths(repository) if is_state(policy, path))
+    return (
+        States(repository, policy).at("HEAD").changed({path: as_stored(repository, path) for path in changed})
     )
 
 

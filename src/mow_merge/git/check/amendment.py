@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -59,10 +59,8 @@ def finished_plan(repository: Repository, policy: Policy, merged: Operation | No
     return Plan(repository, operation, policy, partial(replayed_merge, repository, *operation.commits.sides))
 
 
-def amendment(
-    repository: Repository, policy: Policy, plan: Plan, done: Container[str] = ()
-) -> Amendment | None:
-    """What a finished merge or rebase still needs, apart from the files that are `done`."""
+def amendment(repository: Repository, policy: Policy, plan: Plan) -> Amendment | None:
+    """What a finished merge or rebase still needs."""
     files = {path: file for path, file in plan.project.files.items() if file.is_rearranged}
     if not files:
         return None
@@ -72,7 +70,6 @@ def amendment(
         # A file that one side added is as git left it, which takes no replay to know.
         added = present_texts(repository, (path for path in files if is_new(files[path])))
         found = {path: FoundFile(files[path], text, text, text) for path, text in added.items()}
-    found = {path: one for path, one in found.items() if path not in done}
     unasked = [path for path, one in found.items() if one.is_unanswered()]
     logged = Logged.after(repository, plan) if unasked else Logged([])
     unasked = [path for path in unasked if not logged.has_answer(path)]

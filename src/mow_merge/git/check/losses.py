@@ -63,7 +63,7 @@ def _losses(
         if first_marker(text or ""):
             continue
         merged, known = plan.project.files[path], logged.texts(path, text)
-        file = OpenFile.finished(path, merged, text, policy)._replace(chosen=logged.choice(path))
+        file = OpenFile.finished(path, merged, text, policy)._replace(rejected=logged.rejected(path))
         if short := shortfall(file, policy_for(policy, path), known):
             yield _finding(path, short)
         loss = [loss_of(short, "it was committed so", UNREVIEWED)] if short else []

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import dropwhile, takewhile
 from pathlib import Path
@@ -17,6 +17,7 @@ from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.tree import LINK
 from mow_merge.core.questions.record import Excerpts, lines_of
 from mow_merge.git.ask.committed import committed_texts
+from mow_merge.git.ask.merge_tree import OldGit
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import as_stored, changed_paths
 from mow_merge.git.merge.plan import Plan
@@ -35,7 +36,6 @@ class Logged(NamedTuple):
     entries: list[LogEntry]
     excused: Sequence[str] = ()  # These texts are accounted for in some other way, in every file.
     excused_in: Mapping[str, Sequence[str]] = {}
-    is_of_rebase: bool = False  # Later commits may have changed what an answer left.
 
     @classmethod
     def at_stop(cls, repository: Repository) -> Logged:
@@ -47,8 +47,7 @@ class Logged(NamedTuple):
         ours, theirs = plan.operation.commits.sides
         heads = {ours, *repository.git("rev-list", "HEAD", f"^{ours}", f"^{theirs}").split()}
         # Whoever skips a commit of a rebase means to leave its work out.
-        is_rebase = _is_rebase(repository, plan)
-        has_skipped = is_rebase and not has_every_commit(repository, ours, theirs, "HEAD")
+        has_skipped = _is_rebase(repository, plan) and not has_every_commit(repository, ours, theirs, "HEAD")
         own = {path: _theirs_to_leave_out(file) for path, file in plan.project.files.items() if has_skipped}
         # A later commit of the rebase may have moved the file.
         entries, origins = (
@@ -59,7 +58,6 @@ class Logged(NamedTuple):
             [*entries, *(one._replace(path=origins[one.path]) for one in entries if one.path in origins)],
             (),
             own,
-            is_rebase,
         )
 
     def texts(self, path: str, present: str | None) -> list[str]:
@@ -72,19 +70,27 @@ class Logged(NamedTuple):
             for line in lines_of(one.kept * (one.rule is Rule.MANUAL))
             if one.action is Action.MOVED or line in there
         )
-        return [*(one.lost for one in decisions), *answers, *self.excused, *self.excused_in.get(path, ())]
+        lost = (text for entry in self.entries if entry.path == path for text in _known_losses(entry))
+        return [*lost, *answers, *self.excused, *self.excused_in.get(path, ())]
 
     def of(self, path: str) -> list[Decision]:
         return [one for entry in self.entries if entry.path == path for one in entry.decisions]
 
-    def choice(self, path: str) -> Side | None:
-        """The side whose whole file an answer in a rebase chose, unless an edit or an acceptance followed."""
+    def rejected(self, path: str) -> str:
+        """The document of theirs that an answer turned down, unless an edit or an acceptance followed."""
         decisions = (one for entry in self.entries if entry.path == path for one in entry.decisions[::-1])
         answers = (one for one in decisions if one.rule is Rule.MANUAL and one.ground != UNREVIEWED)
-        return next((one.winner for one in answers if self.is_of_rebase and one.where == WHOLE_FILE), None)
+        last = next((one for one in answers if one.where == WHOLE_FILE), None)
+        return last.lost if last and last.winner is Side.OURS else ""
 
     def has_answer(self, path: str) -> bool:
         return any(one.rule is Rule.MANUAL and one.ground != UNREVIEWED for one in self.of(path))
+
+
+def _known_losses(entry: LogEntry) -> Iterator[str]:
+    """What a hook logged as edited by hand may take in the lines that it warned of, which stay unreviewed."""
+    warned = Excerpts(one.lost for one in entry.decisions if one.ground == UNREVIEWED)
+    return (line for one in entry.decisions for line in lines_of(one.lost) if line not in warned)
 
 
 class LeftByGit:
@@ -158,11 +164,11 @@ def committed_by_hand(repository: Repository, plan: Plan) -> dict[str, str | Non
     differing = {
         path: as_stored(repository, path) for path in files if committed.get(path) != files[path].text
     }
-    # `check --fix` sees to old numbers and old places, but to nothing else that a resolution lacks.
+    # `check --fix` sees to the old numbers and old places that git left, but not to what a person wrote.
     return {
         path: text
         for path, text in differing.items()
-        if not files[path].is_rearranged or _is_past_rearranging(text, files[path])
+        if not files[path].is_rearranged or _is_one_side(text, files[path]) or _stops_git(plan, path)
     }
 
 
@@ -172,18 +178,18 @@ def _theirs_to_leave_out(file: MergedFile) -> list[str]:
     return list((theirs ^ base) | (theirs & ours))
 
 
-def _is_past_rearranging(text: str | None, file: MergedFile) -> bool:
-    """Whether both sides changed the file in its place, and the text is one side's or has no old number."""
+def _is_one_side(text: str | None, file: MergedFile) -> bool:
     originals = Three(*file.originals)
-    if text is None or originals.prevailing():
-        return False
-    if text in originals.sides:
-        return True
-    present, merged, *sides = (
-        Counter(lines_of(one or "")) for one in (text, file.text, *originals.sides, *file.versions.sides)
+    return (
+        text is not None and text in (*originals.sides, *file.versions.sides) and not originals.prevailing()
     )
-    outdated = (sides[0] - sides[2]) + (sides[1] - sides[3])
-    return None not in originals.sides and bool(outdated) and not outdated & (present - merged)
+
+
+def _stops_git(plan: Plan, path: str) -> bool:
+    with suppress(OldGit):
+        stages = plan.by_git.conflicted.get(path)
+        return bool(stages and all(stages.sides))
+    return False
 
 
 def _is_rebase(repository: Repository, plan: Plan) -> bool:

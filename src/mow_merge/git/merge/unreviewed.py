@@ -10,6 +10,7 @@ from mow_merge.config import Policy
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.merge import merged_file
+from mow_merge.core.project.moves import moves_in
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.project.tree import PLAIN
 from mow_merge.core.questions.comparison import shortfall
@@ -17,19 +18,28 @@ from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.questions.record import Excerpts, lines_of, settlements
 from mow_merge.core.text.markers import Style
 from mow_merge.git.ask.branches import current_branch
+from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.merge_tree import replayed_merge
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.worktree import as_stored
+from mow_merge.git.ask.worktree import as_stored, stored_state
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.merge.resolutions import UNREVIEWED, Logged
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 
 
+class Source(NamedTuple):
+    """Where a resolution comes from."""
+
+    file: OpenFile  # This has the path and the text that the resolution had.
+    plan: Plan | None  # This is its merge, if the commits still give that.
+    commit: str | None = None  # This holds it. Without one, it is what the worktree has.
+
+
 class OpenLoss(NamedTuple):
-    file: OpenFile  # This has the text as it is now.
+    file: OpenFile  # This has the path and the text as they are now.
     excused: list[str]  # These lines are no part of the loss, so later commits may change them.
-    plan: Plan | None  # This is the merge that made the loss, if its commits still give it.
+    source: Source
 
 
 def unreviewed(repository: Repository, policy: Policy, since: str | None) -> Iterator[OpenLoss]:
@@ -38,35 +48,54 @@ def unreviewed(repository: Repository, policy: Policy, since: str | None) -> Ite
     entries = log.of_this_worktree()
     for place, entry in enumerate(entries):
         losses = [one for one in entry.decisions if one.ground == UNREVIEWED]
-        commit = _commit_of(repository, entry, since) if losses else None
+        commit = _commit_of(repository, log, entry, since) if losses else None
         if commit is None:
             continue
-        versions = Three(*(one or None for one in log.open(entry.id)[1]))
-        plan = _plan_of(repository, policy, entry, commit, versions)
-        merged = (
-            plan.project.files[entry.path]
-            if plan
-            else merged_file(versions, PLAIN, entry.path, policy, Setting(), Style())
+        source = _source(
+            repository, policy, entry, commit, Three(*(one or None for one in log.open(entry.id)[1]))
         )
-        present = as_stored(repository, entry.path)
-        file = OpenFile.finished(entry.path, merged._replace(decisions=[]), present, policy)
-        file = file._replace(chosen=Logged(entries, is_of_rebase=True).choice(entry.path))
+        then = source.file._replace(rejected=Logged(entries).rejected(entry.path))
+        path = _present_path(repository, policy, entry.path, commit)
+        now = then._replace(path=path, text=as_stored(repository, path))
         lost = Excerpts(text for one in losses for text in (one.lost, one.kept))
-        lines = lines_of("\n".join((*filter(None, versions), *settlements(file))))
+        lines = lines_of("\n".join((*filter(None, then.merged.versions), *settlements(then))))
         excused = [line for line in lines if line not in lost]
-        excused += Logged(entries[:place]).texts(entry.path, present)
+        excused += (
+            text for one in {entry.path, path} for text in Logged(entries[:place]).texts(one, now.text)
+        )
         later = _changes(repository, entry.path, "--ancestry-path", f"{commit}..HEAD")
-        texts = (present, *repository.blobs(blob for _, blob in later if blob).values())
-        rules = policy_for(policy, entry.path)
-        if all(shortfall(file._replace(text=text), rules, excused) for text in texts):
-            yield OpenLoss(file, excused, plan)
+        texts = (now.text, *repository.blobs(blob for _, blob in later if blob).values())
+        if all(shortfall(now._replace(text=text), policy_for(policy, path), excused) for text in texts):
+            # The hook has logged what the rules decided.
+            now, then = (one._replace(merged=one.merged._replace(decisions=[])) for one in (now, then))
+            yield OpenLoss(now, excused, source._replace(file=then))
 
 
-def _commit_of(repository: Repository, entry: LogEntry, since: str | None) -> str | None:
+def _commit_of(repository: Repository, log: MergeLog, entry: LogEntry, since: str | None) -> str | None:
     """The hook runs before the commit, which may then fail or be reset."""
+    if entry.resolution is None and entry not in log.made_on({entry.head}):
+        return None  # After a reset, any later deletion of the file would pass for this one.
     older = (f"^{commit}" for commit in (entry.head, since) if commit)
     changes = _changes(repository, entry.path, "HEAD", *older)
     return next((commit for commit, blob in changes if blob == entry.resolution), None)
+
+
+def _source(
+    repository: Repository, policy: Policy, entry: LogEntry, commit: str, versions: Three[str | None]
+) -> Source:
+    plan = _plan_of(repository, policy, entry, commit, versions)
+    merged = (
+        plan.project.files[entry.path]
+        if plan
+        else merged_file(versions, PLAIN, entry.path, policy, Setting(), Style())
+    )
+    text = entry.resolution and repository.blob(entry.resolution)
+    return Source(OpenFile.finished(entry.path, merged, text, policy), plan, commit)
+
+
+def _present_path(repository: Repository, policy: Policy, path: str, commit: str) -> str:
+    moves = moves_in(States(repository, policy).at(commit).texts, stored_state(repository, policy).texts)
+    return moves.get(path, path)
 
 
 def _changes(repository: Repository, path: str, *revisions: str) -> Iterator[tuple[str, str | None]]:

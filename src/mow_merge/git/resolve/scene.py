@@ -28,7 +28,7 @@ from mow_merge.git.check.amendment import amendment
 from mow_merge.git.merge.circumstances import in_context
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.merge.resolutions import LeftByGit, Logged, committed_by_hand, moved_texts, settled_by_hand
-from mow_merge.git.merge.unreviewed import unreviewed
+from mow_merge.git.merge.unreviewed import Source, unreviewed
 from mow_merge.git.store.rewriter import mode_of
 
 _NO_BASE = "its markers hold no base, so an item that one side removed within them is back"
@@ -41,7 +41,7 @@ class Scene(NamedTuple):
     project: MergedProject | None
     logged: Logged
     unstaged: Collection[str] = ()  # The index lacks these files as the worktree has them.
-    sources: Mapping[str, Plan] = {}  # After a merge, each of these files is the result of that plan.
+    sources: Mapping[str, Source] = {}  # After a merge, each file has one.
 
     @property
     def setting(self) -> Setting:
@@ -124,14 +124,11 @@ def at_stop(
 def after_merge(repository: Repository, policy: Policy, plan: Plan | None, since: str | None) -> Scene:
     """Git lets some disputes through unasked, and a resolution may have been committed unseen."""
     files, logged = _in_last_merge(repository, policy, plan) if plan else ({}, Logged([]))
-    sources, excused = dict.fromkeys(files, plan) if plan else {}, dict(logged.excused_in)
+    sources, excused = {path: Source(file, plan) for path, file in files.items()}, dict(logged.excused_in)
     # Of several losses in one file, the oldest is seen to first.
     for loss in unreviewed(repository, policy, since):
         path = loss.file.path
-        if path not in files or files[path].merged.versions != loss.file.merged.versions:
-            files[path], excused[path] = loss.file, loss.excused
-            sources.pop(path, None)
-            sources |= {path: loss.plan} if loss.plan else {}
+        files[path], excused[path], sources[path] = loss
     operation, project = (plan.operation, plan.project) if plan else (None, None)
     return Scene(
         dict(sorted(files.items())), operation, project, logged._replace(excused_in=excused), (), sources
@@ -146,7 +143,7 @@ def _in_last_merge(repository: Repository, policy: Policy, plan: Plan) -> tuple[
     }
     files |= {path: _unwritten(path, planned[path], policy) for path in (due.unasked if due else ())}
     logged = Logged.after(repository, plan) if files else Logged([])
-    return {path: file._replace(chosen=logged.choice(path)) for path, file in files.items()}, logged
+    return {path: file._replace(rejected=logged.rejected(path)) for path, file in files.items()}, logged
 
 
 def before_rebase(project: MergedProject, operation: Operation, policy: Policy) -> Scene:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum, auto
-from itertools import chain
+from functools import partial
 
 from mow_merge.config import Policy
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side
 from mow_merge.core.policy.project_policy import is_state
-from mow_merge.core.project.merge import is_across_files
 from mow_merge.core.project.revival import revived
 from mow_merge.core.project.tree import Texts
 from mow_merge.core.questions.asking import Question, in_place, leaders_of
@@ -21,9 +20,9 @@ from mow_merge.core.questions.settling import Settled, settled, written
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import as_stored, checked_out, tracked
-from mow_merge.git.check.amendment import amendment
 from mow_merge.git.resolve.recount import repair_after_answers
 from mow_merge.git.resolve.request import Request
+from mow_merge.git.resolve.restoring import carried_forward
 from mow_merge.git.resolve.scene import Scene, with_followers
 from mow_merge.git.resolve.standing import Loss, Refusal, Resolution, Standing, conflicts_left, questions_in
 from mow_merge.git.store import journal
@@ -75,29 +74,10 @@ class Settlement:
                 self._branches,
             )
         is_answered = any(one.decisions for one in results.values())
-        steps = chain(self._after_restoring(scene, results), self._afterwards(scene, is_answered=is_answered))
-        for path, decisions in () if dry_run else steps:
+        for path, decisions in () if dry_run else self._afterwards(scene, is_answered=is_answered):
             old = files.get(path, Resolution(path, [], []))
             files[path] = old._replace(decisions=old.decisions + decisions)
         return Standing(list(files.values()), branches=self._branches)
-
-    def _after_restoring(
-        self, scene: Scene, results: Mapping[str, Settled]
-    ) -> Iterator[tuple[str, list[Decision]]]:
-        """A restored file has the numbers that its merge gave, so the other files must take those too."""
-        restored = [
-            path
-            for path, done in results.items()
-            if path in scene.sources and done.file.merged.is_rearranged and done.is_restored
-        ]
-        for plan in dict.fromkeys(scene.sources[path] for path in restored):
-            if due := amendment(self._repository, self._policy, plan, restored):
-                steps = {
-                    path: written(path, text, list(filter(is_across_files, due.files[path].decisions)))
-                    for path, text in due.changes.items()
-                }
-                self._write(scene, steps)
-                yield from ((path, one.decisions) for path, one in steps.items() if one.decisions)
 
     def _afterwards(self, scene: Scene, *, is_answered: bool) -> Iterator[tuple[str, list[Decision]]]:
         """What follows from the answers in other places, once none is open."""
@@ -140,20 +120,30 @@ class Settlement:
         results, logged = {}, scene.logged.texts
         for path, file in with_followers(self._repository, self._policy, scene, leaders).files.items():
             if self._request.covers(path) or path in leaders:
-                done = settled(
-                    file,
-                    own,
-                    self._request.remedy,
-                    logged(path, file.text),
-                    self._policy,
-                    setting,
-                    leaders.get(path),
+                settle = partial(
+                    settled,
+                    answers=own,
+                    remedy=self._request.remedy,
+                    logged=logged(path, file.text),
+                    policy=self._policy,
+                    setting=setting,
+                    follows=leaders.get(path),
                 )
+                done, source = settle(file), scene.sources.get(path)
+                if done.is_restored and source:
+                    done = settle(source.file)._replace(is_restored=True)
                 is_old_news = (
                     file.is_edited and done.is_done and not (done.decisions or path in scene.unstaged)
                 )
                 if not (is_old_news or (done.refusal and not (setting or done.decisions))):
                     results[path] = done
+        restored = {
+            path: one
+            for path, one in results.items()
+            if one.is_restored and one.is_done and path in scene.sources
+        }
+        if restored:
+            results |= carried_forward(self._repository, self._policy, restored, scene.sources)
         return results | dict(
             set_aside(questions, answers, scene.files, results, self._texts_within, self._branches)
         )
