@@ -23,7 +23,7 @@ from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, position_in
 from mow_merge.profiles.gsd.position import SOURCE, reviewed
 from mow_merge.profiles.gsd.project import Planning
-from mow_merge.profiles.gsd.prose import Mention, Stage
+from mow_merge.profiles.gsd.prose import Mention, Stage, phases_in
 from mow_merge.profiles.gsd.state import raised_by
 from mow_merge.profiles.lines import field_value, front_value, places, with_field_value
 
@@ -165,7 +165,9 @@ class _Merge:
             own, other = (self._positions.of(one) for one in (side, side.other))
             work, rival = (one.phase and self._evidence.of(one.phase) for one in (own, other))
             is_open = work and work.has_begun and work.open_plans and self._has_moved(side)
-            if is_open and rival and rival.stage is Stage.NONE and not (other.stage or other.holds):
+            # A status that names other work may tell what the files cannot, as in "01-02 must wait".
+            says_more = other.stage or other.holds or phases_in(other.first(Role.STATUS)) - {other.phase}
+            if is_open and rival and rival.stage is Stage.NONE and not says_more:
                 return Verdict(side, "its phase has open plans, and the other is verified", Ground.EVIDENCE)
         return None
 

@@ -126,6 +126,12 @@ def plans_in(text: str, phase: Number | None) -> list[Mention]:
     return [one for match in _PLAN.finditer(text) for one in _members([match], phase)]
 
 
+def phases_in(text: str) -> set[Number]:
+    """The phases that it names, by their own number or by that of a plan."""
+    named = map(parse_number, re.findall(rf"(?i)\bphase +({NUMBER})", text))
+    return {*named, *(one.phase for one in plans_in(text, None))}
+
+
 def progress_in(stop: str) -> tuple[Number, Number, bool] | None:
     """A stopping point's phase and plan, and whether that is finished. Planning comes before every plan."""
     if plans := plans_in(stop, None):
