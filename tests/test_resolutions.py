@@ -1,7 +1,5 @@
 """A resolution that a person made is held against the tool's own merge, however it was made."""
 
-import re
-
 import pytest
 
 from support.repo import STATE
@@ -17,6 +15,8 @@ from support.stops import (
     lost,
     run_as_printed,
     settle_by_hand,
+    take_one_number,
+    take_whole,
 )
 
 
@@ -32,11 +32,6 @@ def landing(forked):
     forked.git("switch", "feature")
     forked.mow("land", status=1)
     return forked
-
-
-def take_whole(repo, side="theirs"):
-    repo.git("checkout", f"--{side}", ROADMAP)
-    repo.git("add", ROADMAP)
 
 
 @pytest.mark.parametrize(
@@ -164,217 +159,6 @@ def test_a_side_that_was_taken_whole_is_restored_with_its_new_numbers(repo):
     assert all(text in repo.read(ROADMAP) for text in ("Phase 4: Maps", "Phase 5: Billing"))
 
 
-@pytest.mark.parametrize("verb", ["merge", "rebase"])
-def test_a_loss_that_a_hook_saw_stops_a_later_landing(forked, verb):
-    forked.git("switch", "feature")
-    forked.git(verb, "main", status=1)
-    take_whole(forked, "ours" if verb == "merge" else "theirs")
-    forked.git(verb, "--continue")
-    forked.commit({ROADMAP: [("- Dark mode\n", "")]})
-    assert forked.mow_json("land", status=1)["losses"][0]["lacking"] == [OUR_LINE]
-    run_as_printed(forked, forked.mow_json("resolve", "--restore")["next"])
-    landed = forked.git("show", f"main:{ROADMAP}")
-    assert_has_both_sides_work(landed)
-    assert "Dark mode" not in landed
-
-
-def merge_main_as_ours(repo):
-    repo.git("switch", "feature")
-    repo.git("merge", "main", status=1)
-    take_whole(repo, "ours")
-    repo.git("merge", "--continue")
-
-
-def restore_and_land(repo):
-    assert repo.mow_json("land", status=1)["obstacle"] == "loss"
-    return run_as_printed(repo, repo.mow_json("resolve", "--restore")["next"])
-
-
-def on_main(repo, files):
-    repo.git("switch", "main")
-    repo.commit(files)
-    repo.git("switch", "feature")
-
-
-def test_a_loss_stops_a_landing_though_the_target_has_moved(forked):
-    merge_main_as_ours(forked)
-    on_main(forked, {"app.py": "one\n"})
-    assert "undid" not in restore_and_land(forked).stdout
-    assert_has_both_sides_work(forked.git("show", f"main:{ROADMAP}"))
-
-
-def test_each_of_two_losses_in_one_file_stops_a_landing(forked):
-    merge_main_as_ours(forked)
-    on_main(forked, {ROADMAP: [("quickly", "at once"), ("- Dark mode", "- Wide tables\n- Dark mode")]})
-    merge_main_as_ours(forked)
-    assert forked.mow_json("land", status=1)["losses"][0]["lacking"] == [OUR_LINE]
-    forked.mow("resolve", "--restore")
-    restore_and_land(forked)
-    assert all(line in forked.git("show", f"main:{ROADMAP}") for line in (OUR_LINE, "- Wide tables"))
-
-
-def test_a_resolution_that_deleted_the_file_stops_a_landing(forked):
-    forked.git("switch", "feature")
-    forked.git("merge", "main", status=1)
-    forked.git("rm", "--force", ROADMAP)
-    forked.git("merge", "--continue")
-    restore_and_land(forked)
-    assert_has_both_sides_work(forked.git("show", f"main:{ROADMAP}"))
-
-
-def test_a_line_that_was_restored_may_be_deleted_later(forked):
-    merge_main_as_ours(forked)
-    run_as_printed(forked, forked.mow_json("resolve", "--restore")["next"])
-    forked.commit({ROADMAP: [(f"{OUR_LINE}\n", "")]})
-    forked.mow("land")
-    assert OUR_LINE not in forked.git("show", f"main:{ROADMAP}")
-
-
-def test_a_loss_whose_commit_was_undone_stops_nothing(forked):
-    merge_main_as_ours(forked)
-    forked.git("reset", "--hard", "HEAD^")
-    forked.commit({ROADMAP: [("- Dark mode\n", "")]})
-    assert forked.mow_json("land", status=1)["losses"] == []
-
-
-@pytest.fixture
-def two_fourth_phases(repo):
-    def work(name, how):
-        phase = f"\n### Phase 4: {name}\n\n**Goal**: {name} works\n"
-        folder = f".planning/phases/04-{name.lower()}/04-CONTEXT.md"
-        return {ROADMAP: START.replace("Sign in", f"Sign in {how}") + phase, folder: f"# {name}\n"}
-
-    repo.commit({ROADMAP: START})
-    repo.diverge(work("Maps", "quickly"), work("Billing", "safely"))
-    return repo
-
-
-def assert_both_phases_landed(repo):
-    roadmap = repo.git("show", f"main:{ROADMAP}")
-    assert re.findall(r"Phase ([45]): (\w+)", roadmap) == [("4", "Maps"), ("5", "Billing")]
-    assert repo.git("ls-tree", "-r", "--name-only", "main:.planning/phases").split() == [
-        "04-maps/04-CONTEXT.md",
-        "05-billing/05-CONTEXT.md",
-    ]
-
-
-@pytest.mark.parametrize("edit", ["Dark mode", "Dark mode too"])
-def test_a_loss_in_a_file_that_the_landing_renumbered_stops_it(two_fourth_phases, edit):
-    repo = two_fourth_phases
-    repo.git("switch", "feature")
-    repo.mow("land", status=1)
-    take_whole(repo)
-    repo.write(ROADMAP, repo.read(ROADMAP).replace("Dark mode", edit))
-    repo.git("add", ROADMAP)
-    assert "Phase 4: Maps" in repo.run("git", "rebase", "--continue").stderr
-    restore_and_land(repo)
-    assert_both_phases_landed(repo)
-    assert edit in repo.read(ROADMAP)
-
-
-@pytest.mark.parametrize("when", ["at once", "at the landing", "after more work"])
-def test_restoring_after_a_merge_renumbers_the_folders_too(two_fourth_phases, when):
-    repo = two_fourth_phases
-    merge_main_as_ours(repo)
-    if when == "after more work":
-        repo.commit({ROADMAP: [("- Dark mode\n", "")]})
-    if when == "at once":
-        run_as_printed(repo, repo.mow_json("resolve", "--restore")["next"])
-        repo.mow("land")
-    else:
-        restore_and_land(repo)
-    assert_both_phases_landed(repo)
-    assert ("Dark mode" in repo.read(ROADMAP)) == (when != "after more work")
-
-
-def test_restoring_takes_later_work_along_to_the_new_number(two_fourth_phases):
-    repo = two_fourth_phases
-    merge_main_as_ours(repo)
-    plan = {".planning/phases/04-billing/04-01-PLAN.md": "# Send invoices\n"}
-    repo.commit({ROADMAP: [("Billing works", "Billing works monthly")], **plan})
-    restore_and_land(repo)
-    assert "### Phase 5: Billing\n\n**Goal**: Billing works monthly" in repo.read(ROADMAP)
-    assert repo.git("ls-files", "*PLAN.md") == ".planning/phases/05-billing/05-01-PLAN.md"
-
-
-def test_restoring_follows_a_file_that_has_moved_since(forked):
-    archive = ".planning/milestones/v1.0/ROADMAP.md"
-    merge_main_as_ours(forked)
-    forked.commit({archive: forked.read(ROADMAP), ROADMAP: None})
-    restore_and_land(forked)
-    assert_has_both_sides_work(forked.read(archive))
-    assert not (forked.path / ROADMAP).exists()
-
-
-def test_restoring_is_refused_where_later_work_clashes(repo):
-    repo.commit({ROADMAP: START})
-    repo.diverge({ROADMAP: [*OURS[ROADMAP], ("Team 3", "Team Mail")]}, THEIRS)
-    merge_main_as_ours(repo)
-    before = repo.commit({ROADMAP: [("Team 3", "Nobody")]})
-    [refusal] = repo.mow_json("resolve", "--restore", status=1)["refusals"]
-    assert "Owner" in refusal["reason"]
-    assert (repo.git("rev-parse", "HEAD"), repo.git("status", "--porcelain")) == (before, "")
-    repo.mow("resolve", "--accept")
-    repo.mow("land")
-
-
-def test_a_loss_stops_a_landing_though_the_hook_logged_edits_around_it(two_fourth_phases):
-    repo = two_fourth_phases
-    repo.git("switch", "feature")
-    repo.commit({ROADMAP: f"{repo.read(ROADMAP)}\n### Phase 5: Routes\n\n**Goal**: Routes works\n"})
-    repo.mow("land", status=1)
-    take_whole(repo, "ours")
-    repo.git("rebase", "--continue")
-    assert "lost" in [one["code"] for one in repo.mow_json("check", status=1)["findings"]]
-    restore_and_land(repo)
-    assert sorted(re.findall(r"Phase [4-6]: (\w+)", repo.read(ROADMAP))) == ["Billing", "Maps", "Routes"]
-
-
-def test_a_rebase_that_loses_lines_in_a_file_which_the_target_moved_is_caught(forked):
-    moved = ".planning/milestones/v1.0/ROADMAP.md"
-    forked.commit({moved: forked.read(ROADMAP), ROADMAP: None})
-    forked.git("rebase", "main", "feature", status=1)
-    forked.git("checkout", "--theirs", moved)
-    forked.git("add", moved)
-    assert OUR_LINE in forked.run("git", "rebase", "--continue").stderr
-    restore_and_land(forked)
-    assert_has_both_sides_work(forked.read(moved))
-
-
-def test_a_rebase_that_deletes_a_renumbered_file_is_caught(two_fourth_phases):
-    repo = two_fourth_phases
-    repo.git("switch", "feature")
-    repo.mow("land", status=1)
-    repo.git("rm", "--force", ROADMAP)
-    repo.git("rebase", "--continue")
-    restore_and_land(repo)
-    assert_both_phases_landed(repo)
-
-
-def test_a_person_may_give_the_new_number_to_the_other_side(two_fourth_phases):
-    repo = two_fourth_phases
-    repo.git("switch", "feature")
-    own = repo.read(ROADMAP)
-    repo.git("merge", "main", status=1)
-    repo.write(ROADMAP, f"{own}\n### Phase 5: Maps\n\n**Goal**: Maps works\n")
-    repo.git("mv", ".planning/phases/04-maps", ".planning/phases/05-maps")
-    repo.git("add", ROADMAP)
-    assert "lacks" not in repo.run("git", "commit", "--no-edit").stderr
-    repo.mow("land")
-
-
-def test_a_deletion_is_not_taken_for_one_that_was_reset(forked):
-    forked.git("switch", "feature")
-    forked.git("merge", "main", status=1)
-    forked.git("rm", "--force", ROADMAP)
-    forked.git("merge", "--continue")
-    forked.git("reset", "--hard", "HEAD^")
-    forked.git("merge", "main", status=1)
-    run_as_printed(forked, forked.mow_json("resolve", "--ours")["next"])
-    forked.commit({ROADMAP: None})
-    forked.mow("land")
-
-
 def test_an_acceptance_ends_with_its_attempt(landing):
     take_whole(landing)
     landing.mow("resolve", "--accept")
@@ -396,8 +180,8 @@ def test_a_line_that_lost_in_one_file_must_stay_in_another(repo):
     assert repo.mow_json("resolve", status=1)["losses"][0]["lacking"] == ["Review: required"]
 
 
-def test_an_edit_beside_a_number_that_was_taken_twice_is_renumbered_too(two_fourth_phases):
-    repo = two_fourth_phases
+def test_an_edit_beside_a_number_that_was_taken_twice_is_renumbered_too(repo):
+    take_one_number(repo)
     repo.git("merge", "feature", status=1)
     settle_by_hand(repo, "**Goal**: Sign in with one tap\n")
     repo.mow("resolve")

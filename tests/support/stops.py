@@ -37,6 +37,23 @@ def settle_by_hand(repo, text, path=ROADMAP):
     repo.write(path, start + text + rest.partition(">>>>>>>")[2].partition("\n")[2])
 
 
+def take_whole(repo, side="theirs"):
+    repo.git("checkout", f"--{side}", ROADMAP)
+    repo.git("add", ROADMAP)
+
+
+def take_one_number(repo):
+    """Each side adds a fourth phase, and rewords the first goal."""
+
+    def work(name, how):
+        phase = f"\n### Phase 4: {name}\n\n**Goal**: {name} works\n"
+        folder = f".planning/phases/04-{name.lower()}/04-CONTEXT.md"
+        return {ROADMAP: START.replace("Sign in", f"Sign in {how}") + phase, folder: f"# {name}\n"}
+
+    repo.commit({ROADMAP: START})
+    repo.diverge(work("Maps", "quickly"), work("Billing", "safely"))
+
+
 def lost(repo):
     return "\n".join(one["lost"] for entry in repo.mow_json("log")["merges"] for one in entry["decisions"])
 

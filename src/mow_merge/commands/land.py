@@ -39,9 +39,9 @@ _ADVICE = {
     "this branch. Commit them there. Then run `{again}`.",
     Obstacle.WORKTRUNK: "Worktrunk stopped, for the reason above. Put that right, and run `{again}`.",
 }
-_ADVICE_IF_REBASED = (
-    "The branch is rebased. Correct these files and commit, with `--allow-empty` if they are right as they "
-    "are. Then run `{again}`."
+_ADVICE_IF_JOINED = (
+    "The branch has the target's work. Correct these files and commit, with `--allow-empty` if they are "
+    "right as they are. Then run `{again}`."
 )
 
 
@@ -129,7 +129,7 @@ def _show_stop(landing: Landing, stop: Stopped) -> None:
         said = named(reason, {Side.OURS: target, Side.THEIRS: landing.branch})
         show((path, "bold"), f": {said}", indent=2, hang=2)
     show_stop(standing)
-    advice = _ADVICE_IF_REBASED if stop.is_after_rebase else _ADVICE[stop.obstacle]
+    advice = _ADVICE_IF_JOINED if stop.is_joined else _ADVICE[stop.obstacle]
     if standing.questions:
         is_all_asked = stop.obstacle is Obstacle.PROJECT and stop.files.keys() <= standing.reasons.keys()
         advice = f"Then run `{{again}}`.\nOr, by hand: {advice}" if is_all_asked else advice

@@ -114,6 +114,11 @@ def joined_alone(
     return (own, [note for _, note in draft.notes]) if changed == {path} else None
 
 
+def renumbered(trees: Three[Tree], policy: ProjectPolicy) -> Draft:
+    """The versions with one number for each thing, and nothing else lined up."""
+    return _renumbered(Draft(trees, policy, History(), trees.base.texts, {}))
+
+
 def _lined_up(trees: Three[Tree], history: History, policy: ProjectPolicy) -> Draft:
     """The three versions with each thing at one path and under one number, ready to be merged by file."""
     start, span = (history.span or trees).base.texts, history.span

@@ -15,7 +15,6 @@ from mow_merge.core.formats.base import Format
 from mow_merge.core.formats.json_lines import PlainLines
 from mow_merge.core.match.pairing import pair
 from mow_merge.core.model.node import Node, located
-from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.questions.clashes import Extent, hunks_of, is_text
@@ -53,8 +52,7 @@ def shortfall(file: OpenFile, policy: FilePolicy, logged: Iterable[str]) -> Shor
     comparison = _Comparison(format, text, options, inputs, [*logged, *ruled], bases)
     if not (comparison.lacking or comparison.returned):
         return None
-    is_renumbered = any(one.action is Action.RENUMBERED for one in merged.decisions)
-    if is_renumbered and any(_is_numbered_otherwise(text, one, comparison) for one in options):
+    if file.is_renumbered and any(_is_numbered_otherwise(text, one, comparison) for one in options):
         return None
     restored = comparison.restored
     for side in Side:
@@ -73,21 +71,25 @@ def _blend(file: OpenFile) -> Shortfall | None:
     ours, theirs = file.merged.versions.sides
     if not (file.rejected and ours and theirs and file.text):
         return None
-    kept, seen, rival = Excerpts([ours]), Excerpts([file.rejected]), _unnumbered(theirs)
+    kept, seen, rival = Excerpts([ours]), Excerpts([file.rejected]), unnumbered_lines(theirs)
     added = [line for line in opened(file.text).split("\n") if line not in kept]
     # Only a person adds a line that neither side has, or nothing but lines which the question showed.
-    is_by_hand = _unnumbered("\n".join(added)).keys() - rival.keys() or all(line in seen for line in added)
+    is_by_hand = unnumbered_lines("\n".join(added)).keys() - rival.keys() or all(
+        line in seen for line in added
+    )
     return None if is_by_hand else Shortfall([], added, ours)
 
 
 def _is_numbered_otherwise(text: str, option: str, comparison: _Comparison) -> bool:
     """Whoever settles a collision by hand may let the other side's thing take the new number."""
-    own, due = _unnumbered(text), _unnumbered(option)
-    lacking, returned = (_unnumbered("\n".join(one)) for one in (comparison.lacking, comparison.returned))
+    own, due = unnumbered_lines(text), unnumbered_lines(option)
+    lacking, returned = (
+        unnumbered_lines("\n".join(one)) for one in (comparison.lacking, comparison.returned)
+    )
     return not (lacking & (due - own) or returned & (own - due))
 
 
-def _unnumbered(text: str) -> Counter[str]:
+def unnumbered_lines(text: str) -> Counter[str]:
     return Counter(lines_of(re.sub(r"\d+", "0", text)))
 
 

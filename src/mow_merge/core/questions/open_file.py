@@ -87,6 +87,10 @@ class OpenFile(NamedTuple):
         again = outcome_of(sides._replace(base=merged.versions.base or ""), path, policy_for(policy, path))
         return file.holding(again.marked(style))
 
+    @property
+    def is_renumbered(self) -> bool:
+        return any(one.action is Action.RENUMBERED for one in self.merged.decisions)
+
     def holding(self, text: str | None) -> OpenFile:
         return self._replace(text=text, parts=list(self._parts_in(opened(text or ""), self.style)))
 

@@ -13,6 +13,7 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.setting import Setting
+from mow_merge.core.project.tree import PLAIN
 from mow_merge.core.questions.comparison import Shortfall, shortfall
 from mow_merge.core.questions.faults import contradiction, refusal
 from mow_merge.core.questions.open_file import Answer, OpenFile, Part
@@ -34,7 +35,7 @@ class Settled(NamedTuple):
     decisions: list[Decision]  # These come on top of the merge's own.
     refusal: str | None = None
     shortfall: Shortfall | None = None
-    is_restored: bool = False
+    restored: Shortfall | None = None  # This was put right.
 
     @property
     def is_done(self) -> bool:
@@ -70,7 +71,7 @@ def settled(
                 return again._replace(
                     decisions=[*decisions, _restored(file, short), *again.decisions],
                     refusal=again.refusal and f"with the lost lines put back, {again.refusal}",
-                    is_restored=True,
+                    restored=short,
                 )
             decisions.append(loss_of(short, "their loss was accepted"))
         decisions += hand_decisions(file, _with(logged, decisions))
@@ -88,9 +89,9 @@ def settled(
     return Settled(file, decisions)
 
 
-def written(path: str, text: str | None, decisions: list[Decision]) -> Settled:
+def written(path: str, text: str | None, decisions: list[Decision], mode: str = PLAIN) -> Settled:
     """A file that was in no clash, but that an answer adds, changes or removes."""
-    merged = MergedFile(Three(None, None, None), text, [], [], is_rearranged=True)
+    merged = MergedFile(Three(None, None, None), text, [], [], is_rearranged=True, mode=mode)
     return Settled(OpenFile(path, merged, text, markers.Style(), False, [], []), decisions)
 
 

@@ -14,6 +14,7 @@ from mow_merge.core.project.files import Finding, Project, Severity
 from mow_merge.core.project.merge import MergedFile, is_across_files
 from mow_merge.core.project.shifts import has_shifts
 from mow_merge.core.project.tree import Changes
+from mow_merge.core.text.markers import unmarked
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.merge_tree import OldGit, replayed_merge
@@ -111,10 +112,14 @@ def _has_other_numbers(texts: Changes, found: dict[str, FoundFile], policy: Poli
     Each file is asked alone, since a disputed folder may share a number with what a list has there.
     """
     return any(
-        has_shifts(Project({path: new}, policy), Project({path: text}, policy))
+        has_shifts(Project({path: _without_markers(new)}, policy), Project({path: text}, policy))
         for path, text in texts.items()
         if text and (new := found[path].new) and text != new
     )
+
+
+def _without_markers(text: str) -> str:
+    return sides.ours if (sides := unmarked(text)) else text
 
 
 def _as_found(repository: Repository, policy: Policy, plan: Plan) -> Iterator[tuple[str, FoundFile]]:

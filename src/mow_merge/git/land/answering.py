@@ -63,7 +63,7 @@ def _in_landing(repository: Repository, request: Request, landing: Handover) -> 
     if landing.has_undone_rebase and landing.tip == head:
         return _before_rebase(repository, request, landing)
     rebase, _ = unexamined.find() or (None, None)
-    standing = after_merge(repository, request, rebase, Moment.IN_LANDING)
+    standing = after_merge(repository, request, rebase or finished(repository), Moment.IN_LANDING)
     if rebase and repository.head() != head:
         unexamined.begin(*rebase.tips)  # This commit answers only what it was asked.
     return standing

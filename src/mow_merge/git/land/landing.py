@@ -215,24 +215,30 @@ class Landing:
             return rebase
         return finished(self._repository) if rebased_onto(self._repository) else None
 
+    def _last_merge(self) -> Operation | None:
+        """The merge that made HEAD, unless the target has it already."""
+        return None if self._repository.is_ancestor("HEAD", self._first_tip) else finished(self._repository)
+
     def _examine(self, rebase: Operation | None) -> None:
         """Git lets some disputes through unasked, and an answer may have left numbers that are wrong."""
         repository, policy = self._repository, read_policy(self._repository.root)
         is_answered = self._unexamined.is_answered()
+        last = rebase or self._last_merge()
         with journal.turn(repository):
-            standing = after_merge(repository, self._request, rebase, Moment.IN_LANDING, self._first_tip)
+            standing = after_merge(repository, self._request, last, Moment.IN_LANDING, self._first_tip)
         if standing.losses:
             if rebase:
                 self._unexamined.begin(*rebase.tips)
             files = {one.path: standing.reasons[one.path] for one in standing.losses}
             raise Stopped(Obstacle.LOSS, files, standing._replace(questions=[]))
-        if rebase is None or is_answered:
+        if last is None or is_answered:
             return
-        plan = finished_plan(repository, policy, rebase)
+        plan = finished_plan(repository, policy, last)
         due = plan and amendment(repository, policy, plan)
         if due and due.undecided:
-            self._unexamined.hand_over(*rebase.tips)
-            raise Stopped(Obstacle.PROJECT, due.undecided, standing, is_after_rebase=True)
+            if rebase:
+                self._unexamined.hand_over(*rebase.tips)
+            raise Stopped(Obstacle.PROJECT, due.undecided, standing, is_joined=True)
 
     def _repair(self, since: str, rebase: Operation | None = None) -> None:
         repository, known = self._repository, self.merges

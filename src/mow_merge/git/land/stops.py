@@ -22,12 +22,12 @@ class Stopped(Exception):
         files: dict[str, str],
         standing: Standing | None = None,
         *,
-        is_after_rebase: bool = False,
+        is_joined: bool = False,
     ) -> None:
         self.obstacle = obstacle
         self.files = files  # Each has its reason.
         self.standing = standing or Standing()
-        self.is_after_rebase = is_after_rebase  # The rebase stands, and the user's next commit is the answer.
+        self.is_joined = is_joined  # The rebase or merge stands, and the user's next commit is the answer.
 
 
 def stop_on(obstacle: Obstacle, files: dict[str, str]) -> None:

@@ -13,7 +13,7 @@ from mow_merge.core.project.merge import merged_file
 from mow_merge.core.project.moves import moves_in
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.project.tree import PLAIN
-from mow_merge.core.questions.comparison import shortfall
+from mow_merge.core.questions.amends import is_made_good
 from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.questions.record import Excerpts, lines_of, settlements
 from mow_merge.core.text.markers import Style
@@ -55,7 +55,7 @@ def unreviewed(repository: Repository, policy: Policy, since: str | None) -> Ite
             repository, policy, entry, commit, Three(*(one or None for one in log.open(entry.id)[1]))
         )
         then = source.file._replace(rejected=Logged(entries).rejected(entry.path))
-        path = _present_path(repository, policy, entry.path, commit)
+        path, later = _followed(repository, policy, entry.path, commit)
         now = then._replace(path=path, text=as_stored(repository, path))
         lost = Excerpts(text for one in losses for text in (one.lost, one.kept))
         lines = lines_of("\n".join((*filter(None, then.merged.versions), *settlements(then))))
@@ -63,11 +63,11 @@ def unreviewed(repository: Repository, policy: Policy, since: str | None) -> Ite
         excused += (
             text for one in {entry.path, path} for text in Logged(entries[:place]).texts(one, now.text)
         )
-        later = _changes(repository, entry.path, "--ancestry-path", f"{commit}..HEAD")
-        texts = (now.text, *repository.blobs(blob for _, blob in later if blob).values())
-        if all(shortfall(now._replace(text=text), policy_for(policy, path), excused) for text in texts):
+        rules = policy_for(policy, entry.path)
+        texts = (now.text, *repository.blobs(later).values())
+        if not any(is_made_good(then, text, rules, excused) for text in texts):
             # The hook has logged what the rules decided.
-            now, then = (one._replace(merged=one.merged._replace(decisions=[])) for one in (now, then))
+            now = now._replace(merged=now.merged._replace(decisions=[]))
             yield OpenLoss(now, excused, source._replace(file=then))
 
 
@@ -75,7 +75,9 @@ def _commit_of(repository: Repository, log: MergeLog, entry: LogEntry, since: st
     """The hook runs before the commit, which may then fail or be reset."""
     if entry.resolution is None and entry not in log.made_on({entry.head}):
         return None  # After a reset, any later deletion of the file would pass for this one.
-    older = (f"^{commit}" for commit in (entry.head, since) if commit)
+    # A side that was taken whole has the same blob in a commit of its own.
+    incoming = entry.incoming and repository.commit_of(entry.incoming)
+    older = (f"^{commit}" for commit in (entry.head, incoming, since) if commit)
     changes = _changes(repository, entry.path, "HEAD", *older)
     return next((commit for commit, blob in changes if blob == entry.resolution), None)
 
@@ -93,9 +95,16 @@ def _source(
     return Source(OpenFile.finished(entry.path, merged, text, policy), plan, commit)
 
 
-def _present_path(repository: Repository, policy: Policy, path: str, commit: str) -> str:
-    moves = moves_in(States(repository, policy).at(commit).texts, stored_state(repository, policy).texts)
-    return moves.get(path, path)
+def _followed(repository: Repository, policy: Policy, path: str, since: str) -> tuple[str, list[str]]:
+    """The file's present path, and the blobs that later commits gave it."""
+    states, blobs = States(repository, policy), list[str]()
+    for commit, blob in _changes(repository, path, "--ancestry-path", f"{since}..HEAD"):
+        if blob:
+            blobs.append(blob)
+        elif moved := moves_in(states.at(f"{commit}^").texts, states.at(commit).texts).get(path):
+            path, later = _followed(repository, policy, moved, commit)
+            return path, blobs + later
+    return moves_in(states.at("HEAD").texts, stored_state(repository, policy).texts).get(path, path), blobs
 
 
 def _changes(repository: Repository, path: str, *revisions: str) -> Iterator[tuple[str, str | None]]:

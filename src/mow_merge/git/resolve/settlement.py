@@ -12,9 +12,10 @@ from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.revival import revived
-from mow_merge.core.project.tree import Texts
+from mow_merge.core.project.tree import PLAIN, Texts
+from mow_merge.core.questions.amends import still_amiss
 from mow_merge.core.questions.asking import Question, in_place, leaders_of
-from mow_merge.core.questions.open_file import Answer, Part
+from mow_merge.core.questions.open_file import Answer, OpenFile, Part
 from mow_merge.core.questions.set_aside import set_aside
 from mow_merge.core.questions.settling import Settled, settled, written
 from mow_merge.git.ask.index import index_entry
@@ -129,9 +130,12 @@ class Settlement:
                     setting=setting,
                     follows=leaders.get(path),
                 )
-                done, source = settle(file), scene.sources.get(path)
-                if done.is_restored and source:
-                    done = settle(source.file)._replace(is_restored=True)
+                source = scene.sources.get(path)
+                done = (
+                    _as_of_now(settle(source.file), source.file, file)
+                    if source and source.commit
+                    else settle(file)
+                )
                 is_old_news = (
                     file.is_edited and done.is_done and not (done.decisions or path in scene.unstaged)
                 )
@@ -140,7 +144,7 @@ class Settlement:
         restored = {
             path: one
             for path, one in results.items()
-            if one.is_restored and one.is_done and path in scene.sources
+            if one.restored and one.is_done and path in scene.sources
         }
         if restored:
             results |= carried_forward(self._repository, self._policy, restored, scene.sources)
@@ -161,11 +165,12 @@ class Settlement:
         }
         self._log(scene, ready)
         texts = {
-            path: done.file.text and checked_out(repository, path, done.file.text)
+            path: done.file.text and checked_out(repository, path, done.file.text, done.file.merged.mode)
             for path, done in ready.items()
             if done.file.text != as_stored(repository, path)
         }
-        step = journal.Step(texts, journal.present_texts(repository, texts))
+        modes = {path: mode for path in texts if (mode := ready[path].file.merged.mode) != PLAIN}
+        step = journal.Step(texts, journal.present_texts(repository, texts), modes)
         if self._moment is Moment.IN_LANDING:
             step = step._replace(commit=list(texts), message=ANSWERS_MESSAGE)
         else:
@@ -190,3 +195,11 @@ class Settlement:
             new = [one for one in (*merged.decisions, *done.decisions) if one not in known]
             if any(one.is_notable or one.rule is Rule.MANUAL for one in new):
                 log.save(path, merged.versions.map(lambda text: text or ""), new, conflicts_left(done))
+
+
+def _as_of_now(done: Settled, then: OpenFile, now: OpenFile) -> Settled:
+    """A committed resolution is judged as it was made. Later commits may have put part of it right."""
+    if done.restored:
+        return done._replace(file=done.file._replace(merged=now.merged))
+    rest = done.shortfall and still_amiss(done.shortfall, then.text, now.text)
+    return done._replace(file=now, shortfall=rest or done.shortfall)

@@ -1,0 +1,34 @@
+"""How much of a committed resolution's shortfall a later text of the file makes good."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.questions.comparison import Shortfall, shortfall, unnumbered_lines
+from mow_merge.core.questions.open_file import OpenFile
+from mow_merge.core.questions.record import lines_of
+from mow_merge.core.text.saved_form import opened
+
+
+def is_made_good(file: OpenFile, later: str | None, policy: FilePolicy, logged: Sequence[str]) -> bool:
+    short = shortfall(file, policy, logged)
+    if not (short and still_amiss(short, file.text, later)):
+        return True
+    # Where two things had one number, a later thing with the new number would pass for a rewording.
+    lacking, old, new = (
+        unnumbered_lines(opened(text or "")) for text in ("\n".join(short.lacking), file.text, later)
+    )
+    if file.is_renumbered and lacking.keys() - old.keys() - new.keys():
+        return False
+    return not shortfall(file._replace(text=later), policy, logged)
+
+
+def still_amiss(short: Shortfall, resolution: str | None, later: str | None) -> Shortfall | None:
+    """The lost lines that the later text has not gained, and the removed ones that it has not dropped."""
+    old, new = (Counter(lines_of(opened(text or ""))) for text in (resolution, later))
+    gained, dropped = new - old, old - new
+    lacking = [line for line in short.lacking if not set(lines_of(line)) <= gained.keys()]
+    returned = [line for line in short.returned if not set(lines_of(line)) <= dropped.keys()]
+    return Shortfall(lacking, returned, short.restored) if lacking or returned else None
