@@ -426,3 +426,91 @@ def test_a_merge_that_was_settled_by_hand_lands_with_no_old_numbers(repo):
     repo.commit({stale["path"]: None} | plan("02-part-3"))
     repo.mow("land")
     assert repo.git("ls-files", "*PLAN.md") == f"{PHASES}/02-part-3/02-01-PLAN.md"
+
+
+def test_a_rebase_that_took_the_target_whole_stops_a_landing_after_more_work(repo):
+    repo.commit({ROADMAP: START})
+    repo.diverge(OURS, THEIRS | {"app.py": "one\n"})
+    repo.git("rebase", "main", "feature", status=1)
+    take_whole(repo, "ours")
+    repo.git("rebase", "--continue")
+    repo.commit({"app.py": "two\n"})
+    restore_and_land(repo)
+    assert_has_both_sides_work(repo.git("show", f"main:{ROADMAP}"))
+
+
+def test_a_branch_that_starts_anew_owes_nothing_for_its_rebase(repo):
+    repo.commit({ROADMAP: START})
+    repo.diverge(OURS, THEIRS | {"app.py": "one\n"})
+    repo.git("rebase", "main", "feature", status=1)
+    take_whole(repo, "ours")
+    repo.git("rebase", "--continue")
+    repo.git("reset", "--hard", "main")
+    repo.git("commit", "--allow-empty", "--message=Other work", "--date=2031-01-01")
+    repo.mow("land")
+
+
+def test_a_later_line_that_is_alike_does_not_pass_for_the_lost_one(repo):
+    lines = ("- The key for payments is missing in staging", "- The key for mail is missing in staging")
+    repo.commit({ROADMAP: START})
+    repo.diverge(
+        {ROADMAP: [("Sign in", "Sign in quickly"), ("change\n", f"change\n{lines[0]}\n")]},
+        {ROADMAP: [("Sign in", "Sign in safely")]},
+    )
+    merge_main_as_ours(repo)
+    repo.commit({ROADMAP: [("change\n", f"change\n{lines[1]}\n")]})
+    restore_and_land(repo)
+    assert all(line in repo.git("show", f"main:{ROADMAP}") for line in lines)
+
+
+def test_a_loss_is_made_good_by_hand_though_a_field_has_moved_on(repo):
+    repo.commit({ROADMAP: START})
+    repo.diverge({ROADMAP: [*OURS[ROADMAP], ("Team 3", "Team Mail")]}, THEIRS)
+    merge_main_as_ours(repo)
+    repo.commit({ROADMAP: [("- Voice input", OUR_LINE), ("Team 3", "Nobody")]})
+    repo.mow("land")
+
+
+def test_a_later_mention_of_a_later_plan_takes_the_new_number(two_fourth_phases):
+    repo = two_fourth_phases
+    merge_main_as_ours(repo)
+    repo.commit(plan("04-billing") | {NOTES: "- Completed 04-01-PLAN.md\n"}, "feat(04-01): send invoices")
+    assert 'the commit "feat(04-01): send invoices" keeps' in restore_and_land(repo).stdout
+    assert repo.read(NOTES) == "- Completed 05-01-PLAN.md\n"
+
+
+def test_restoring_is_refused_where_work_went_on_in_a_phase_that_the_roadmap_lost(two_fourth_phases):
+    repo = two_fourth_phases
+    repo.git("switch", "feature")
+    repo.git("merge", "main", status=1)
+    take_whole(repo, "theirs")
+    repo.git("merge", "--continue")
+    repo.commit(plan("04-billing") | {NOTES: "- Completed 04-01-PLAN.md\n"})
+    [refusal] = repo.mow_json("resolve", "--restore", status=1)["refusals"]
+    assert "Completed 04-01-PLAN.md" in refusal["reason"]
+
+
+@pytest.mark.parametrize("verb", ["merge", "rebase"])
+def test_a_restored_loss_is_not_replayed_over_the_targets_later_work(two_fourth_phases, verb):
+    repo = two_fourth_phases
+    repo.git("switch", "feature")
+    repo.git(verb, "main", status=1)
+    take_whole(repo, "ours" if verb == "merge" else "theirs")
+    repo.git(verb, "--continue")
+    on_main(repo, {ROADMAP: [("Maps works", "Maps works offline")]})
+    restore_and_land(repo)
+    assert_both_phases_landed(repo)
+    assert "Maps works offline" in repo.read(ROADMAP)
+
+
+def test_a_question_about_the_branchs_own_merge_calls_the_branch_ours(repo):
+    repo.commit({ROADMAP: START})
+    repo.diverge(
+        {f"{PHASES}/03-mail/03-CONTEXT.md": "# Mail\n"}, {f"{PHASES}/03-post/03-CONTEXT.md": "# Post\n"}
+    )
+    repo.git("switch", "feature")
+    repo.git("merge", "main")
+    [question] = repo.mow_json("land", status=1)["questions"]
+    assert [question["sides"][side]["branch"] for side in ("ours", "theirs")] == ["feature", "main"]
+    run_as_printed(repo, repo.mow_json("resolve", "--ours")["next"])
+    assert repo.git("ls-tree", "--name-only", f"main:{PHASES}") == "03-post"

@@ -194,3 +194,10 @@ def test_markers_that_were_committed_earlier_are_no_part_of_a_stop(forked):
     forked.git("merge", "feature", status=1)
     forked.mow("resolve", "--ours")
     assert forked.read(".planning/OLD.md") == old
+
+
+def test_accepting_a_side_with_its_old_number_draws_a_warning(repo):
+    take_one_number(repo)
+    repo.git("merge", "feature", status=1)
+    take_whole(repo)
+    assert "keeps a number that the merge has changed" in repo.mow("resolve", "--accept").stdout

@@ -126,7 +126,7 @@ def _show_stop(landing: Landing, stop: Stopped) -> None:
     standing, target = stop.standing, landing.target.shown
     show(("Stopped", "red"), f" while landing {landing.branch} on {target}.")
     for path, reason in stop.files.items():
-        said = named(reason, {Side.OURS: target, Side.THEIRS: landing.branch})
+        said = named(reason, {Side.OURS: target, Side.THEIRS: landing.branch, **standing.branches})
         show((path, "bold"), f": {said}", indent=2, hang=2)
     show_stop(standing)
     advice = _ADVICE_IF_JOINED if stop.is_joined else _ADVICE[stop.obstacle]

@@ -1,19 +1,20 @@
 """A resolution left two things with one number, and work went on. Now one of them takes another number.
 
-The project as a whole shows no shift, since the other thing keeps the number. So each thing's own files are
-lined up apart from the rest, and the rest follows whichever thing its lists have under the number.
+The project as a whole shows no shift, since the other thing keeps the number. So its files are left out,
+and the rest follows whichever of the two its lists have under the number.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import partial
 from itertools import takewhile
 
 from mow_merge.core.model.report import Decision
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy
-from mow_merge.core.project.merge import MergedProject, renumbered
+from mow_merge.core.project.draft import Draft, History
+from mow_merge.core.project.merge import MergedProject, with_one_numbering
 from mow_merge.core.project.renumbering import stripped_lines
 from mow_merge.core.project.tree import Texts, Tree
 
@@ -29,20 +30,34 @@ def in_new_numbers(
 
     `sides` went into that merge, and later merges brought the lines and paths that are `merged_in`.
     """
-    owners, notes = _owners(merge, sides), list[tuple[str, Decision]]()
-    parts = {owner: trees.map(partial(_part, owners, owner)) for owner in (*Side, None)}
-    old, _, new = parts[merge.incoming.other]
-    is_work_on_both = old.texts != new.texts
-    for owner, part in parts.items():
-        draft = renumbered(part, policy)
-        if draft.disputes or draft.stand_ins:
-            continue  # The merge of the whole will come to these too.
-        later = additions(part.base.texts, part.theirs.texts) - additions({}, draft.trees.theirs)
-        if owner is None and (doubtful := later if is_work_on_both else later & merged_in):
-            raise Ambiguous(min(doubtful))
-        parts[owner] = draft.versions
-        notes += draft.notes
-    return Three(*map(_joined, zip(*parts.values(), strict=True))), notes
+    owners, yielding, keeping = _owners(merge, sides), merge.incoming, merge.incoming.other
+
+    def part(trees: Three[Tree], *wanted: Side | None) -> Three[Tree]:
+        return trees.map(partial(_part, owners, wanted))
+
+    most = _lined_up(part(trees, yielding, None), policy)
+    # If the lists had the other thing, the files that give way have yet to do so.
+    own, other, rest = (
+        _lined_up(part(most.versions, yielding), policy),
+        part(trees, keeping),
+        part(trees, None),
+    )
+    later = additions(rest.base.texts, rest.theirs.texts)
+    rewritten = later - additions({}, most.trees.theirs)
+    doubtful = rewritten if other.base.texts != other.theirs.texts else rewritten & merged_in
+    for step in own.renumberings:
+        doubtful |= later - merged_in - additions({}, step.of(rest.theirs, {}).texts)
+    if doubtful:
+        raise Ambiguous(min(doubtful))
+    parts = (other, part(most.versions, None, keeping), own.versions)
+    return Three(*map(_joined, zip(*parts, strict=True))), [*most.notes, *own.notes]
+
+
+def _lined_up(trees: Three[Tree], policy: ProjectPolicy) -> Draft:
+    """A dispute is left for the merge of the whole to find."""
+    start = Draft(trees, policy, History(), trees.base.texts, {})
+    draft = with_one_numbering(start)
+    return start if draft.disputes or draft.stand_ins else draft
 
 
 def additions(old: Texts, new: Texts) -> set[str]:
@@ -69,11 +84,11 @@ def _owners(merge: MergedProject, sides: Three[Texts]) -> dict[str, Side]:
     return owners
 
 
-def _part(owners: Mapping[str, Side], owner: Side | None, tree: Tree) -> Tree:
+def _part(owners: Mapping[str, Side], wanted: Container[Side | None], tree: Tree) -> Tree:
     def owner_of(path: str) -> Side | None:
         return next((side for place, side in owners.items() if f"{path}/".startswith(f"{place}/")), None)
 
-    return Tree({path: text for path, text in tree.texts.items() if owner_of(path) is owner}, tree.modes)
+    return Tree({path: text for path, text in tree.texts.items() if owner_of(path) in wanted}, tree.modes)
 
 
 def _joined(parts: Iterable[Tree]) -> Tree:

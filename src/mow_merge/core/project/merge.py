@@ -114,11 +114,6 @@ def joined_alone(
     return (own, [note for _, note in draft.notes]) if changed == {path} else None
 
 
-def renumbered(trees: Three[Tree], policy: ProjectPolicy) -> Draft:
-    """The versions with one number for each thing, and nothing else lined up."""
-    return _renumbered(Draft(trees, policy, History(), trees.base.texts, {}))
-
-
 def _lined_up(trees: Three[Tree], history: History, policy: ProjectPolicy) -> Draft:
     """The three versions with each thing at one path and under one number, ready to be merged by file."""
     start, span = (history.span or trees).base.texts, history.span
@@ -126,12 +121,12 @@ def _lined_up(trees: Three[Tree], history: History, policy: ProjectPolicy) -> Dr
     draft = Draft(trees, policy, history, start, {}).with_tree(None, history.later_bases)
     # The profiles go first, since they know an archive or a renumbering from a mere move.
     moves, joins = (functions_for(policy, use) for use in ("moves", "joins"))
-    for step in (*moves, _renumbered, *joins, follow_moves, dispute_doubled_names):
+    for step in (*moves, with_one_numbering, *joins, follow_moves, dispute_doubled_names):
         draft = step(draft)
     return draft
 
 
-def _renumbered(draft: Draft) -> Draft:
+def with_one_numbering(draft: Draft) -> Draft:
     shifted, unfollowed = follow_shifts(draft)
     draft = renumber_collisions(shifted)
     # A new thing that stood in the way of a shift has another number by now.

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.questions.comparison import Shortfall, shortfall, unnumbered_lines
 from mow_merge.core.questions.open_file import OpenFile
-from mow_merge.core.questions.record import lines_of
+from mow_merge.core.questions.record import Excerpts, lines_of
 from mow_merge.core.text.saved_form import opened
+
+# A field such as "Last activity: ..." has one value, which later work may replace.
+_FIELD = re.compile(r"(?:\*\*)?[A-Za-z][\w ]*(?:\*\*)?:")
 
 
 def is_made_good(file: OpenFile, later: str | None, policy: FilePolicy, logged: Sequence[str]) -> bool:
     short = shortfall(file, policy, logged)
     if not (short and still_amiss(short, file.text, later)):
         return True
-    # Where two things had one number, a later thing with the new number would pass for a rewording.
-    lacking, old, new = (
-        unnumbered_lines(opened(text or "")) for text in ("\n".join(short.lacking), file.text, later)
-    )
-    if file.is_renumbered and lacking.keys() - old.keys() - new.keys():
+    # Later work that looks like a lost line would pass for a rewording, so only numbers may differ.
+    there = Excerpts(unnumbered_lines(opened(later or "")), is_data=True)
+    lacking = (line for line in unnumbered_lines("\n".join(short.lacking)) if not _FIELD.match(line))
+    if any(line not in there for line in lacking):
         return False
     return not shortfall(file._replace(text=later), policy, logged)
 

@@ -11,8 +11,10 @@ from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
+from mow_merge.core.project.files import Project
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.setting import Setting
+from mow_merge.core.project.shifts import has_shifts
 from mow_merge.core.project.tree import PLAIN
 from mow_merge.core.questions.comparison import Shortfall, shortfall
 from mow_merge.core.questions.faults import contradiction, refusal
@@ -20,6 +22,10 @@ from mow_merge.core.questions.open_file import Answer, OpenFile, Part
 from mow_merge.core.questions.record import hand_decisions, settlements
 from mow_merge.core.text import markers
 from mow_merge.core.text.saved_form import SavedForm, opened
+
+_OTHER_NUMBERS = (
+    "it keeps a number that the merge has changed, so make the other files and folders agree with it by hand"
+)
 
 
 class Remedy(Enum):
@@ -74,6 +80,8 @@ def settled(
                     restored=short,
                 )
             decisions.append(loss_of(short, "their loss was accepted"))
+            if file.is_renumbered and _has_other_numbers(file, policy):
+                decisions.append(Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, _OTHER_NUMBERS))
         decisions += hand_decisions(file, _with(logged, decisions))
     if (
         setting
@@ -120,6 +128,11 @@ def _following(file: OpenFile, side: Side, policy: ProjectPolicy) -> OpenFile:
     return file._replace(merged=merged._replace(decisions=decisions)).holding(
         SavedForm.of(file.text).around(text)
     )
+
+
+def _has_other_numbers(file: OpenFile, policy: ProjectPolicy) -> bool:
+    merged, own = (Project({file.path: text or ""}, policy) for text in (settlements(file)[0], file.text))
+    return has_shifts(merged, own)
 
 
 def _restored(file: OpenFile, short: Shortfall) -> Decision:

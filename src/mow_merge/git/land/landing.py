@@ -224,8 +224,10 @@ class Landing:
         repository, policy = self._repository, read_policy(self._repository.root)
         is_answered = self._unexamined.is_answered()
         last = rebase or self._last_merge()
+        # The answers that a landing keeps call the target ours, which the branch's own merge does not.
+        request = self._request if rebase else Request(target=self._request.target)
         with journal.turn(repository):
-            standing = after_merge(repository, self._request, last, Moment.IN_LANDING, self._first_tip)
+            standing = after_merge(repository, request, last, Moment.IN_LANDING, self._first_tip)
         if standing.losses:
             if rebase:
                 self._unexamined.begin(*rebase.tips)

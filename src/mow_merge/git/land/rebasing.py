@@ -21,7 +21,7 @@ from mow_merge.git.ask.trees import message_of
 from mow_merge.git.ask.worktree import changed_paths
 from mow_merge.git.land.ignored import keep_ignored_files
 from mow_merge.git.land.picks import picks
-from mow_merge.git.land.squash import can_drop_merges, without_merges
+from mow_merge.git.land.squash import can_drop_merges, has_merges, last_settlement, without_merges
 from mow_merge.git.land.stops import Obstacle, Stopped
 from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.resolution import at_stop
@@ -64,17 +64,22 @@ class Rebase:
         old_tip, count = tip, len(replaced)
         changed = {path for one in replaced for path in differences(repository, f"{one}^", one)}
         self.landed_paths = changed | {new for new, old in project.origins.items() if old in changed}
+        settlement = last_settlement(repository, whole.commits, replaced)
         # Renumbered copies need a history that starts at the base, which one with merges does not.
-        if project.renumberings or project.has_shifted or not can_drop_merges(repository, base, tip):
+        if (
+            settlement
+            or project.renumberings
+            or project.has_shifted
+            or not can_drop_merges(repository, base, tip)
+        ):
             # If the branch took in the target after those had landed, its own merge has settled them.
             replaced -= landed_through_successors(repository, tip, base)
             # A merge may have left two things under one number, which only a later commit told apart.
-            tip, replaced, squashed = without_merges(
-                repository, policy, whole.commits, replaced, to_its_tip=project.has_shifted
-            )
+            through = tip if project.has_shifted and has_merges(repository, base, tip) else settlement
+            tip, replaced, squashed = without_merges(repository, policy, whole.commits, replaced, through)
             if squashed > 1:
                 self._tell(
-                    f"a rebase would drop merge commits, so the {squashed} commits up to the last become one"
+                    f"a rebase would undo what was settled, so {squashed} commits up to the last become one"
                 )
         log = MergeLog(
             repository, branches={Side.OURS: self._request.target or onto, Side.THEIRS: whole.branch or tip}

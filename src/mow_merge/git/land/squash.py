@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from mow_merge.config import Policy
 from mow_merge.core.model.three import Three
-from mow_merge.git.ask.committed import States, entries
+from mow_merge.git.ask.committed import States, differences, entries
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.merge_tree import GitMerge, OldGit, replayed_merge
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.trees import message_of, recommitted, tree_with, tree_with_records
 from mow_merge.git.merge.criss_cross import JoinedBases, joined_bases
+from mow_merge.git.resolve.settlement import ANSWERS_MESSAGE
 
 _LANDED = "Landed already\n"
 _BY_GIT = re.compile(r"Merge (?:(?:remote-tracking )?branch|tag|commit) '\S+'(?: of \S+)?(?: into \S+)?")
@@ -46,24 +47,45 @@ def can_drop_merges(repository: Repository, base: str, tip: str) -> bool:
     return True
 
 
+def has_merges(repository: Repository, base: str, tip: str) -> bool:
+    return bool(repository.git("rev-list", "--merges", "--max-count=1", tip, f"^{base}"))
+
+
+def last_settlement(repository: Repository, commits: Three[str], landed: set[str]) -> str | None:
+    """The last commit that put a merge right afterwards, in a file that the target has changed since.
+
+    Replayed by themselves, the commits before it would clash with the target over what it put right.
+    """
+    base, onto, tip = commits
+    options = ("--first-parent", "--fixed-strings", f"--grep={ANSWERS_MESSAGE}")
+    found = repository.git("rev-list", *options, tip, *(f"^{one}" for one in (onto, *landed))).split()
+    changed = differences(repository, base, onto).keys() if found else set[str]()
+    return next((one for one in found if changed & differences(repository, f"{one}^", one).keys()), None)
+
+
 def without_merges(
-    repository: Repository, policy: Policy, commits: Three[str], replaced: set[str], *, to_its_tip: bool
+    repository: Repository, policy: Policy, commits: Three[str], replaced: set[str], through: str | None
 ) -> StraightBranch:
-    """A copy of the branch in which all up to its last merge is one commit. What has landed stays apart."""
+    """A copy of the branch in which all up to its last merge, or `through` a later commit, is one commit.
+
+    What has landed stays apart.
+    """
     base, onto, tip = commits
     # After merges in both directions, the target has more of the branch than one base shows.
     landed = replaced | set(repository.git("merge-base", "--all", onto, tip).split()) - {base}
-    if not repository.git("rev-list", "--merges", "--max-count=1", tip, f"^{base}"):
+    if not (through or has_merges(repository, base, tip)):
         return StraightBranch(tip, landed, 0)
     start = _with_landed_work(repository, base, landed) if landed else None
     if start and not replaced and (joined := joined_bases(repository, policy, (onto, tip), onto)):
         start = _numbered_as(repository, policy, start, joined)
     copy, below = start or base, [f"^{one}" for one in (base, *(landed if start else ()))]
     squashed = []
-    if merge := repository.git(
-        "rev-list", "--merges", "--first-parent", "--max-count=1", tip, *below
-    ).strip():
-        merge = tip if to_its_tip else merge
+    merge = repository.git("rev-list", "--merges", "--first-parent", "--max-count=1", tip, *below).strip()
+    if through and repository.git(
+        "rev-list", "--max-count=1", through, *below, *([f"^{merge}"] * bool(merge))
+    ):
+        merge = through
+    if merge:
         squashed, below = _commits(repository, merge, *below), [f"^{merge}"]
         # "Merge branch 'main'" says nothing that is still true afterwards.
         told = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from mow_merge.config import Policy
 from mow_merge.core.project.renumbering import Renumbering
@@ -72,6 +72,14 @@ def renumbered_message(
         if not changed or any(map(renumbering.concerns, changed)):
             message = renumbering.of_message(message)
     return message
+
+
+def about_stale_scopes(subjects: Iterable[str], renumberings: Sequence[Renumbering]) -> str | None:
+    stale = [one for one in subjects if renumbered_message(one, renumberings) != one]
+    if not stale:
+        return None
+    commits = f'"{stale[0]}" and {len(stale) - 1} more keep' if stale[1:] else f'"{stale[0]}" keeps'
+    return f"the commit {commits} the old number as a scope, which now credits the other side's work"
 
 
 def _renumbered(tree: Tree, start: Tree, renumberings: Sequence[Renumbering]) -> Tree:

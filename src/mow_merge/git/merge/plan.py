@@ -20,7 +20,7 @@ from mow_merge.git.ask.merge_tree import GitMerge
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.merge.commits import merge_commits, subjects
-from mow_merge.git.merge.copies import renumbered_message
+from mow_merge.git.merge.copies import about_stale_scopes
 
 _GONE = MergedFile(Three(None, None, None), None, [], [], is_rearranged=True)
 _MOVED_IN = "it was moved here from outside the state files"
@@ -142,11 +142,7 @@ class Plan:
         own = subjects(self._repository, target, incoming)
         if self.operation.own is Side.THEIRS:
             own = list(filter(subjects(self._repository, target, "HEAD").__contains__, own))
-        stale = [one for one in own if renumbered_message(one, project.renumberings) != one]
-        if not stale:
-            return None
-        commits = f'"{stale[0]}" and {len(stale) - 1} more keep' if stale[1:] else f'"{stale[0]}" keeps'
-        return f"the commit {commits} the old number as a scope, which now credits the other side's work"
+        return about_stale_scopes(own, project.renumberings)
 
 
 def _actions(file: MergedFile) -> set[Action]:

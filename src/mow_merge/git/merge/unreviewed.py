@@ -26,6 +26,7 @@ from mow_merge.git.ask.worktree import as_stored, stored_state
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.merge.resolutions import UNREVIEWED, Logged
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
+from mow_merge.git.store.successors import authorship
 
 
 class Source(NamedTuple):
@@ -77,9 +78,16 @@ def _commit_of(repository: Repository, log: MergeLog, entry: LogEntry, since: st
         return None  # After a reset, any later deletion of the file would pass for this one.
     # A side that was taken whole has the same blob in a commit of its own.
     incoming = entry.incoming and repository.commit_of(entry.incoming)
-    older = (f"^{commit}" for commit in (entry.head, incoming, since) if commit)
+    older = [f"^{commit}" for commit in (entry.head, incoming, since) if commit]
     changes = _changes(repository, entry.path, "HEAD", *older)
-    return next((commit for commit, blob in changes if blob == entry.resolution), None)
+    found = next((commit for commit, blob in changes if blob == entry.resolution), None)
+    if found or not (incoming and entry.resolution):
+        return found
+    # A rebase that took the upstream's file whole has no commit that changes it.
+    replayed = set(authorship(repository, incoming, f"^{entry.head}").values())
+    copies = (one for one, stamp in authorship(repository, "HEAD", *older).items() if stamp in replayed)
+    blob_in = partial(repository.ask, "rev-parse", "--verify", "--quiet")
+    return next((one for one in copies if blob_in(f"{one}:{entry.path}") == entry.resolution), None)
 
 
 def _source(

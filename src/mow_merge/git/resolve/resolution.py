@@ -67,4 +67,7 @@ def after_merge(
 
 
 def names(repository: Repository, request: Request, operation: Operation | None) -> dict[Side, str]:
-    return side_names(repository, operation) | ({Side.OURS: request.target} if request.target else {})
+    """In a landing the target is ours, except in a merge that the branch made before."""
+    is_ours = operation is None or operation.own is Side.THEIRS
+    target = {Side.OURS: request.target} if request.target and is_ours else {}
+    return side_names(repository, operation) | target

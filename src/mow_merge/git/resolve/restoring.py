@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from mow_merge.config import Policy
 from mow_merge.core.model.address import WHOLE_FILE
-from mow_merge.core.model.report import Decision
+from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.draft import History
@@ -23,6 +23,8 @@ from mow_merge.git.ask.committed import States
 from mow_merge.git.ask.merge_tree import OldGit
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import changed_paths, stored_state
+from mow_merge.git.merge.commits import subjects
+from mow_merge.git.merge.copies import about_stale_scopes
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.merge.unreviewed import Source
 
@@ -84,6 +86,7 @@ class _Present:
         trees = Three(then, mended, self.tree)
         if plan and last and plan.project.renumberings:
             trees = self._in_new_numbers(trees, plan, last)
+            self._warn_of_scopes(plan, losses[0][0].file.path)
         files = merge_project(trees, History(), self._policy, Style()).files
         for path, file in files.items():
             for where in (one.where for one in file.conflicts):
@@ -134,6 +137,11 @@ class _Present:
         for path, decision in notes:
             self._note(path, decision)
         return trees
+
+    def _warn_of_scopes(self, plan: Plan, path: str) -> None:
+        own = subjects(self._repository, plan.operation.commits.of(plan.project.incoming.other), "HEAD")
+        if warning := about_stale_scopes(own, plan.project.renumberings):
+            self.notes[path].append(Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, warning))
 
     def _note(self, path: str, decision: Decision) -> None:
         reason = re.sub(r"\b(?:ours|theirs)\b", lambda side: _SIDES[side[0]], decision.reason)

@@ -52,13 +52,16 @@ def predecessors(repository: Repository, commits: Collection[str]) -> set[str]:
 
 
 def has_every_commit(repository: Repository, onto: str, old_tip: str, new_tip: str) -> bool:
-    """Whether a rebase that was in the user's hands dropped none. A commit keeps its author and its date."""
+    """Whether a rebase that was in the user's hands dropped none."""
     below = [f"^{one}" for one in (onto, *landed_through_successors(repository, old_tip, onto))]
-    old, new = (
-        sorted(repository.git("rev-list", "--no-merges", "--format=%at %ae", tip, *below).split("\n")[1::2])
-        for tip in (old_tip, new_tip)
-    )
+    old, new = (sorted(authorship(repository, tip, *below).values()) for tip in (old_tip, new_tip))
     return old == new
+
+
+def authorship(repository: Repository, *revisions: str) -> dict[str, str]:
+    """Each commit's author and date, which a rebase keeps. The newest comes first."""
+    lines = repository.git("rev-list", "--no-merges", "--format=%at %ae", *revisions).splitlines()
+    return {line.removeprefix("commit "): stamp for line, stamp in zip(lines[::2], lines[1::2], strict=True)}
 
 
 def landed_through_successors(repository: Repository, tip: str, target: str) -> set[str]:
