@@ -428,23 +428,23 @@ def test_a_merge_that_was_settled_by_hand_lands_with_no_old_numbers(repo):
     assert repo.git("ls-files", "*PLAN.md") == f"{PHASES}/02-part-3/02-01-PLAN.md"
 
 
-def test_a_rebase_that_took_the_target_whole_stops_a_landing_after_more_work(repo):
+def rebase_as_main(repo):
     repo.commit({ROADMAP: START})
     repo.diverge(OURS, THEIRS | {"app.py": "one\n"})
     repo.git("rebase", "main", "feature", status=1)
     take_whole(repo, "ours")
     repo.git("rebase", "--continue")
+
+
+def test_a_rebase_that_took_the_target_whole_stops_a_landing_after_more_work(repo):
+    rebase_as_main(repo)
     repo.commit({"app.py": "two\n"})
     restore_and_land(repo)
     assert_has_both_sides_work(repo.git("show", f"main:{ROADMAP}"))
 
 
 def test_a_branch_that_starts_anew_owes_nothing_for_its_rebase(repo):
-    repo.commit({ROADMAP: START})
-    repo.diverge(OURS, THEIRS | {"app.py": "one\n"})
-    repo.git("rebase", "main", "feature", status=1)
-    take_whole(repo, "ours")
-    repo.git("rebase", "--continue")
+    rebase_as_main(repo)
     repo.git("reset", "--hard", "main")
     repo.git("commit", "--allow-empty", "--message=Other work", "--date=2031-01-01")
     repo.mow("land")
