@@ -17,7 +17,8 @@ LAYERS = [
     ["core"],
     ["profiles"],
     ["config"],
-    ["api", "files"],
+    ["system"],
+    ["api", "files", "shell"],
     ["git.ask"],
     ["git.store"],
     ["git.merge"],
@@ -82,5 +83,5 @@ def test_the_driver_loads_no_slow_library(plain, path):
         sys.executable, "-X", "importtime", "-m", "mow_merge", "driver", "base", "ours", "theirs", "7", path
     )
     loaded = set(re.findall(r"\| +(\w+)", done.stderr))
-    assert loaded.isdisjoint({"click", "rich", "mdformat", "tomlkit"})
+    assert loaded.isdisjoint({"click", "rich", "mdformat", "tomlkit", "filelock"})
     assert ("markdown_it" in loaded) == (path == STATE)

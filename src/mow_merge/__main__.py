@@ -4,8 +4,11 @@ import gc
 import os
 import sys
 
+from mow_merge.system import prepare_process
+
 
 def main() -> None:
+    prepare_process()
     # A rebase starts the driver once per commit and file, so git's call skips click. It also skips
     # collecting garbage and tearing down: nearly all that a merge builds lives until its end.
     match sys.argv[1:]:
@@ -20,7 +23,8 @@ def main() -> None:
             os._exit(status)
     from mow_merge.commands.cli import cli
 
-    cli(prog_name="mow-merge")
+    # On Windows click would expand `*`, `~` and `$` in every argument, branch names included.
+    cli(prog_name="mow-merge", windows_expand_args=False)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+from mow_merge.system import IS_WINDOWS, is_own, when_free
+
 StrPath = str | os.PathLike[str]
 
 _DRAFT_PREFIX, _DRAFT_SUFFIX = ".mow-merge-", ".tmp"
@@ -42,36 +44,41 @@ def write_atomically(path: StrPath, text: str) -> None:
 
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[BinaryIO]:
+def replacing(path: StrPath, *, waits: bool = True) -> Iterator[BinaryIO]:
     """A reader, or a kill, finds the old content or the new, never a part. Mode and symlink stay.
 
     The draft is written in the git directory, so that a kill leaves nothing for `git add --all` to find.
+    Unless it `waits`, it fails at once on a file that Windows cannot replace because it is open.
     """
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
     with _draft_in(_usable_git_dir(folder) or folder) as draft:
         with open(draft, "xb") as file:
             yield file
-        try:
+        if waits:
+            when_free(lambda: _put_in_place(draft, target))
+        else:
             _put_in_place(draft, target)
-        except OSError as error:
-            if error.errno != errno.EXDEV:
-                raise OSError(error.errno, error.strerror, target) from None
-            _copy_into_place(draft, target)
 
 
 def _put_in_place(draft: str, target: str) -> None:
-    with suppress(FileNotFoundError):
-        os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+    try:
+        _rename(draft, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise OSError(error.errno, error.strerror, target, getattr(error, "winerror", None)) from None
+        import shutil
+
+        # A file cannot be renamed from one mount to another, so a second draft goes beside the target.
+        with _draft_in(os.path.dirname(target)) as nearby:
+            _rename(shutil.copyfile(draft, nearby), target)
+
+
+def _rename(draft: str, target: str) -> None:
+    if not IS_WINDOWS:
+        with suppress(FileNotFoundError):
+            os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
     os.replace(draft, target)
-
-
-def _copy_into_place(draft: str, target: str) -> None:
-    """A file cannot be renamed from one mount to another, so a second draft goes beside the target."""
-    import shutil
-
-    with _draft_in(os.path.dirname(target)) as nearby:
-        _put_in_place(shutil.copyfile(draft, nearby), target)
 
 
 @contextmanager
@@ -81,7 +88,7 @@ def _draft_in(folder: str) -> Iterator[str]:
     try:
         yield draft
     finally:
-        with suppress(FileNotFoundError):
+        with suppress(OSError):  # It has been renamed, or else a later run removes it.
             os.remove(draft)
 
 
@@ -102,7 +109,7 @@ def _usable_git_dir(folder: str) -> str | None:
         folder = os.path.dirname(folder)
     with suppress(OSError, ValueError):
         # Whoever owns the directory could swap the draft, as with a stranger's /tmp/.git.
-        if os.lstat(git_dir).st_uid != os.geteuid():
+        if not is_own(os.lstat(git_dir)):
             return None
         if os.path.isfile(git_dir):
             git_dir = os.path.join(folder, read_text(git_dir).removeprefix("gitdir: ").rstrip("\r\n"))

@@ -19,6 +19,7 @@ from mow_merge.core.text.saved_form import opened
 from mow_merge.core.text.sequence import align
 from mow_merge.git.ask.repository import Repository
 
+_GITS_EDITOR = "git --config-env=alias.mow-merge-edit=MOW_MERGE_EDITOR mow-merge-edit"
 _EDIT = {"edit": "write the text in git's editor"}
 _ALWAYS = {
     "skip": "leave this question open",
@@ -60,11 +61,15 @@ class Dialogue:
         return {}
 
     def _edited(self, parts: list[Part]) -> dict[Part, Written]:
-        editor, written = self._repository.ask("var", "GIT_EDITOR"), {}
+        # The editor is a line for git's shell, so git starts it, as an alias.
+        line, written = self._repository.ask("var", "GIT_EDITOR"), {}
+        editor, environment = line and _GITS_EDITOR, {"MOW_MERGE_EDITOR": f"!{line}"}
         for part in parts:
             start, suffix = marked([part.texts], Style(name="diff3")), PurePath(part.clash.path).suffix
             try:
-                text = opened(click.edit(start, editor, require_save=False, extension=suffix) or "")
+                text = opened(
+                    click.edit(start, editor, environment, require_save=False, extension=suffix) or ""
+                )
             except click.ClickException as error:
                 show((error.message, "red"))
                 return {}

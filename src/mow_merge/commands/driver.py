@@ -15,7 +15,7 @@ from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable, explained
 from mow_merge.files import read_text, write_atomically
-from mow_merge.git.ask.caller import calling_git, is_simulation
+from mow_merge.git.ask.caller import calling_git, is_simulation, may_be_hidden_simulation, merge_heads
 from mow_merge.git.ask.config_file import current_root, read_policy
 
 if TYPE_CHECKING:
@@ -66,8 +66,7 @@ def _merge(files: Three[str], marker_size: int, path: str) -> int:
 
 def _running() -> Running:
     is_rebase = os.path.isdir(os.path.join(os.environ.get("GIT_DIR", ".git"), "rebase-merge"))
-    is_merge = any(name.startswith("GITHEAD_") for name in os.environ)
-    if not (is_rebase or is_merge or calling_git().subcommand == "merge-tree"):
+    if not (is_rebase or merge_heads() or calling_git().subcommand == "merge-tree"):
         return None
     from mow_merge.git.ask.operation import running
     from mow_merge.git.ask.repository import Repository
@@ -129,11 +128,16 @@ def _record(outcome: Outcome, texts: Three[str], text: str, path: str, running: 
     repository, head = Repository.find_with_head()
     if repository is None or REPLAY in os.environ:
         return None
+    # Worktrunk deletes a branch whose simulated merge changes nothing.
+    passes_for_no_op = text == texts.ours and any(map(_overrides_theirs, outcome.decisions))
     if is_simulation(repository.index_file):
-        # Worktrunk deletes a branch whose simulated merge changes nothing.
-        if text == texts.ours and any(map(_overrides_theirs, outcome.decisions)):
+        if passes_for_no_op:
             raise Unmergeable("this simulated merge would pass for a no-op, though it overrides theirs")
         return None
+    if passes_for_no_op and may_be_hidden_simulation(repository.index_file):
+        raise Unmergeable(
+            "this merge may be simulated, and would pass for a no-op, though it overrides theirs"
+        )
     try:
         branches = side_names(*running) if running else {}
         return MergeLog(repository, head, branches).save(path, texts, outcome.decisions, outcome.conflicts)

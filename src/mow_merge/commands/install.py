@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from mow_merge.commands.terminal import json_option, show, show_json
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.land.wt_program import typed_name
 from mow_merge.setup import installation, user_config
 from mow_merge.setup.driver_config import is_auto_fixing, own_program
 from mow_merge.setup.edit import Edit
@@ -20,9 +20,10 @@ from mow_merge.setup.frameworks import profile_advice
 from mow_merge.setup.hooks import AUTO_FIX_HOOKS, HOOKS, WORKTRUNK_HOOK, Untouchable, hook_edit, hook_file
 from mow_merge.setup.patterns import pattern_edits
 from mow_merge.setup.worktrunk import worktrunk_edit
+from mow_merge.system import relative_path, with_slashes
 
 _APPROVAL = (
-    "Approve the hook with `wt config approvals add`, or run `wt merge --yes`: "
+    "Approve the hook with `{wt} config approvals add`, or run `{wt} merge --yes`: "
     "without a terminal, an unapproved hook fails the merge."
 )
 
@@ -68,14 +69,8 @@ def install(
     show_changed("Would write" if dry_run else "Wrote", changed)
     if not dry_run:
         show("mow-merge is installed." if changed else "mow-merge is installed already.")
-        root = Path(repository.root)
-        shared = [
-            path
-            for path in changed
-            if path.is_relative_to(root) and not path.is_relative_to(repository.common_dir)
-        ]
-        if shared:
-            show(f"Commit {', '.join(map(os.path.relpath, shared))}. Other clones need their own install.")
+        if shared := list(filter(repository.in_worktree, changed)):
+            show(f"Commit {', '.join(map(relative_path, shared))}. Other clones need their own install.")
     for note in notes:
         show((note, "yellow"))
 
@@ -94,15 +89,16 @@ def _install_globally(*, dry_run: bool, wants_json: bool) -> None:
 def _plan(repository: Repository, hooks: Sequence[str], *, worktrunk: bool) -> tuple[list[Edit], list[str]]:
     """The edits to make, and the notes for the user."""
     policy = read_policy(repository.root)
-    edits, notes = pattern_edits(repository, policy), list(filter(None, [profile_advice(repository, policy)]))
+    edits, notes = list[Edit](), list(filter(None, [profile_advice(repository, policy)]))
     for name in hooks:
         try:
             edits.append(hook_edit(hook_file(repository, name)))
         except Untouchable as cause:
             notes.append(f"The {name} hook is left out, since {cause}.")
+    edits = [*pattern_edits(repository, policy, [hook.path for hook in edits]), *edits]
     if worktrunk:
         edits.append(worktrunk_edit(repository))
-        notes.append(_APPROVAL)
+        notes.append(_APPROVAL.format(wt=typed_name()))
     return edits, notes
 
 
@@ -112,4 +108,4 @@ def say_waiting() -> None:
 
 def show_changed(verb: str, paths: Sequence[Path]) -> None:
     for path in paths:
-        show((f"{verb} ", "dim"), min(str(path), os.path.relpath(path), key=len), wraps=False)
+        show((f"{verb} ", "dim"), min(with_slashes(str(path)), relative_path(path), key=len), wraps=False)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
-import shlex
 from collections.abc import Sequence
 from functools import partial
 
 import click
 
+from mow_merge import shell
 from mow_merge.commands.check import overrides, show_overrides, show_reports
 from mow_merge.commands.messages import named, say
 from mow_merge.commands.questions import as_fields, show_stop
@@ -25,6 +24,7 @@ from mow_merge.git.land.stops import Obstacle, Stopped
 from mow_merge.git.resolve.standing import Standing
 from mow_merge.git.store.merge_log import as_json
 from mow_merge.setup.driver_config import DRIVER, own_program, settings
+from mow_merge.system import has_terminal
 
 _ADVICE = {
     Obstacle.CONFLICT: "The rebase is open. You may also edit the files yourself. "
@@ -118,8 +118,8 @@ def _driver_options(repository: Repository) -> list[str]:
 
 def _again(own: Sequence[str], options: Sequence[str], may_ask_for_approval: bool) -> str:
     """With no terminal, Worktrunk cannot ask whether to run the project's hooks, and fails instead."""
-    options = [*options, *["--yes"] * (may_ask_for_approval and not os.isatty(0))]
-    return shlex.join(["mow-merge", "land", *own, *["--"] * bool(options), *options])
+    options = [*options, *["--yes"] * (may_ask_for_approval and not has_terminal())]
+    return shell.join(["mow-merge", "land", *own, *["--"] * bool(options), *options])
 
 
 def _show_stop(landing: Landing, stop: Stopped) -> None:
@@ -133,4 +133,4 @@ def _show_stop(landing: Landing, stop: Stopped) -> None:
     if standing.questions:
         is_all_asked = stop.obstacle is Obstacle.PROJECT and stop.files.keys() <= standing.reasons.keys()
         advice = f"Then run `{{again}}`.\nOr, by hand: {advice}" if is_all_asked else advice
-    show(advice.format(again=landing.again, target=shlex.quote(target)))
+    show(advice.format(again=landing.again, target=shell.quote(target)))

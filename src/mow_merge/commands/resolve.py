@@ -17,6 +17,7 @@ from mow_merge.core.questions.open_file import Answer, Option, Part
 from mow_merge.core.questions.settling import Remedy
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.spelling import typed_paths
 from mow_merge.git.land.answering import answer
 from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.standing import Resolution, Standing
@@ -69,7 +70,7 @@ def resolve(
     request = Request(
         Dialogue(repository).choose if flags["interactive"] else given.choose,
         Remedy.RESTORE if flags["restore"] else Remedy.ACCEPT if flags["accept"] else Remedy.STOP,
-        [repository.relative(path) for path in paths],
+        typed_paths(repository, paths),
         dry_run,
     )
     with nullcontext() if dry_run else journal.turn(repository):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 import click
 from rich.text import Text
 
@@ -19,6 +17,8 @@ from mow_merge.errors import MowMergeError, Unmergeable
 from mow_merge.files import read_text
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.spelling import typed_paths
+from mow_merge.system import relative_path
 
 _NAME_WIDTH = 32
 
@@ -34,7 +34,7 @@ def rules(path: str, wants_json: bool) -> None:
       mow-merge rules .planning/STATE.md
     """
     text, repository = read_text(path), Repository.find()
-    path = repository.relative(path) if repository else os.path.relpath(path)
+    path = typed_paths(repository, [path])[0] if repository else relative_path(path)
     policy = read_policy(repository.root if repository else ".")
     file_policy = policy_for(policy, path)
     try:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from mow_merge import shell
 from mow_merge.config import CONFIG_NAME, Policy
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
@@ -15,6 +15,7 @@ from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import attribute
 from mow_merge.git.land.worktrunk import WT_CONFIG
+from mow_merge.git.land.wt_program import find_worktrunk, version_of
 from mow_merge.setup.driver_config import (
     DRIVER,
     PROGRAM,
@@ -40,7 +41,7 @@ from mow_merge.setup.scratch import STATE, Scratch
 from mow_merge.setup.storage import examine_log, examine_receipt, examine_state_folders
 from mow_merge.setup.target import examine_target
 from mow_merge.setup.verdict import Diagnosis, Status
-from mow_merge.setup.worktrunk import RACE_FREE_VERSION, has_hook, installed_version
+from mow_merge.setup.worktrunk import RACE_FREE_VERSION, has_hook
 
 _INSTALL = "mow-merge install"
 _UNUSED_SECTION = "mow-merge.overridden"
@@ -53,7 +54,7 @@ def diagnose(repository: Repository) -> Iterator[Diagnosis]:
     except MowMergeError as error:
         policy = Policy()
         yield Diagnosis(
-            "config", Status.FAULT, str(error), _editor_command(Path(repository.root, CONFIG_NAME))
+            "config", Status.FAULT, str(error), shell.edit(str(Path(repository.root, CONFIG_NAME)))
         )
     yield examine_log(repository)
     yield from examine_receipt(repository)
@@ -100,10 +101,10 @@ def _driver_repair(repository: Repository, install: str) -> tuple[str, str | Non
     if files is None:
         return f"; `git -c` or a GIT_CONFIG variable overrides {SECTION}", None
     renames = (
-        shlex.join(["git", "config", "--file", str(file), "--rename-section", SECTION, _UNUSED_SECTION])
+        shell.join(["git", "config", "--file", str(file), "--rename-section", SECTION, _UNUSED_SECTION])
         for file in files
     )
-    return "".join(f"; {file} overrides {SECTION}" for file in files), " && ".join([*renames, install])
+    return "".join(f"; {file} overrides {SECTION}" for file in files), shell.in_turn([*renames, install])
 
 
 def _program(repository: Repository) -> Diagnosis:
@@ -157,7 +158,7 @@ def _hooks(repository: Repository, if_missing: Status) -> Iterator[Diagnosis]:
     if any(is_husky_missing(hook) for hook in hooks):
         message = "husky is not set up in this worktree, so git runs no hook here"
         yield Diagnosis(
-            "hooks", if_missing, message, f"(cd {shlex.quote(str(hooks[0].parents[1]))} && npx husky)"
+            "hooks", if_missing, message, shell.in_folder(str(hooks[0].parents[1]), ["npx husky"])
         )
     elif not faulty:
         yield Diagnosis("hooks", Status.OK, "they are in place" + ", and commit repairs" * auto_fix)
@@ -175,11 +176,11 @@ def _worktrunk(repository: Repository, install: str) -> Iterator[Diagnosis]:
                 "worktrunk", Status.NOTE, "no hook recounts after `wt merge`", f"{install} --worktrunk"
             )
     except MowMergeError as error:
-        yield Diagnosis("worktrunk", Status.FAULT, str(error), _editor_command(file))
+        yield Diagnosis("worktrunk", Status.FAULT, str(error), shell.edit(str(file)))
 
 
 def _worktrunk_version() -> Iterator[Diagnosis]:
-    version = installed_version()
+    version = version_of(program) if (program := find_worktrunk()) else None
     if version and version < RACE_FREE_VERSION:
         found, wanted = (".".join(map(str, one)) for one in (version, RACE_FREE_VERSION))
         message = (
@@ -194,13 +195,10 @@ def _ignored(repository: Repository) -> Iterator[Diagnosis]:
     for path in (STATE, ".jit/index.json"):
         folder = path.partition("/")[0]
         if Path(repository.root, folder).is_dir() and repository.ask("check-ignore", "--no-index", path):
-            rule = repository.ask("check-ignore", "--no-index", "--verbose", path) or ""
-            source, line, _ = rule.split(":", 2)
+            source, line, *_ = repository.records(
+                "check-ignore", "--no-index", "--verbose", "--stdin", stdin=f"{path}\0"
+            )
             message = f"git ignores {folder}/, by line {line} of {source}, so new state is never merged"
             yield Diagnosis(
-                "ignored", Status.FAULT, message, _editor_command(Path(repository.root, source), f"+{line} ")
+                "ignored", Status.FAULT, message, shell.edit(str(Path(repository.root, source)), line)
             )
-
-
-def _editor_command(file: Path, position: str = "") -> str:
-    return f"${{EDITOR:-vi}} {position}{shlex.quote(str(file))}"

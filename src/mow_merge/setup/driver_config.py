@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 import shlex
-import shutil
 import sys
 from pathlib import Path
 
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import ask_git, git
+from mow_merge.system import IS_WINDOWS, program_name
 
 SECTION = "merge.mow"
 DRIVER = f"{SECTION}.driver"
@@ -40,10 +40,12 @@ exit 1
 
 def own_program() -> str:
     """The script, rather than `python -m`, which would import from the repository being merged."""
-    started_as = Path(sys.argv[0])
-    if started_as.name == "mow-merge":
-        return str(started_as.absolute())
-    return shutil.which("mow-merge", path=Path(sys.executable).parent) or "mow-merge"
+    started_as = Path(sys.argv[0]).absolute()
+    folder = (
+        started_as.parent if program_name(started_as.name) == "mow-merge" else Path(sys.executable).parent
+    )
+    script = folder / ("mow-merge.exe" if IS_WINDOWS else "mow-merge")
+    return script.as_posix() if script.is_file() else "mow-merge"
 
 
 def driver_line(program: str) -> str:

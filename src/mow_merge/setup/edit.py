@@ -30,7 +30,12 @@ def without_block(text: str) -> str:
 
 
 def ended(text: str) -> str:
-    return text if text.endswith("\n") or not text else f"{text}\n"
+    return text if text.endswith("\n") or not text else text + with_line_ends_of(text, "\n")
+
+
+def with_line_ends_of(model: str, text: str) -> str:
+    """Git refuses to add a file with both kinds of line end, under `core.safecrlf`."""
+    return re.sub(r"\r?\n", "\r\n", text) if "\r\n" in model else text
 
 
 def aside(path: Path) -> Path:

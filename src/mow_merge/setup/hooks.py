@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mow_merge.files import read_if_present, read_text
 from mow_merge.git.ask.repository import Repository
-from mow_merge.setup.edit import END, Edit, aside, block_of, ended, without_block
+from mow_merge.setup.edit import END, Edit, aside, block_of, ended, with_line_ends_of, without_block
 
 HOOKS = ("pre-commit", "post-merge", "post-rewrite")
 # Only `--auto-fix` needs post-commit: git runs no post-merge for a merge that `git commit` finishes.
@@ -60,7 +60,7 @@ def is_stranded(hook: Path) -> bool:
         return True
     text = read_if_present(hook) or ""
     # A hook with lines of the user's own has taken the renamed one's place.
-    return without_block(text) == SHEBANG and aside(hook).name not in text
+    return without_block(text).strip() == SHEBANG.strip() and aside(hook).name not in text
 
 
 def hook_edit(hook: Path) -> Edit:
@@ -83,9 +83,9 @@ def hook_edit(hook: Path) -> Edit:
         block = block.replace(END, f'if [ -x {earlier} ]; then {earlier} "$@" || exit; fi\n{END}')
 
     def apply(text: str) -> str:
-        text = without_block(text) or SHEBANG
+        text, own = without_block(text) or SHEBANG, with_line_ends_of(text, block)
         first, _, rest = ended(text).partition("\n")
-        return f"{first}\n{block}{rest}" if text.startswith("#!") else block + text
+        return f"{first}\n{own}{rest}" if text.startswith("#!") else own + text
 
     return Edit(hook, apply, is_executable=not (_is_husky(hook) and hook.exists()), sets_aside=sets_aside)
 

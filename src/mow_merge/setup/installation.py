@@ -8,11 +8,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mow_merge.files import read_if_present, write_atomically
-from mow_merge.git.ask.lock import held
+from mow_merge.git.ask.lock import folder_held
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.worktree import checked_out
 from mow_merge.git.land.worktrunk import WT_CONFIG
 from mow_merge.setup.driver_config import AUTO_FIX, SECTION, read_section, settings, write_section
-from mow_merge.setup.edit import Edit, aside, without_block
+from mow_merge.setup.edit import Edit, aside, with_line_ends_of, without_block
 from mow_merge.setup.hooks import ALL_HOOKS, SHEBANG, hook_file, hooks_folder, is_stranded
 from mow_merge.setup.patterns import pattern_files
 from mow_merge.setup.receipt import Receipt, receipt_file
@@ -23,12 +24,13 @@ from mow_merge.setup.worktrunk import without_hook
 def exclusively(repository: Repository, on_wait: Callable[[], object]) -> Iterator[None]:
     """Hold this from the first look at a hook to the last write, or two runs rename each other's hooks.
 
-    Folders are locked, so that no lock file is left. Under `core.hooksPath`, clones may share their hooks.
+    Under `core.hooksPath`, clones may share their hooks. That lock lies beside the folder, which may go.
     """
-    folders = {Path(repository.common_dir).resolve(), hooks_folder(repository).resolve()}
+    folders = {Path(repository.common_dir)}
+    folders |= {hooks.resolve().parent} if (hooks := hooks_folder(repository)).is_dir() else set()
     with ExitStack() as locks:
-        for folder in sorted(filter(Path.is_dir, folders)):
-            locks.enter_context(held(folder, on_wait))
+        for folder in sorted(folders):
+            locks.enter_context(folder_held(folder, on_wait))
         yield
 
 
@@ -39,7 +41,7 @@ def install(
     receipt, present = Receipt.load(repository), read_section(_config_file(repository))
     wanted = settings(program) | ({AUTO_FIX: "true"} if auto_fix else {})
     # Every text is worked out first, so that a bad file stops the install before it changes anything.
-    planned = [(edit, *_texts(edit)) for edit in edits]
+    planned = [(edit, *_texts(repository, edit)) for edit in edits]
     changes = [(edit, old, new) for edit, old, new in planned if old != new or _lacks_mode(edit)]
     is_configured = wanted.items() <= present.items()
     if not dry_run:
@@ -79,9 +81,13 @@ def uninstall(repository: Repository) -> list[Path]:
     return changed
 
 
-def _texts(edit: Edit) -> tuple[str | None, str]:
+def _texts(repository: Repository, edit: Edit) -> tuple[str | None, str]:
+    """A tracked file gets the line ends that git would give it, unless it is a script."""
     old = None if edit.sets_aside else read_if_present(edit.path)
-    return old, edit.apply(old or "")
+    new, path = edit.apply(old or ""), repository.in_worktree(edit.path)
+    if path and new != old and edit.path.stem not in ALL_HOOKS:
+        new = with_line_ends_of(checked_out(repository, path, "\n"), new)
+    return old, new
 
 
 def _lacks_mode(edit: Edit) -> bool:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mow_merge.config import Policy
 from mow_merge.errors import MowMergeError
+from mow_merge.files import read_if_present
 from mow_merge.git.ask.repository import Repository
-from mow_merge.setup.edit import BEGIN, END, Edit, ended, without_block
+from mow_merge.setup.edit import BEGIN, END, Edit, ended, with_line_ends_of, without_block
 
 # Git hands a driver these files in the worktree, even in a simulated merge, where another command's
 # `git add --all` or `git stash --include-untracked` would trip over them.
@@ -25,23 +27,29 @@ def pattern_files(repository: Repository) -> tuple[Path, Path, Path]:
     return Path(repository.root, ".gitattributes"), info / "attributes", info / "exclude"
 
 
-def pattern_edits(repository: Repository, policy: Policy) -> list[Edit]:
+def pattern_edits(repository: Repository, policy: Policy, hooks: Sequence[Path]) -> list[Edit]:
     shared, local, exclude = pattern_files(repository)
     if shared.is_symlink():
         raise MowMergeError(f"{shared} is a symlink, which git does not follow; make it a file")
     lines = [f"{_quoted(pattern)} merge=mow" for pattern in policy.patterns]
     return [
         _block_edit(shared, [*_ADVICE, *lines]),
-        _block_edit(local, lines),
+        _block_edit(local, [*lines, *_keeping_line_feeds(repository, hooks)]),
         _block_edit(exclude, [_DRIVER_INPUTS]),
     ]
+
+
+def _keeping_line_feeds(repository: Repository, hooks: Sequence[Path]) -> Iterator[str]:
+    """Hooks may be tracked, as husky's are. Under `core.autocrlf`, git would want them to have CRLF."""
+    for hook in hooks:
+        if (path := repository.in_worktree(hook)) and "\r\n" not in (read_if_present(hook) or ""):
+            yield _quoted("/" + re.sub(r"[*?[\\]", r"\\\g<0>", path)) + " text=auto eol=lf"
 
 
 def _block_edit(path: Path, lines: list[str]) -> Edit:
     def apply(text: str) -> str:
         # The last match counts, so the block goes below any `merge=union` that jit wrote.
-        newline = "\r\n" if "\r\n" in text else "\n"
-        return ended(without_block(text)) + "".join(line + newline for line in (BEGIN, *lines, END))
+        return ended(without_block(text)) + with_line_ends_of(text, "\n".join([BEGIN, *lines, END, ""]))
 
     return Edit(path, apply)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.repository import Repository
+from mow_merge.system import relative_path
 
 VERSION = 1
 
@@ -47,9 +48,9 @@ class Receipt:
             "version": VERSION,
             "config": self.config,
             "files": {
-                os.path.relpath(path, repository.common_dir): texts for path, texts in self.files.items()
+                relative_path(path, repository.common_dir): texts for path, texts in self.files.items()
             },
-            "folders": [os.path.relpath(path, repository.common_dir) for path in self.folders],
+            "folders": [relative_path(path, repository.common_dir) for path in self.folders],
         }
         receipt_file(repository).parent.mkdir(exist_ok=True)
         write_atomically(receipt_file(repository), json.dumps(stored, indent=1))

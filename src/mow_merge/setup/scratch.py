@@ -8,6 +8,7 @@ from pathlib import Path
 from mow_merge.files import decoded, read_text, write_atomically
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import git, run_git
+from mow_merge.system import GIT_NULL
 
 STATE = ".planning/STATE.md"
 
@@ -52,7 +53,7 @@ class Scratch:
     def __init__(self, folder: Path) -> None:
         self.main = folder.resolve() / "main"
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        self.environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        self.environment |= {"GIT_CONFIG_GLOBAL": GIT_NULL, "GIT_CONFIG_NOSYSTEM": "1"}
         (self.main / STATE).parent.mkdir(parents=True)
         self.git("init", "--initial-branch=main")
         self.git("config", "user.name", "mow-merge")

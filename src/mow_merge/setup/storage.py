@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
-import shlex
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from mow_merge import shell
 from mow_merge.config import Policy
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.repository import Repository
 from mow_merge.setup.receipt import Receipt, receipt_file
 from mow_merge.setup.verdict import Diagnosis, Status
+from mow_merge.system import is_own
 
 _STATE_FILES = (".planning/STATE.md", ".jit/events.jsonl")
 _SUBMODULE_MODE = "160000"
@@ -70,10 +71,10 @@ def _make_writable(path: Path) -> str | None:
     if not os.path.isdir(path):
         return _move_away(path)
     status = path.stat()
-    lacks_mode = status.st_uid == os.geteuid() and status.st_mode & 0o700 != 0o700
-    return f"chmod u+rwx {shlex.quote(str(path))}" if lacks_mode else None
+    lacks_mode = is_own(status) and status.st_mode & 0o700 != 0o700
+    return shell.make_writable(str(path)) if lacks_mode else None
 
 
 def _move_away(path: Path) -> str:
     names = (f"{path}.old{number or ''}" for number in count())
-    return shlex.join(["mv", str(path), next(name for name in names if not os.path.lexists(name))])
+    return shell.move(str(path), next(name for name in names if not os.path.lexists(name)))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from mow_merge import shell
 from mow_merge.config import CONFIG_NAME, Policy
 from mow_merge.errors import ConfigError, MowMergeError
 from mow_merge.git.ask.branches import default_branch
@@ -41,7 +41,7 @@ def examine_target(repository: Repository, policy: Policy) -> Iterator[Diagnosis
         yield Diagnosis("target", Status.NOTE, message)
         return
     advice, steps = _way_out(target, changes, state)
-    repair = f"(cd {shlex.quote(folder)} && {' && '.join(steps)})"
+    repair = shell.in_folder(folder, steps)
     yield Diagnosis("target", Status.FAULT, f"{message}. {advice}", repair)
 
 
@@ -84,4 +84,4 @@ def _worktrees_from_target(repository: Repository) -> list[str]:
 
 
 def _pathspecs(paths: list[str]) -> str:
-    return shlex.join(f":(literal){path}" for path in paths)
+    return shell.join(f":(literal){path}" for path in paths)

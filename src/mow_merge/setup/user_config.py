@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mow_merge.errors import MowMergeError
-from mow_merge.git.ask.lock import held
+from mow_merge.git.ask.lock import folder_held
 from mow_merge.git.ask.run import git
 from mow_merge.setup.driver_config import DRIVER, PROGRAM, SECTION, read_section, settings, write_section
 
@@ -15,7 +15,7 @@ from mow_merge.setup.driver_config import DRIVER, PROGRAM, SECTION, read_section
 def register(program: str, on_wait: Callable[[], object], *, dry_run: bool) -> list[Path]:
     """The file that changes, if any. No receipt is kept, so another's driver is never overwritten."""
     file, wanted = _files()[0], settings(program)
-    with held(_folder(file), on_wait):
+    with folder_held(_folder(file), on_wait):
         present = read_section(file)
         if DRIVER in present and not _is_ours(present):
             raise MowMergeError(f"{file} has a {DRIVER} that mow-merge did not write; remove it first")
@@ -28,7 +28,7 @@ def register(program: str, on_wait: Callable[[], object], *, dry_run: bool) -> l
 
 def unregister(on_wait: Callable[[], object]) -> list[Path]:
     files = _files()
-    with held(_folder(files[0]), on_wait):
+    with folder_held(_folder(files[0]), on_wait):
         changed = [file for file in files if _is_ours(read_section(file))]
         for file in changed:
             git("config", "--file", file, "--remove-section", SECTION)
@@ -44,8 +44,10 @@ def _files() -> list[Path]:
     """The user's config files. The one that `git config --global` writes comes first."""
     if chosen := os.environ.get("GIT_CONFIG_GLOBAL"):
         return [Path(chosen).absolute()]
-    home = Path.home() / ".gitconfig"
-    xdg = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/config")
+    # On Windows, git and Python may disagree about where the home folder is.
+    folder = Path(git("-c", "mow.home=~/", "config", "--type=path", "mow.home")[:-1])
+    home = folder / ".gitconfig"
+    xdg = Path(os.environ.get("XDG_CONFIG_HOME") or folder / ".config", "git/config")
     return [xdg, home] if xdg.exists() and not home.exists() else [home, xdg]
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -27,16 +25,6 @@ COMMAND = (
 
 _HOOK = "pre-merge"
 _NAME = "mow-merge"
-
-
-def installed_version() -> tuple[int, int] | None:
-    """The version of the `wt` on PATH, if that program is Worktrunk."""
-    try:
-        said = subprocess.run(["wt", "--version"], input=b"", capture_output=True, timeout=10).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    found = re.match(rb"wt v?(\d+)\.(\d+)", said)
-    return (int(found[1]), int(found[2])) if found else None
 
 
 def worktrunk_edit(repository: Repository) -> Edit:

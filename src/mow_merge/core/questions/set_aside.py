@@ -14,6 +14,10 @@ from mow_merge.core.questions.asking import Question, sets_aside
 from mow_merge.core.questions.open_file import Answer, OpenFile, Option, Part
 from mow_merge.core.questions.settling import Settled, written
 
+# A team shares these folders, and Windows can check out neither a long path nor a device's name.
+_LONGEST_NAME = 40
+_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(?:com|lpt)[\d¹²³]")
+
 
 class _Loser(NamedTuple):
     side: Side
@@ -77,6 +81,7 @@ def _places(path: str, branch: str) -> Iterator[str]:
     """For example, `.planning/set-aside/feature/phases/03-mail/03-01-SUMMARY.md.txt`."""
     top = re.match(r"(?:.*?/)??\.[^/]+/|[^/]+/|", path)
     assert top
-    name = re.sub(r"[^\w-]+", "-", branch).strip("-") or "other"
+    name = re.sub(r"[^\w-]+", "-", branch)[:_LONGEST_NAME].strip("-") or "other"
+    name += "-branch" * bool(_DEVICE.fullmatch(name))
     for copy in count(1):
         yield f"{top[0]}set-aside/{name}{f'-{copy}' * (copy > 1)}/{path[top.end() :]}.txt"

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 from glob import escape, glob
+from pathlib import Path
 
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_text
@@ -37,10 +37,11 @@ def _main_worktree(repository: Repository) -> Repository:
     common = repository.common_dir
     if named := repository.ask("config", "--file", os.path.join(common, "config"), "core.worktree"):
         return Repository.around(os.path.join(common, named))
-    starts = (repository.root, common)
-    above = (start[: found.end()] for start in starts for found in reversed(list(re.finditer("/", start))))
+    above = (
+        escape(folder) for start in (repository.root, common) for folder in map(str, Path(start).parents)
+    )
     for link in (
-        file for folder in above for file in glob(f"{escape(folder)}.git") + glob(f"{escape(folder)}*/.git")
+        file for folder in above for name in (".git", "*/.git") for file in glob(os.path.join(folder, name))
     ):
         if os.path.isfile(link) and os.access(link, os.R_OK):
             git_dir = os.path.join(

@@ -6,19 +6,17 @@ import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from functools import partial
 from tempfile import TemporaryFile
 
 from mow_merge.files import decoded
 from mow_merge.git.ask.lock import held
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import LANDING, is_sheltered
+from mow_merge.git.ask.run import LANDING, shelter
+from mow_merge.system import process_group
 
-# The shell keeps the lock, as its input, until git has finished. A daemon that git starts does not get it.
-_HOLD_LOCK = 'git "$@" </dev/null; exit $?'
-# mow-merge sends this shell a line once the program has ended. If mow-merge dies first, the read fails,
-# and the shell stops the program. It sends TERM, on which git removes its lock files.
-_STOP_ORPHAN = 'read -r line || kill -s TERM -- "-$0"'
+# With -P, Python imports nothing from the repository that it is started in.
+_KEEPER = (sys.executable, "-P", "-m", "mow_merge.git.ask.keeper")
 # This names the git directory of the worktree in which mow-merge is waiting for git.
 _WAITED_FOR = "MOW_MERGE_WAITING_IN"
 
@@ -26,18 +24,17 @@ _WAITED_FOR = "MOW_MERGE_WAITING_IN"
 def run_to_its_end(worktree: Repository, *args: str, env: Mapping[str, str] | None = None) -> str | None:
     """Returns git's complaint if it fails. Its output goes to a file, since a pipe breaks when we die."""
     folder = worktree.worktree_dir
-    turn = nullcontext(subprocess.DEVNULL) if is_called_back(worktree) else held(_lock(worktree))
-    with turn as lock, TemporaryFile(dir=folder) as output:
-        # `subprocess.call` would kill the shell on Ctrl-C, and so free the lock while git runs on.
-        status = subprocess.Popen(
-            ["sh", "-c", _HOLD_LOCK, "sh", *args],
-            cwd=worktree.root,
-            env=os.environ | {"GIT_EDITOR": "true", _WAITED_FOR: folder, **(env or {})},
-            stdin=lock,
-            stdout=output,
-            stderr=output,
-            start_new_session=is_sheltered(),
-        ).wait()
+    environment = os.environ | {"GIT_EDITOR": ":", _WAITED_FOR: folder, **(env or {})}
+    start = partial(subprocess.Popen, cwd=worktree.root, env=environment, **shelter())
+    with TemporaryFile(dir=folder) as output:
+        if is_called_back(worktree):
+            status = start(["git", *args], stdin=subprocess.DEVNULL, stdout=output, stderr=output).wait()
+        else:
+            command = [*_KEEPER, "git", _lock(worktree), *args]
+            keeper = start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=output)
+            assert keeper.stdout
+            keeper.communicate(keeper.stdout.readline())  # It has the lock, and may go on.
+            status = keeper.returncode
         output.seek(0)
         lines = [line for line in decoded(output.read()).splitlines() if not line.startswith("hint:")]
     return " ".join(" ".join(lines).split()) or "git failed" if status else None
@@ -59,15 +56,15 @@ def run_while_alive(worktree: Repository, command: Sequence[str]) -> bool:
     environment = {name: value for name, value in os.environ.items() if name != LANDING}
     with (
         subprocess.Popen(
-            command, cwd=worktree.root, env=environment, stdout=sys.stderr, start_new_session=is_sheltered()
+            command, cwd=worktree.root, env=environment, stdout=sys.stderr, **shelter()
         ) as child,
         subprocess.Popen(
-            ["sh", "-c", _STOP_ORPHAN, str(child.pid)],
+            [*_KEEPER, "watch", str(child.pid)],
             cwd=worktree.common_dir,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
+            **process_group(is_apart=True),
         ) as watcher,
     ):
         child.wait()

@@ -33,6 +33,14 @@ def unmerged(repository: Repository) -> dict[str, Blobs]:
     }
 
 
+def indexed_mode(repository: Repository, path: str) -> str:
+    """For a file that is in conflict, the mode that its stages merge to."""
+    records = (one.split() for one in repository.records("ls-files", "--stage", "--", f":(literal){path}"))
+    modes = {int(stage): mode for mode, _, stage, *_ in records}
+    base, ours, theirs = map(modes.get, (1, 2, 3))
+    return modes.get(0) or (theirs if ours in (base, None) else None) or ours or PLAIN
+
+
 def index_entry(
     repository: Repository, path: str, text: str | None, mode: str = PLAIN, stage: int = 0
 ) -> str:

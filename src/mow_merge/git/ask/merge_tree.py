@@ -17,6 +17,7 @@ from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.index import Stages, stages_in
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import REPLAY, GitError, git, run_git
+from mow_merge.system import GIT_NULL
 
 _USAGE_ERROR = 129
 
@@ -77,7 +78,7 @@ def plain_merge(repository: Repository, ours: str, theirs: str) -> GitMerge:
     """
     _fetch_missing_blobs(repository, ours, theirs)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+    environment |= {"GIT_CONFIG_GLOBAL": GIT_NULL, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
     hashing = repository.ask("rev-parse", "--show-object-format")
     with TemporaryDirectory(prefix="mow-merge-") as folder:
         git("init", "--template=", f"--object-format={hashing}", cwd=folder, env=environment)
@@ -87,7 +88,7 @@ def plain_merge(repository: Repository, ours: str, theirs: str) -> GitMerge:
             os.makedirs(os.path.join(folder, os.path.dirname(path)), exist_ok=True)
             write_atomically(os.path.join(folder, path), text)
         environment["GIT_OBJECT_DIRECTORY"] = os.path.join(repository.common_dir, "objects")
-        return _merge_tree(folder, environment, ours, theirs, "-c", f"core.attributesFile={os.devnull}")
+        return _merge_tree(folder, environment, ours, theirs, "-c", f"core.attributesFile={GIT_NULL}")
 
 
 def _merge_tree(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mow_merge.core.model.three import Side, Three
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.branches import current_branch, default_branch, rebased_onto
-from mow_merge.git.ask.caller import calling_git
+from mow_merge.git.ask.caller import calling_git, merge_heads
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import LANDING
 
@@ -69,7 +69,7 @@ def list_of_picks(repository: Repository) -> str:
 
 def running(repository: Repository) -> Operation | None:
     """The operation that is calling the driver. Its caller must check that the files are this one's."""
-    heads = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    heads = merge_heads()
     if len(heads) == 1:
         return Operation.merge(repository, "HEAD", heads[0], current_branch(repository))
     caller = calling_git()

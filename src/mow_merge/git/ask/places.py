@@ -9,7 +9,7 @@ from mow_merge.errors import MowMergeError
 from mow_merge.files import decoded, read_if_present
 from mow_merge.git.ask.branches import default_branch
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import GitError, run_git
+from mow_merge.git.ask.run import GitError, as_lines, run_git
 from mow_merge.git.ask.trees import without_hooks
 
 HEADS = "refs/heads/"
@@ -83,7 +83,7 @@ class Remote:
 
     def fetch(self, commits: Iterable[str], *options: str) -> None:
         quietly = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
-        wanted = "".join(f"{commit}\n" for commit in commits)
+        wanted = as_lines(commits)
         self._talk("fetch", *quietly, *options, "--stdin", "--", self.name, stdin=wanted)
 
     def advance(self, branch: str, old: str, new: str) -> None:

@@ -7,13 +7,18 @@ from typing import NamedTuple
 
 from mow_merge.errors import MowMergeError
 from mow_merge.files import StrPath, decoded, encoded
-from mow_merge.git.ask.run import GitError, ask_git, git, run_git
+from mow_merge.git.ask.run import GitError, as_lines, ask_git, git, run_git
+from mow_merge.system import path_within
 
 _LAYOUT = ("--path-format=absolute", "--git-common-dir", "--git-path", "index", "--show-cdup")
+_BATCH = 200
 
 
 class Repository(NamedTuple):
-    """Paths are absolute strings, since the driver cannot afford to import pathlib."""
+    """Paths are absolute strings, since the driver cannot afford to import pathlib.
+
+    They are in the system's form and not in git's, so that they can be compared: `C:\\x`, and not `C:/x`.
+    """
 
     root: str  # This is the worktree's root or, in a bare repository, the git directory.
     common_dir: str
@@ -39,6 +44,7 @@ class Repository(NamedTuple):
     @classmethod
     def _from_answer(cls, lines: list[str], folder: StrPath) -> "Repository":
         common_dir, index, *up = lines
+        common_dir = os.path.realpath(common_dir)
         root = os.path.realpath(os.path.join(folder, up[0])) if up else common_dir
         return cls(root, common_dir, index, is_bare=not up)
 
@@ -64,12 +70,16 @@ class Repository(NamedTuple):
     @property
     def worktree_dir(self) -> str:
         """The git directory of this worktree alone, where git keeps the state of a merge or a rebase."""
-        return self.ask("rev-parse", "--absolute-git-dir") or self.common_dir
+        return os.path.realpath(self.ask("rev-parse", "--absolute-git-dir") or self.common_dir)
 
     @property
     def shared(self) -> "Repository":
         """For questions that must still be answered once this worktree is gone."""
         return self._replace(root=self.common_dir)
+
+    def in_worktree(self, file: StrPath) -> str | None:
+        """An absolute path from the root, as git writes it. None if git could not track that file."""
+        return None if path_within(self.common_dir, file) else path_within(self.root, file)
 
     def git(self, *args: StrPath, stdin: str = "") -> str:
         return git(*args, cwd=self.root, stdin=stdin)
@@ -87,6 +97,13 @@ class Repository(NamedTuple):
     def is_ancestor(self, commit: str, of: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", commit, of) is not None
 
+    def newest(self, commits: Iterable[str]) -> list[str]:
+        """Those that are no ancestor of another. Git takes them only as arguments, so they go in batches."""
+        rest, found = list(commits), list[str]()
+        for start in range(0, len(rest), _BATCH):
+            found = self.git("merge-base", "--independent", *found, *rest[start : start + _BATCH]).split()
+        return found
+
     def head(self) -> str:
         return self.git("rev-parse", "--verify", "HEAD").strip()
 
@@ -99,9 +116,7 @@ class Repository(NamedTuple):
     def blobs(self, ids: Iterable[str]) -> dict[str, str]:
         """Many blobs, through one process."""
         wanted = list(dict.fromkeys(ids))
-        output = BytesIO(
-            encoded(self.git("cat-file", "--batch", stdin="".join(f"{id_}\n" for id_ in wanted)))
-        )
+        output = BytesIO(encoded(self.git("cat-file", "--batch", stdin=as_lines(wanted))))
         texts = {}
         for id_ in wanted:
             size = output.readline().split()[-1]
@@ -114,11 +129,3 @@ class Repository(NamedTuple):
         listed = "".join(f"{path}\0" for path in paths)
         done = run_git("check-ignore", "-z", "--stdin", cwd=self.root, stdin=listed)
         return decoded(done.stdout).split("\0")[:-1]
-
-    def relative(self, path: str) -> str:
-        """A path as the user typed it, from the root."""
-        folder, name = os.path.split(os.path.abspath(path))
-        relative = os.path.relpath(os.path.join(os.path.realpath(folder), name), self.root)
-        if relative.split(os.sep)[0] == os.pardir:
-            raise MowMergeError(f"{path} is outside this repository")
-        return relative

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from mow_merge.errors import MowMergeError
 from mow_merge.files import StrPath, decoded, encoded
+from mow_merge.system import ProcessGroup, has_terminal, process_group
 
 # This is set while mow-merge itself has git merge again, to see what that gives. Nothing is logged then.
 REPLAY = "MOW_MERGE_REPLAY"
 # `land` sets this. Its rebase brings work to the target, rather than the target to a worktree.
 LANDING = "MOW_MERGE_LANDING"
+# Under `core.safecrlf`, git would refuse a state file that an agent saved with the other line ends.
+ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
 _WHEREABOUTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 
 
@@ -41,17 +44,17 @@ def run_git(
         input=encoded(stdin),
         env=env,
         capture_output=True,
-        start_new_session=is_sheltered(),
+        **shelter(),
     )
 
 
-def is_sheltered() -> bool:
-    """Whether child processes get a session of their own, out of reach of a kill of our process group.
+def shelter() -> ProcessGroup:
+    """In a landing, a child process gets a group of its own, out of reach of a kill of ours.
 
     A git that is killed leaves lock files, which would stop every later landing. At a terminal it stays
     with us, since it may have to ask for a passphrase.
     """
-    return LANDING in os.environ and not os.isatty(0)
+    return process_group(is_apart=LANDING in os.environ and not has_terminal())
 
 
 def git(*args: StrPath, cwd: StrPath = ".", stdin: str = "", env: Mapping[str, str] | None = None) -> str:
@@ -67,6 +70,11 @@ def ask_git(*args: StrPath, cwd: StrPath = ".") -> str | None:
     """The one-line answer to a query, or None if there is none."""
     done = run_git(*args, cwd=cwd)
     return None if done.returncode else decoded(done.stdout).removesuffix("\n")
+
+
+def as_lines(words: Iterable[str]) -> str:
+    """For git's `--stdin`. A list that grows with the project must not go on Windows' short command line."""
+    return "".join(f"{word}\n" for word in words)
 
 
 def conflict_style() -> str:

@@ -10,12 +10,13 @@ from mow_merge.core.project.tree import Tree
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import git
+from mow_merge.system import GIT_NULL
 
 
 def without_hooks(repository: Repository) -> list[str]:
     """Git's options for running no hook. A hook may be a file of whatever is checked out."""
     declared = repository.ask("config", "--name-only", "--get-regexp", r"^hook\..*\.event$") or ""
-    settings = [f"core.hooksPath={os.devnull}", *(f"{key}=" for key in declared.splitlines())]
+    settings = [f"core.hooksPath={GIT_NULL}", *(f"{key}=" for key in declared.splitlines())]
     return [word for setting in settings for word in ("-c", setting)]
 
 

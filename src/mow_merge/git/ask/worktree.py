@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,11 +11,12 @@ from pathlib import Path
 from mow_merge.config import Policy
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.tree import LINK, PLAIN, Tree
-from mow_merge.files import read_text
+from mow_merge.files import read_text, write_atomically
 from mow_merge.git.ask.children import run_to_its_end
 from mow_merge.git.ask.committed import States, committed_texts, is_regular
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import GitError
+from mow_merge.git.ask.run import ANY_LINE_ENDS, GitError
+from mow_merge.git.ask.spelling import Spelling
 
 _STATE_FOLDER = re.compile(r"(?:.*?/)??\.(?:planning|jit)(?=/)")
 
@@ -26,9 +28,10 @@ def state_texts(repository: Repository, policy: Policy) -> dict[str, str]:
     """
     root = Path(repository.root)
     records = repository.records("ls-files", "-t", "--cached", "--others", "--exclude-standard")
-    paths = {record[2:] for record in records}
+    spelling = Spelling(repository.root, (record[2:] for record in records if record[0] != "?"))
+    paths = {spelling.of(record[2:]) for record in records}
     for folder in {found[0] for path in paths if (found := _STATE_FOLDER.match(path))}:
-        paths.update(file.relative_to(root).as_posix() for file in (root / folder).rglob("*"))
+        paths.update(spelling.of(file.relative_to(root).as_posix()) for file in (root / folder).rglob("*"))
     files = {path: root / path for path in sorted(filter(policy.covers, paths))}
     texts = {
         path: read_text(file) for path, file in files.items() if file.is_file() and not file.is_symlink()
@@ -78,11 +81,21 @@ def changed_paths(repository: Repository) -> dict[str, str]:
     status = repository.git(
         "--no-optional-locks", "status", "-z", "--porcelain", "--no-renames", "--untracked-files=all"
     )
-    return {record[3:]: record[:2] for record in status.split("\0")[:-1]}
+    changes = {record[3:]: record[:2] for record in status.split("\0")[:-1]}
+    if "??" not in changes.values():
+        return changes
+    # Git names an untracked file as it is spelled on disk.
+    spelling = Spelling(repository.root, repository.records("ls-files"))
+    return {spelling.of(path) if letters == "??" else path: letters for path, letters in changes.items()}
 
 
 def tracked(repository: Repository, paths: Sequence[str]) -> list[str]:
-    return repository.records("ls-files", "--", *map(_literal, paths)) if paths else []
+    """The files at or below these paths. They are picked out here, since a command line has a limit."""
+    listed = (
+        repository.records("ls-files", "--", _literal(posixpath.commonpath(paths) or ".")) if paths else []
+    )
+    files, folders = set(paths), tuple(f"{path}/" for path in paths)
+    return [one for one in listed if one in files or one.startswith(folders)]
 
 
 def overlooked(repository: Repository) -> set[str]:
@@ -93,20 +106,24 @@ def overlooked(repository: Repository) -> set[str]:
 def commit_only(repository: Repository, paths: Sequence[str], message: str) -> str | None:
     """Whatever else is staged stays staged. No hook runs before it, since one might stage more."""
     present = [path for path in paths if os.path.lexists(os.path.join(repository.root, path))]
-    repository.git("add", "--intent-to-add", "--force", "--", *map(_literal, present))
-    options = ("--quiet", "--only", "--no-verify", "--message", message)
-    if complaint := run_to_its_end(repository, "commit", *options, "--", *map(_literal, paths)):
+    repository.git("add", "--intent-to-add", "--force", *_paths_from("-"), stdin=_listed(present))
+    file = os.path.join(repository.worktree_dir, "mow-merge-paths")
+    write_atomically(file, _listed(paths))
+    options = ("--quiet", "--only", "--no-verify", "--message", message, *_paths_from(file))
+    complaint = run_to_its_end(repository, *ANY_LINE_ENDS, "commit", *options)
+    os.remove(file)
+    if complaint:
         raise GitError(complaint)
     return repository.commit_of("HEAD")
 
 
 def restore(repository: Repository, paths: Iterable[str], *, with_files: bool = False) -> None:
     """Give paths the index entries that HEAD has and, if asked, its files."""
-    if listed := "".join(f"{_literal(path)}\0" for path in paths):
+    if listed := _listed(paths):
         command = (
             ("restore", "--source=HEAD", "--staged", "--worktree") if with_files else ("reset", "--quiet")
         )
-        repository.git(*command, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listed)
+        repository.git(*command, *_paths_from("-"), stdin=listed)
 
 
 def attribute(repository: Repository, name: str, paths: Iterable[str]) -> dict[str, str]:
@@ -125,7 +142,21 @@ def as_stored(repository: Repository, path: str) -> str | None:
     """A file's text as git would store it, or None if there is no such file."""
     if not os.path.isfile(os.path.join(repository.root, path)):
         return None
-    return repository.blob(repository.git("hash-object", "-w", "--", path).strip())
+    return repository.blob(repository.git(*ANY_LINE_ENDS, "hash-object", "-w", "--", path).strip())
+
+
+def stage(repository: Repository, paths: Iterable[str]) -> None:
+    """Give the index these files as the worktree has them, or lacks them."""
+    options = ("--add", "--remove", "-z", "--stdin")
+    repository.git(*ANY_LINE_ENDS, "update-index", *options, stdin="".join(f"{path}\0" for path in paths))
+
+
+def _paths_from(file: str) -> tuple[str, str]:
+    return f"--pathspec-from-file={file}", "--pathspec-file-nul"
+
+
+def _listed(paths: Iterable[str]) -> str:
+    return "".join(f"{_literal(path)}\0" for path in paths)
 
 
 def _literal(path: str) -> str:

@@ -11,7 +11,7 @@ from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.index import unmerged
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.worktree import state_texts
+from mow_merge.git.ask.worktree import checked_out, state_texts
 from mow_merge.git.store import journal
 from mow_merge.profiles.gsd.compaction import Compaction, compacted
 
@@ -28,5 +28,9 @@ def compact_state(repository: Repository, *, dry_run: bool) -> list[Compaction]:
             if file.is_symlink() or file.exists() != (path in project.texts):
                 raise MowMergeError(f"{path} is not an ordinary, checked-out state file, so nothing is moved")
         if texts and not dry_run:
-            journal.take(repository, journal.Step(texts, {path: project.texts.get(path) for path in texts}))
+            before = {path: project.texts.get(path) for path in texts}
+            created = {
+                path: checked_out(repository, path, texts[path]) for path in texts if before[path] is None
+            }
+            journal.take(repository, journal.Step(texts | created, before))
     return compactions

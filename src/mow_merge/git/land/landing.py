@@ -13,7 +13,7 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.files import Severity
 from mow_merge.core.project.merge import MergedFile, with_dispute
 from mow_merge.errors import MowMergeError
-from mow_merge.files import encoded, read_text
+from mow_merge.files import encoded, read_if_present
 from mow_merge.git.ask.branches import current_branch, rebased_onto
 from mow_merge.git.ask.children import wait_for_orphans
 from mow_merge.git.ask.committed import differences
@@ -255,10 +255,11 @@ class Landing:
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        queue = Path(self._repository.own_dir, "queue")
+        # Windows lets nobody read a locked file, so the holder's name is in another.
+        queue, holder = (Path(self._repository.own_dir, name) for name in ("queue", "queue-holder"))
         queue.parent.mkdir(exist_ok=True)
-        with held(queue, lambda: self._tell(f"waiting for {read_text(queue) or 'another landing'}")):
-            queue.write_bytes(
+        with held(queue, lambda: self._tell(f"waiting for {read_if_present(holder) or 'another landing'}")):
+            holder.write_bytes(
                 encoded(f"{self.branch} to land on {self.target.shown} (process {os.getpid()})")
             )
             yield

@@ -13,8 +13,16 @@ from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.merge import MergedProject
 from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import as_lines
 from mow_merge.git.merge.copies import is_emptied, renumbered_commits
 from mow_merge.git.store.successors import landings, note_copy
+
+# These give each commit's patch as `git diff-tree` would, whatever the user's settings are.
+_PATCHES = (
+    *("--no-walk=unsorted", "--format=commit %H", "--no-show-signature", "--no-follow", "--no-color"),
+    *("--patch", "--unified=3", "--no-renames", "--no-ext-diff", "--no-textconv", "--submodule=short"),
+    "--ignore-submodules=none",
+)
 
 
 def picks(
@@ -53,16 +61,17 @@ def _with_a_copy(repository: Repository, onto: str, tip: str, paths: Sequence[st
 
     Git would leave out a change that was reverted and made again both times, and so land only the revert.
     """
-    within = ["--", *(f":(literal){path}" for path in paths)]
+    # Git reads these by line. Without them it compares whole patches, which only finds fewer copies.
+    within = ["--", *(f":(literal){path}" for path in paths)] * (not any("\n" in path for path in paths))
     # The commits that an earlier landing made are spoken for, whatever their patches now look like.
     paired = [f"^{commit}" for commit in sorted({*chain(*landings(repository, tip, onto).items())})]
-    unpaired = set(repository.git("rev-list", "--stdin", f"{onto}...{tip}", stdin="\n".join(paired)).split())
+    unpaired = set(repository.git("rev-list", "--stdin", f"{onto}...{tip}", stdin=as_lines(paired)).split())
 
     def patches(side: str) -> list[list[str]]:
         options = ("--reverse", "--topo-order", "--no-merges", "--full-history", "--cherry-mark", side)
-        marked = repository.git("rev-list", *options, f"{onto}...{tip}", *within).split()
-        equal = "".join(f"{one[1:]}\n" for one in marked if one.startswith("=") and one[1:] in unpaired)
-        diffs = repository.git("diff-tree", "--patch", "--stdin", *within, stdin=equal) if equal else ""
+        marked = repository.git("rev-list", *options, "--stdin", f"{onto}...{tip}", stdin=as_lines(within))
+        equal = [one[1:] for one in marked.split() if one.startswith("=") and one[1:] in unpaired]
+        diffs = repository.git("log", *_PATCHES, "--stdin", stdin=as_lines(equal + within)) if equal else ""
         return (
             [line.split() for line in repository.git("patch-id", stdin=diffs).splitlines()] if diffs else []
         )

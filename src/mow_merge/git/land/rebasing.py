@@ -18,7 +18,7 @@ from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.operation import Operation, rebase_folder, stopped
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import message_of
-from mow_merge.git.ask.worktree import changed_paths
+from mow_merge.git.ask.worktree import changed_paths, stage
 from mow_merge.git.land.ignored import keep_ignored_files
 from mow_merge.git.land.picks import picks
 from mow_merge.git.land.squash import can_drop_merges, has_merges, last_settlement, without_merges
@@ -28,11 +28,14 @@ from mow_merge.git.resolve.resolution import at_stop
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
 from mow_merge.git.store.successors import landed_through_successors
+from mow_merge.system import with_slashes
 
 # These settings of the user's would move other branches, or object to the list of commits that we give.
 _PLAIN_REBASE = ("-c", "rebase.updateRefs=false", "-c", "rebase.missingCommitsCheck=ignore")
 # After a stop git treats the message as an edited one, and would drop its lines that start with "#".
 _WHOLE_MESSAGES = ("-c", "commit.cleanup=verbatim", "-c", "commit.status=false")
+# Git adds the name of its own list. This copies a file with no program but git, which every system has.
+_COPY_TODO = 'git stripspace <"$MOW_MERGE_TODO" >'
 _SHORTEST_ID = 4
 _NOT_SETTLED = "mow-merge does not settle this file; edit it, and `git add` it"
 _UNSTAGED = "it has changes that are not staged; `git add` it"
@@ -92,8 +95,9 @@ class Rebase:
         lines = picks(repository, policy, Three(base, onto, tip), project, replaced)
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
         write_atomically(todo, "".join(f"pick {line}\n" for line in lines) or "noop\n")
-        editor = {"GIT_SEQUENCE_EDITOR": 'mv -- "$MOW_MERGE_TODO"', "MOW_MERGE_TODO": todo}
+        editor = {"GIT_SEQUENCE_EDITOR": _COPY_TODO, "MOW_MERGE_TODO": with_slashes(todo)}
         self._run("--quiet", "--interactive", "--empty=drop", onto, env=editor)
+        os.remove(todo)
         return self.finish()
 
     def finish(self) -> Stopped | None:
@@ -162,9 +166,7 @@ class Rebase:
             for path, status in changes.items()
             if (policy.covers(path) if status == "??" else is_state(policy, path))
         ]
-        repository.git(
-            "update-index", "--add", "--remove", "-z", "--stdin", stdin="".join(f"{path}\0" for path in own)
-        )
+        stage(repository, own)
         return repository.records("diff", "--name-only", "--ignore-submodules")
 
     def _marked(self) -> list[str]:

@@ -11,7 +11,7 @@ from mow_merge.git.ask.committed import States, differences, entries
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.merge_tree import GitMerge, OldGit, replayed_merge
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import GitError
+from mow_merge.git.ask.run import GitError, as_lines
 from mow_merge.git.ask.trees import message_of, recommitted, tree_with, tree_with_records
 from mow_merge.git.merge.criss_cross import JoinedBases, joined_bases
 from mow_merge.git.resolve.settlement import ANSWERS_MESSAGE
@@ -58,7 +58,8 @@ def last_settlement(repository: Repository, commits: Three[str], landed: set[str
     """
     base, onto, tip = commits
     options = ("--first-parent", "--fixed-strings", f"--grep={ANSWERS_MESSAGE}")
-    found = repository.git("rev-list", *options, tip, *(f"^{one}" for one in (onto, *landed))).split()
+    revisions = as_lines([tip, *(f"^{one}" for one in (onto, *landed))])
+    found = repository.git("rev-list", *options, "--stdin", stdin=revisions).split()
     changed = differences(repository, base, onto).keys() if found else set[str]()
     return next((one for one in found if changed & differences(repository, f"{one}^", one).keys()), None)
 
@@ -105,7 +106,7 @@ def without_merges(
 def _with_landed_work(repository: Repository, base: str, landed: set[str]) -> str | None:
     """The base merged with it. As in git's own virtual base, a clash stays marked, so it equals no side."""
     merged = base
-    for top in repository.git("merge-base", "--independent", *sorted(landed)).split():
+    for top in repository.newest(sorted(landed)):
         try:
             merge = replayed_merge(repository, top, merged)  # The sides are as in the branch's own merge.
         except OldGit:
@@ -136,7 +137,7 @@ def _without_favour(repository: Repository, merge: GitMerge) -> str:
 def _commits(repository: Repository, *revisions: str) -> list[_Commit]:
     fields = "%x00".join(("%H", "%P", "%an <%ae>", "%B", "%(trailers:only)"))
     options = ("--reverse", "--topo-order", "--no-show-signature", "--encoding=UTF-8", f"--format={fields}")
-    listed = iter(repository.records("log", *options, *revisions))
+    listed = iter(repository.records("log", *options, "--stdin", stdin=as_lines(revisions)))
     return list(map(_Commit, *[listed] * len(_Commit._fields)))
 
 

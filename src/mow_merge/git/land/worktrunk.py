@@ -9,10 +9,10 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from tempfile import TemporaryDirectory
 from typing import Any, NoReturn
 
 from mow_merge.errors import MowMergeError
@@ -23,7 +23,9 @@ from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import merge_commit
 from mow_merge.git.land.stops import Obstacle, Stopped
+from mow_merge.git.land.wt_program import find_worktrunk
 from mow_merge.git.store.successors import note_successor
+from mow_merge.system import with_slashes
 
 WT_CONFIG = ".config/wt.toml"
 
@@ -33,12 +35,12 @@ _SWITCHES = ("squash", "commit", "rebase", "remove", "ff", "verify")
 
 
 class Worktrunk:
-    def __init__(self, repository: Repository, options: Sequence[str]) -> None:
+    def __init__(self, repository: Repository, program: str, options: Sequence[str]) -> None:
         """The options are those of `wt merge`."""
         self._repository = repository
         given, self._unknown = _parser().parse_known_args(options)
-        self._shared = [f"--config={os.path.abspath(given.config)}"] if given.config else []
-        self._shared += [*(f"--config-set={one}" for one in given.config_set), *["--yes"] * given.yes]
+        self._command = [program, *([f"--config={os.path.abspath(given.config)}"] if given.config else [])]
+        self._command += [*(f"--config-set={one}" for one in given.config_set), *["--yes"] * given.yes]
         self._has_project_config, self._layers = self._config()
         self._does = {name: self._setting("merge", name, True) for name in _SWITCHES}
         self._does |= {name: value for name in _SWITCHES if (value := getattr(given, name)) is not None}
@@ -48,9 +50,9 @@ class Worktrunk:
 
     @classmethod
     def if_set_up(cls, repository: Repository, target: str, options: Sequence[str]) -> Worktrunk | None:
-        if not shutil.which("wt"):
+        if not (program := find_worktrunk()):
             return None
-        found = cls(repository, options)
+        found = cls(repository, program, options)
         found._has_project_config = (
             found._has_project_config
             or os.path.isfile(os.path.join(repository.root, WT_CONFIG))
@@ -101,7 +103,7 @@ class Worktrunk:
         # The hook runs in the target's worktree, but its variables are still those of the branch's.
         about = (
             f"--branch={branch}",
-            f"--worktree-path={own.root}",
+            f"--worktree-path={with_slashes(own.root)}",
             f"--worktree-name={os.path.basename(own.root)}",
         )
         self._hook(
@@ -135,7 +137,7 @@ class Worktrunk:
         return [] if self._does["verify"] else ["--no-hooks"]
 
     def _run(self, *args: str) -> None:
-        if not run_while_alive(self._repository, ["wt", *self._shared, *args]):
+        if not run_while_alive(self._repository, [*self._command, *args]):
             raise Stopped(Obstacle.WORKTRUNK, {})
 
     def _config(self) -> tuple[bool, list[dict[str, Any]]]:
@@ -143,7 +145,9 @@ class Worktrunk:
         shown = self._shown(os.environ)
         if shown and not shown["user"]["exists"]:
             # Worktrunk shows what the system and the environment set only beside a user's file.
-            shown = self._shown(os.environ | {"WORKTRUNK_CONFIG_PATH": os.devnull})
+            with TemporaryDirectory(prefix="mow-merge-") as folder:
+                write_atomically(empty := os.path.join(folder, "config.toml"), "")
+                shown = self._shown(os.environ | {"WORKTRUNK_CONFIG_PATH": empty})
         if not shown:
             # A config that Worktrunk cannot read may hold hooks, so it must not pass for none.
             return shown is None, []
@@ -154,7 +158,7 @@ class Worktrunk:
 
     def _shown(self, environment: Mapping[str, str]) -> Any:
         """None if Worktrunk cannot read its config, and empty if this `wt` does not know the command."""
-        command = ["wt", *self._shared, "config", "show", "--format=json"]
+        command = [*self._command, "config", "show", "--format=json"]
         done = subprocess.run(
             command, cwd=self._repository.root, env=environment, input=b"", capture_output=True
         )
@@ -186,7 +190,10 @@ def _before_squash(repository: Repository) -> str:
 
 
 def _variables(target: str, worktree: Repository | None) -> list[str]:
-    return [f"--target={target}", *([f"--target-worktree-path={worktree.root}"] if worktree else [])]
+    return [
+        f"--target={target}",
+        *([f"--target-worktree-path={with_slashes(worktree.root)}"] if worktree else []),
+    ]
 
 
 class _Parser(argparse.ArgumentParser):

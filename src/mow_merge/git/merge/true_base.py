@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from mow_merge.git.ask.committed import ReadOnDemand, blob_ids
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import as_lines
 from mow_merge.git.store.successors import landings
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def _since_landings(
 ) -> dict[str, list[str]]:
     """Each file's blobs in the target, from the end of the last of these landings on."""
     versions = _versions(repository, [upstream, f"^{tip}", *(f"^{end}" for end in ends)], paths)
-    for end in repository.git("merge-base", "--independent", *sorted(ends)).split():
+    for end in repository.newest(sorted(ends)):
         if not repository.is_ancestor(end, tip):
             for path, id_ in blob_ids(repository, end, set(paths).__contains__).items():
                 versions[path].append(id_)
@@ -117,7 +118,7 @@ def _versions(repository: Repository, commits: list[str], paths: Sequence[str]) 
     """Each file's blobs in these commits, the latest first."""
     lines = [*commits, "--", *(f":(top,literal){path}" for path in paths if "\n" not in path)]
     log = repository.git(
-        "-c", "log.showSignature=false", "log", "-z", "-m", *_LOG_OPTIONS, stdin="\n".join(lines) + "\n"
+        "-c", "log.showSignature=false", "log", "-z", "-m", *_LOG_OPTIONS, stdin=as_lines(lines)
     )
     fields = iter(log.split("\0"))
     versions: dict[str, list[str]] = defaultdict(list)

@@ -75,7 +75,7 @@ class _Present:
     def restore(self, losses: list[tuple[Source, Settled]]) -> None:
         """The losses are all of one merge, or of one rebase, which may have made them in several commits."""
         plan, commits = losses[0][0].plan, [source.commit for source, _ in losses if source.commit]
-        last = self._repository.git("merge-base", "--independent", *commits).split()[0] if commits else None
+        last = self._repository.newest(commits)[0] if commits else None
         then = self._states.at(last) if last else self.tree
         then = then.changed({source.file.path: source.file.text for source, _ in losses})
         is_rearranged = any(source.file.merged.is_rearranged for source, _ in losses)

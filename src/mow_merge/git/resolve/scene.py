@@ -19,7 +19,7 @@ from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.text.markers import Style, first_marker, unmarked
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.committed import committed_texts
-from mow_merge.git.ask.index import Blobs, unmerged
+from mow_merge.git.ask.index import Blobs, indexed_mode, unmerged
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import conflict_style
@@ -195,7 +195,7 @@ def _from_stages(
         and (planned.conflicts or None not in versions.sides)
     ):
         return planned
-    mode = mode_of(Path(repository.root, path))
+    mode = _mode(repository, path)
     if conflict := absence(versions):
         survivor = versions.theirs if versions.ours is None else versions.ours
         merged = MergedFile(versions, survivor, [], [conflict], False, mode)
@@ -209,7 +209,7 @@ def _from_stages(
 
 
 def _from_markers(repository: Repository, policy: Policy, path: str, text: str, style: Style) -> OpenFile:
-    texts, mode = unmarked(text), mode_of(Path(repository.root, path))
+    texts, mode = unmarked(text), _mode(repository, path)
     if texts is None:
         blank = MergedFile(Three(None, None, None), None, [], [], False, mode)
         return OpenFile.finished(path, blank, text, policy)
@@ -219,6 +219,13 @@ def _from_markers(repository: Repository, policy: Policy, path: str, text: str, 
     merged = merged_file(Three(*texts), mode, path, policy, Setting(), style)
     warnings = [Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, _NO_BASE)] * lacks_base
     return OpenFile.untouched(path, merged._replace(decisions=merged.decisions + warnings), policy, style)
+
+
+def _mode(repository: Repository, path: str) -> str:
+    """Where files have no run bit, as on Windows, only the index knows it."""
+    if repository.ask("config", "--type=bool", "core.fileMode") == "false":
+        return indexed_mode(repository, path)
+    return mode_of(Path(repository.root, path))
 
 
 def _is_marked(text: str) -> bool:

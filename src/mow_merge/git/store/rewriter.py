@@ -1,7 +1,7 @@
 """Replace a worktree's files while other programs may be writing to them.
 
 A file is replaced only if it still holds what was read. Otherwise the change is merged into what it holds.
-No check can be one act with the replacing, so the old file is kept open and read again afterwards.
+No check can be one act with the replacing, so the old file is kept and read again afterwards.
 """
 
 from __future__ import annotations
@@ -12,17 +12,19 @@ from collections import deque
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from mow_merge.core.model.three import Three
 from mow_merge.core.project.tree import LINK, PLAIN, PROGRAM
 from mow_merge.core.uncommitted import is_nearer, merge_with_edits, with_insertions
 from mow_merge.errors import MowMergeError
-from mow_merge.files import decoded, encoded, read_if_present, replacing
+from mow_merge.files import encoded, read_if_present, replacing
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.store.backups import back_up
 from mow_merge.git.store.merge_log import MergeLog
+from mow_merge.git.store.old_file import OldFile, OldFiles
+from mow_merge.system import when_free
 
 _MOST_ATTEMPTS = 50
 _MOST_WATCHED = 64  # macOS lets a process have 256 files open.
@@ -32,7 +34,7 @@ _PAUSE, _GRACE, _LOCK_AGE = 0.01, 0.3, 10
 
 class _Replaced(NamedTuple):
     path: str
-    old_file: BinaryIO
+    old_file: OldFile
     old: str
     new: str | None
 
@@ -47,6 +49,7 @@ class Rewriter:
         self._repository = repository
         self._expendable = expendable
         self._watched: deque[_Replaced] = deque()
+        self._old_files = OldFiles(repository)
         self._last_write = 0.0
         self._holds_lock = False
         self.backups: dict[str, str] = {}
@@ -54,6 +57,10 @@ class Rewriter:
 
     def change(self, path: str, old: str | None, new: str | None, mode: str | None = None) -> None:
         """None stands for a file's absence. Without a mode, the file keeps its own."""
+        # Whoever has the file open may be writing to it, so each new try starts by reading it again.
+        when_free(lambda: self._change(path, old, new, mode))
+
+    def _change(self, path: str, old: str | None, new: str | None, mode: str | None) -> None:
         file, first = Path(self._repository.root, path), old
         for attempt in range(_MOST_ATTEMPTS):
             with self._turn_at(file, locks=attempt > 0), suppress(_Changed):
@@ -81,6 +88,7 @@ class Rewriter:
             time.sleep(_PAUSE)
         while self._watched:
             self._watched.pop().old_file.close()
+        self._old_files.clear()
 
     @contextmanager
     def _turn_at(self, file: Path, *, locks: bool) -> Iterator[None]:
@@ -108,8 +116,7 @@ class Rewriter:
         if new is not None and is_nearer(present, old, than=new):
             self.change(path, old, new)
         # Somebody had the old file open, and has written to it.
-        old_file.seek(0)
-        if (late := decoded(old_file.read())) not in (old, ""):
+        if (late := old_file.read()) not in (old, ""):
             self.change(path, old, late)
             return replaced._replace(old=late)
         return replaced
@@ -132,17 +139,19 @@ class Rewriter:
     def _replace(self, path: str, old: str | None, new: str | None, mode: str | None) -> None:
         file = Path(self._repository.root, path)
         if new is None or mode == LINK or file.is_symlink():
-            self._watch(path, old, new)
-            file.unlink(missing_ok=True)
+            with self._forgetting_on_failure():
+                self._watch(path, old, new)
+                file.unlink(missing_ok=True)
             with suppress(OSError):  # The folder may still hold other files.
                 os.removedirs(file.parent)
             old = None
         if new is not None:
             file.parent.mkdir(parents=True, exist_ok=True)
-            if mode == LINK:
+            # Where git makes no symlinks, as is usual on Windows, it writes the path into a plain file.
+            if mode == LINK and self._repository.ask("config", "--type=bool", "core.symlinks") != "false":
                 file.symlink_to(new)
                 return
-            with replacing(file) as draft:
+            with self._forgetting_on_failure(), replacing(file, waits=False) as draft:
                 draft.write(encoded(new))
                 draft.flush()
                 draft.write(encoded(self._watch(path, old, new)))
@@ -150,6 +159,17 @@ class Rewriter:
                 bits = file.stat().st_mode
                 file.chmod(bits | (bits & 0o444) >> 2 if mode == PROGRAM else bits & ~0o111)
         self._last_write = time.monotonic()
+
+    @contextmanager
+    def _forgetting_on_failure(self) -> Iterator[None]:
+        """A file that could not be replaced is no old file."""
+        last = self._watched[-1] if self._watched else None
+        try:
+            yield
+        except OSError:
+            if self._watched and self._watched[-1] is not last:
+                self._watched.pop().old_file.close()
+            raise
 
     def _watch(self, path: str, old: str | None, new: str | None) -> str:
         """The last check before the file goes. Returns what was just appended, for the new file to take."""
@@ -160,8 +180,8 @@ class Rewriter:
             return ""
         if len(self._watched) >= _MOST_WATCHED:
             self._watched.popleft().old_file.close()
-        old_file = file.open("rb", buffering=0)
-        present = decoded(old_file.read())
+        old_file = self._old_files.keep(file)
+        present = old_file.read()
         can_grow = (
             new is not None and old.endswith("\n") and new.endswith("\n") and not path.endswith(".json")
         )

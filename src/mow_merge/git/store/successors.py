@@ -15,6 +15,7 @@ from pathlib import Path
 
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import as_lines
 from mow_merge.git.store.merge_log import MAX_AGE
 from mow_merge.git.store.replaces_header import named_in
 
@@ -60,7 +61,8 @@ def has_every_commit(repository: Repository, onto: str, old_tip: str, new_tip: s
 
 def authorship(repository: Repository, *revisions: str) -> dict[str, str]:
     """Each commit's author and date, which a rebase keeps. The newest comes first."""
-    lines = repository.git("rev-list", "--no-merges", "--format=%at %ae", *revisions).splitlines()
+    options = ("--no-merges", "--format=%at %ae", "--stdin")
+    lines = repository.git("rev-list", *options, stdin=as_lines(revisions)).splitlines()
     return {line.removeprefix("commit "): stamp for line, stamp in zip(lines[::2], lines[1::2], strict=True)}
 
 
@@ -109,7 +111,7 @@ def _noted(repository: Repository, commit: str) -> list[str]:
 
 def _note(repository: Repository, commit: str, successor: str) -> None:
     _folder(repository).mkdir(parents=True, exist_ok=True)
-    with (_folder(repository) / commit).open("a") as successors:
+    with (_folder(repository) / commit).open("a", newline="") as successors:
         successors.write(f"{successor}\n")
 
 

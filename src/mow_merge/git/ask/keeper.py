@@ -1,0 +1,33 @@
+"""A small process that sees a step through if mow-merge is killed. `children.py` starts it.
+
+It learns of such a kill by the end of its input, where it expects a line.
+"""
+
+import signal
+import subprocess
+import sys
+
+from mow_merge.git.ask.lock import held
+from mow_merge.system import stop_group
+
+
+def run_git_locked(lock: str, args: list[str]) -> int:
+    """Git starts only if mow-merge outlives the taking of the lock, so the next run cannot slip in first."""
+    with held(lock):
+        print(flush=True)
+        if not sys.stdin.readline():
+            return 1
+        return int(subprocess.run(["git", *args], input=b"", stdout=sys.stderr).returncode != 0)
+
+
+def stop_if_orphaned(leader: int) -> int:
+    if not sys.stdin.readline():
+        stop_group(leader)
+    return 0
+
+
+if __name__ == "__main__":
+    # Git gets Ctrl-C too, and its lock must be held until it has cleaned up.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    job, subject, *rest = sys.argv[1:]
+    sys.exit(run_git_locked(subject, rest) if job == "git" else stop_if_orphaned(int(subject)))
