@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from support.landing import NOTES, decided
 from support.repo import PROJECT, STATE, Repo, isolated_environment
+from support.system import path_with
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=150, derandomize=True, **_COMMON)
@@ -64,5 +65,5 @@ def agent(repo, tmp_path):
 @pytest.fixture
 def configure(agent, tmp_path, wt):
     """Write the user's own Worktrunk config. The project has none."""
-    agent.env = {**os.environ, "PATH": f"{wt.parent}:{os.environ['PATH']}"}
+    agent.env = {**os.environ, "PATH": path_with(wt.parent)}
     return lambda text: agent.write(tmp_path / "home/.config/worktrunk/config.toml", text)

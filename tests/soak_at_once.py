@@ -12,7 +12,6 @@ import argparse
 import os
 import random
 import re
-import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +23,7 @@ from support.fleet import ROADMAP, Fleet, start_landing
 from support.gsd import gsd
 from support.landing import append_line, orchestrator
 from support.repo import Repo, isolated_environment
+from support.system import kill
 from support.tools import WT
 
 
@@ -116,7 +116,7 @@ def land(agent, delay, queue, options):
         with suppress(subprocess.TimeoutExpired):
             landing.wait(delay)
         if is_killed := landing.poll() is None:
-            os.killpg(landing.pid, signal.SIGKILL)
+            kill(landing)
             landing.communicate()
             if not (agent.path / ".git").exists():
                 return True, 0

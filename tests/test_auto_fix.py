@@ -1,5 +1,7 @@
 """After `install --auto-fix`, git's own hooks commit the repairs."""
 
+import os
+
 import pytest
 
 from mow_merge.git.check.repair import COMMIT_MESSAGE
@@ -17,7 +19,7 @@ BOTH_GITS = pytest.mark.parametrize(
 def project(empty, request, monkeypatch):
     """Main and `feature` have each finished a plan, and neither has counted it."""
     if getattr(request, "param", None) == "current":
-        monkeypatch.setenv("PATH", str(CURRENT_GIT.parent), prepend=":")
+        monkeypatch.setenv("PATH", str(CURRENT_GIT.parent), prepend=os.pathsep)
     Fleet(empty, 8, uses_gsd=False)
     empty.mow("install", "--auto-fix")
     empty.commit({"code.py": "old\n", "other.py": "old\n"})

@@ -4,6 +4,7 @@ import pytest
 
 from support.fleet import ROADMAP, Fleet
 from support.repo import STATE
+from support.system import IS_WINDOWS
 
 MARKED = "<<<<<<< a\n=======\n>>>>>>> b\n"
 NOTES = ".planning/NOTES.md"
@@ -111,7 +112,9 @@ def test_a_repair_that_met_a_busy_index_is_committed_by_the_next_run(project):
 
 
 def interrupted(project):
-    """Kill a repair at its commit. The hook's parent is git, which mow-merge starts through a shell."""
+    """Kill a repair at its commit. The hook's parent is git, which mow-merge starts through its keeper."""
+    if IS_WINDOWS:
+        pytest.skip("Git Bash cannot name the parent of a Windows process")
     project.commit({SUMMARY: "# Done\n"})
     kill = '#!/bin/sh\nrm "$0"\nkill -9 $(ps -o ppid= -p $(ps -o ppid= -p $PPID))\nexit 1\n'
     project.write(".git/hooks/prepare-commit-msg", kill, 0o755)

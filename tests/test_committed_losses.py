@@ -18,6 +18,7 @@ from support.stops import (
     take_one_number,
     take_whole,
 )
+from support.system import needs_symlinks
 from support.tools import GSD, needs
 
 PHASES = ".planning/phases"
@@ -309,6 +310,7 @@ def test_restoring_is_refused_where_a_later_mention_may_mean_either_phase(two_fo
     }
 
 
+@needs_symlinks
 def test_restoring_keeps_the_modes_of_the_files_that_move(two_fourth_phases):
     repo = two_fourth_phases
     merge_main_as_ours(repo)

@@ -5,10 +5,11 @@ import pytest
 
 from support.edits import OURS, THEIRS, assert_merged, decision
 from support.repo import PROGRAM, STATE, Repo
+from support.system import IS_WINDOWS, needs_modes, needs_shebangs, needs_symlinks, path_with
 from support.tools import WT, needs
 
 # Root may write anywhere, unless it gives up that right.
-AS_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+AS_USER = ["setpriv", "--bounding-set=-dac_override"] if not IS_WINDOWS and os.geteuid() == 0 else []
 
 
 def faults(repo):
@@ -18,7 +19,7 @@ def faults(repo):
 
 
 def run_repair(repo, fault, status=0, **env):
-    path = f"{PROGRAM.parent}:{os.environ['PATH']}"
+    path = path_with(PROGRAM.parent)
     repo.run("sh", "-c", fault["repair"], env={"PATH": path, **env}, status=status)
 
 
@@ -50,7 +51,7 @@ def test_a_fresh_clone(repo, tmp_path):
             "attributes",
         ),
         ("rm .git/hooks/post-merge", "hooks"),
-        ("chmod -x .git/hooks/pre-commit", "hooks"),
+        pytest.param("chmod -x .git/hooks/pre-commit", "hooks", marks=needs_modes),
         ("echo mine >.git/mow-merge/log", "log"),
         ("rm -r .git/mow-merge; echo mine >.git/mow-merge", "log"),
         ("echo '{' >.git/mow-merge/install.json", "receipt"),
@@ -120,6 +121,7 @@ def test_a_fault_in_a_file_names_the_place_and_opens_it(repo, path, text, check,
 
 
 @pytest.mark.skipif(bool(AS_USER) and not shutil.which("setpriv"), reason="root needs setpriv")
+@needs_modes
 def test_a_log_that_cannot_be_written(repo):
     (repo.path / ".git/mow-merge/log").mkdir(0o500)
     said = repo.run(*AS_USER, PROGRAM, "doctor", status=1).stdout
@@ -131,7 +133,7 @@ def test_a_log_that_cannot_be_written(repo):
 @pytest.mark.parametrize(
     ("command", "kind"),
     [
-        ("mv .planning notes && ln -s notes .planning", "a symlink"),
+        pytest.param("mv .planning notes && ln -s notes .planning", "a symlink", marks=needs_symlinks),
         ("git -C .planning init", "a repository of its own"),
         ("(cd .planning && git init && git add . && git commit -m x) && git add .planning", "a submodule"),
     ],
@@ -191,9 +193,10 @@ def test_work_in_hand_in_the_only_worktree_is_left_alone(repo):
 
 
 @pytest.mark.parametrize(("version", "warns"), [("0.67.0", True), ("v0.72.0", False), ("1.0.0", False)])
+@needs_shebangs
 def test_an_old_worktrunk_draws_a_note(repo, tmp_path, monkeypatch, version, warns):
     Repo(tmp_path).write("bin/wt", f"#!/bin/sh\necho wt {version}\n", 0o755)
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     assert ("mow-merge land" in repo.mow("doctor").stdout) == warns
 
 

@@ -1,6 +1,8 @@
 """Whatever goes wrong, the user gets one line, an ordinary conflict, and both sides' work."""
 
+import os
 import shlex
+import shutil
 import sys
 
 import pytest
@@ -8,14 +10,16 @@ import pytest
 from mow_merge.core.merge import MAX_SIZE
 from support.edits import OURS, THEIRS, assert_merged, decision
 from support.repo import PROGRAM, STATE
+from support.system import needs_shebangs
 
 ISSUE = ".jit/issues/1.json"
 
 
 def installed_from(repo, script):
-    """Install through a link to the program, and return the link, for the test to break."""
+    """Install through a copy of the program, and return its path, for the test to break."""
+    script = script.with_name(PROGRAM.name)
     script.parent.mkdir()
-    script.symlink_to(PROGRAM)
+    shutil.copy(PROGRAM, script)
     repo.run(script, "install")
     repo.commit()
     script.unlink()
@@ -104,14 +108,16 @@ def test_a_removed_environment_leaves_an_ordinary_merge(plain, tmp_path):
     plain.git("commit", "--all", "-m", "The hook lets this pass")
 
 
+@needs_shebangs
 def test_the_program_on_path_stands_in_for_a_dead_one(plain, tmp_path, monkeypatch):
     plain.write(installed_from(plain, tmp_path / "env/mow-merge"), "#!/gone/python\n", 0o755)
-    monkeypatch.setenv("PATH", str(PROGRAM.parent), prepend=":")
+    monkeypatch.setenv("PATH", str(PROGRAM.parent), prepend=os.pathsep)
     plain.diverge({STATE: OURS}, {STATE: THEIRS})
     plain.git("merge", "feature")
     assert_merged(plain.read())
 
 
+@needs_shebangs
 def test_a_program_that_cannot_start_does_not_leave_ours_unmarked(plain, tmp_path):
     plain.write(installed_from(plain, tmp_path / "env/mow-merge"), "#!/bin/sh\nexit 1\n", 0o755)
     plain.diverge({STATE: OURS}, {STATE: THEIRS})
@@ -145,6 +151,7 @@ main()
 @pytest.mark.parametrize(
     "is_bare_line", [False, True], ids=["in the driver line", "with nothing to fall back on"]
 )
+@needs_shebangs
 def test_resolve_recovers_from_a_killed_driver(plain, tmp_path, event, part, is_bare_line):
     script = installed_from(plain, tmp_path / "env/mow-merge")
     code = shlex.quote(_DIES_AT.format(event=event, part=part))

@@ -1,6 +1,7 @@
 """A clone in which nobody has run `install`."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def test_a_block_without_the_advice_is_upgraded(plain):
 
 def test_the_documented_session_hook_sets_up_a_clone(clone, monkeypatch):
     settings = (PROJECT / "docs/fresh-clones.md").read_text().split("```json")[1].partition("```")[0]
-    monkeypatch.setenv("PATH", str(PROGRAM.parent), prepend=":")
+    monkeypatch.setenv("PATH", str(PROGRAM.parent), prepend=os.pathsep)
     clone.run("sh", "-c", json.loads(settings)["hooks"]["SessionStart"][0]["hooks"][0]["command"])
     clone.git("merge", "origin/feature")
     assert_merged(clone.read())

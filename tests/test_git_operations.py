@@ -6,6 +6,7 @@ import pytest
 
 from support.edits import OURS, THEIRS, assert_merged, decision, position
 from support.repo import STATE, Repo, edited
+from support.system import path_with
 from support.tools import CURRENT_GIT, needs, needs_git
 
 
@@ -105,7 +106,7 @@ def test_a_conflict_is_small_and_in_the_users_style(repo, style):
 @needs(CURRENT_GIT)
 @pytest.mark.parametrize("option", ["--ref-format=reftable", "--object-format=sha256"])
 def test_repositories_that_only_a_current_git_opens(plain, tmp_path, option):
-    modern = Repo(tmp_path, {**os.environ, "PATH": f"{CURRENT_GIT.parent}:{os.environ['PATH']}"})
+    modern = Repo(tmp_path, {**os.environ, "PATH": path_with(CURRENT_GIT.parent)})
     modern.git("init", option)
     modern.mow("install")
     modern.commit({STATE: plain.read()})

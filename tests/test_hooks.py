@@ -6,6 +6,7 @@ import pytest
 
 from support.edits import OURS, THEIRS
 from support.repo import PROGRAM, PROJECT, STATE
+from support.system import PYTHON, needs_symlinks
 from support.tools import HUSKY, NODE, needs
 
 MARKED = "<<<<<<< ours\n- a\n=======\n- b\n>>>>>>> theirs\n"
@@ -52,7 +53,7 @@ def test_a_summary_follows_a_merge_and_only_that_merge(repo, command):
 
 @pytest.mark.parametrize(
     "script",
-    ["#!/bin/sh -e\nexec touch ran\n", f"#!{sys.executable}\nopen('ran', 'w')\n", "touch ran\n"],
+    ["#!/bin/sh -e\nexec touch ran\n", f"#!{PYTHON}\nopen('ran', 'w')\n", "touch ran\n"],
     ids=["shell", "python", "no shebang"],
 )
 @pytest.mark.parametrize("folder", [".git/hooks", "my hooks"])
@@ -67,7 +68,7 @@ def test_an_existing_hook_keeps_working(plain, script, folder):
 
 
 def test_an_existing_hook_still_refuses_and_gets_its_input(plain):
-    plain.write(".git/hooks/pre-commit", f"#!{sys.executable}\nraise SystemExit(1)\n", 0o755)
+    plain.write(".git/hooks/pre-commit", f"#!{PYTHON}\nraise SystemExit(1)\n", 0o755)
     plain.write(".git/hooks/post-rewrite", '#!/bin/sh\n{ echo "$1"; cat; } >ran\n', 0o755)
     plain.mow("install")
     plain.git("commit", "--allow-empty", "-m", "Refused", status=1)
@@ -76,6 +77,7 @@ def test_an_existing_hook_still_refuses_and_gets_its_input(plain):
     assert plain.read("ran").split()[::2] == ["rebase", plain.git("rev-parse", "HEAD")]
 
 
+@needs_symlinks
 def test_a_linked_hook_is_chained_and_its_target_untouched(plain):
     plain.write("scripts/hook", "#!/bin/sh\ntouch ran\n", 0o755)
     hook = plain.path / ".git/hooks/pre-commit"
@@ -93,6 +95,7 @@ def test_a_disabled_hook_stays_disabled(plain):
     plain.git("commit", "--allow-empty", "-m", "Sound")
 
 
+@needs_symlinks
 def test_a_hook_that_goes_by_its_name_is_left_alone(plain):
     plain.write("dispatch", '#!/bin/sh\nexec "hooks.d/$(basename "$0")"\n', 0o755)
     (plain.path / ".git/hooks/pre-commit").symlink_to("../../dispatch")

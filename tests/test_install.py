@@ -1,10 +1,12 @@
 import json
 import os
+import shutil
 import tomllib
 
 import pytest
 
 from support.repo import PROJECT, Repo
+from support.system import needs_symlinks
 
 JIT_LINES = "# JIT merge drivers\n.jit/events.jsonl merge=union\n.jit/claims.jsonl merge=union"
 WT_CONFIGS = {
@@ -65,7 +67,7 @@ def test_uninstall_works_without_its_receipt(plain):
 
 
 def test_uninstall_works_after_the_repository_has_moved(plain, tmp_path):
-    plain.run("cp", "-a", plain.path, tmp_path / "first")
+    shutil.copytree(plain.path, tmp_path / "first", symlinks=True)
     moved = Repo(tmp_path / "first")
     before = moved.snapshot()
     moved.mow("install", "--worktrunk")
@@ -97,6 +99,7 @@ def test_the_files_that_git_hands_a_driver_are_ignored(repo):
     assert repo.git("status", "--porcelain") == ""
 
 
+@needs_symlinks
 def test_a_linked_attributes_file_is_not_written_through(plain):
     plain.write("other", "mine\n")
     (plain.path / ".gitattributes").symlink_to("other")

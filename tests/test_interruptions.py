@@ -1,6 +1,7 @@
 """Commands that run at the same time, or are killed halfway."""
 
 import os
+import shutil
 import subprocess
 import sys
 from itertools import count
@@ -8,12 +9,13 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from mow_merge.git.ask.lock import held
+from mow_merge.git.ask.lock import folder_held, held
 from support.kills import was_killed
 from support.repo import PROGRAM, STATE, Repo
+from support.system import PYTHON
 
 HOOK, ASIDE = ".git/hooks/pre-commit", ".git/hooks/pre-commit.before-mow-merge"
-PYTHON_HOOK = f"#!{sys.executable}\nopen('ran', 'w')\n"
+PYTHON_HOOK = f"#!{PYTHON}\nopen('ran', 'w')\n"
 
 
 def assert_own_hook_runs(repo):
@@ -36,15 +38,15 @@ def test_runs_at_once_keep_the_users_hook(plain, commands):
 
 
 @pytest.mark.parametrize("command", ["install", "uninstall"])
-@pytest.mark.parametrize("folder", [".git", "shared-hooks"])
+@pytest.mark.parametrize("folder", [".git", "shared"])
 def test_a_run_waits_for_its_turn_and_says_so(plain, command, folder):
-    plain.write("shared-hooks/pre-commit", PYTHON_HOOK, 0o755)
-    plain.git("config", "core.hooksPath", "shared-hooks")
-    before = plain.snapshot()
-    with held(plain.path / folder):
+    plain.write("shared/hooks/pre-commit", PYTHON_HOOK, 0o755)
+    plain.git("config", "core.hooksPath", "shared/hooks")
+    before = set(plain.path.rglob("*"))
+    with folder_held(plain.path / folder, pytest.fail):
         waiter = subprocess.Popen([PROGRAM, command], cwd=plain.path, stderr=subprocess.PIPE, text=True)
         assert "waiting" in waiter.stderr.readline()
-        assert plain.snapshot() == before
+        assert {path.suffix for path in set(plain.path.rglob("*")) ^ before} == {".lock"}
     waiter.communicate()
     assert waiter.returncode == 0
 
@@ -54,13 +56,13 @@ def test_killing_the_holder_frees_the_lock(tmp_path):
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as one:
         one.stdout.readline()
         with held(tmp_path / "lock", on_wait=one.kill):
-            assert one.wait() == -9
+            assert one.wait() != 0
 
 
 def test_install_heals_a_kill_at_any_step(plain, tmp_path):
     plain.write(HOOK, PYTHON_HOOK, 0o755)
     for step in count():
-        plain.run("cp", "-a", plain.path, tmp_path / str(step))
+        shutil.copytree(plain.path, tmp_path / str(step), symlinks=True)
         copy = Repo(tmp_path / str(step))
         if not was_killed(copy, step, "install"):
             break

@@ -1,9 +1,7 @@
 """`mow-merge land`, with real git and, where it is installed, the real Worktrunk."""
 
 import json
-import os
 import shutil
-import signal
 import time
 from pathlib import Path
 
@@ -12,6 +10,7 @@ import pytest
 from support.fleet import Fleet, start_landing
 from support.landing import NOTES, decide_without_commit, decided, wait_for, with_worktrunk
 from support.repo import STATE, Repo
+from support.system import in_sh, kill
 from support.tools import WT, needs, on_each_wt
 
 
@@ -114,7 +113,7 @@ def test_what_cannot_start_gets_one_line(agent, preparation, args, words):
 
 @on_each_wt
 def test_worktrunk_commits_runs_the_hooks_and_cleans_up(repo, agent, tmp_path, wt):
-    repo.write(".config/wt.toml", f"pre-merge = 'touch {tmp_path}/tested'\n")
+    repo.write(".config/wt.toml", f"pre-merge = 'touch {in_sh(tmp_path)}/tested'\n")
     with_worktrunk(repo, agent, wt)
     agent.write("new.py", "not yet committed\n")
     assert json.loads(agent.mow("land", "--json", "--", "--yes").stdout)["commit"] == repo.git(
@@ -127,7 +126,7 @@ def test_worktrunk_commits_runs_the_hooks_and_cleans_up(repo, agent, tmp_path, w
 
 @on_each_wt
 def test_a_killed_landing_frees_the_queue_and_loses_no_edit(repo, agent, tmp_path, wt):
-    hook = f"test -e {tmp_path}/started || (touch {tmp_path}/started; sleep 600)"
+    hook = f"test -e {in_sh(tmp_path)}/started || (touch {in_sh(tmp_path)}/started; sleep 600)"
     repo.write(".config/wt.toml", f"pre-merge = '{hook}'\n")
     with_worktrunk(repo, agent, wt)
     other = repo.add_worktree(tmp_path / "other", "-b", "other")
@@ -137,7 +136,7 @@ def test_a_killed_landing_frees_the_queue_and_loses_no_edit(repo, agent, tmp_pat
         wait_for(tmp_path / "started")
         with start_landing(other) as waiter:
             assert "waiting for work to land on main" in waiter.stderr.readline()
-            os.killpg(holder.pid, signal.SIGKILL)
+            kill(holder)
             assert waiter.wait() == 0
     agent.mow("land", "--", "--yes")
     assert [repo.read().count(text) for text in ("Use queues", "Use locks", "Ship on Friday")] == [1, 1, 1]
@@ -279,10 +278,10 @@ def test_work_on_a_removed_phase_does_not_land(repo, agent, has_code_conflict):
 
 def test_a_commit_after_a_kill_does_not_let_the_rebase_pass_unexamined(repo, agent, tmp_path):
     summary = finish_a_removed_phase(repo, agent, has_code_conflict=False)
-    repo.write(".git/hooks/post-rewrite", f"#!/bin/sh\nmkdir {tmp_path}/rebased && sleep 1\n", 0o755)
+    repo.write(".git/hooks/post-rewrite", f"#!/bin/sh\nmkdir {in_sh(tmp_path)}/rebased && sleep 1\n", 0o755)
     with start_landing(agent) as landing:
         wait_for(tmp_path / "rebased")
-        os.killpg(landing.pid, signal.SIGKILL)
+        kill(landing)
     while Path(agent.git("rev-parse", "--git-path", "rebase-merge")).exists():
         time.sleep(0.1)
     agent.commit({"other.py": "one\n"})

@@ -1,11 +1,13 @@
 """A branch that is stacked on one which landed from another clone, or by other means than `land`."""
 
+import os
 import shutil
 
 import pytest
 
 from support.landing import decided
 from support.repo import STATE, Repo
+from support.system import in_sh
 from support.tools import CURRENT_GIT, needs, needs_git, on_each_wt
 
 pytestmark = needs_git(2, 38)
@@ -116,8 +118,8 @@ def test_a_note_follows_the_last_commit(repo, agent):
 
 @needs(CURRENT_GIT)
 def test_the_rewrite_hook_learns_the_id_that_lands(repo, agent, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(CURRENT_GIT.parent), prepend=":")
-    repo.write(".git/hooks/post-rewrite", f"#!/bin/sh\ncat >>{tmp_path}/pairs\n", 0o755)
+    monkeypatch.setenv("PATH", str(CURRENT_GIT.parent), prepend=os.pathsep)
+    repo.write(".git/hooks/post-rewrite", f"#!/bin/sh\ncat >>{in_sh(tmp_path)}/pairs\n", 0o755)
     landed = agent.mow_json("land")["commit"]
     _, rebased, again, last = (tmp_path / "pairs").read_text().split()
     assert (again, last) == (rebased, landed)

@@ -6,6 +6,7 @@ import pytest
 
 from support.landing import NOTES, decided
 from support.repo import STATE
+from support.system import needs_signals
 from support.tools import CURRENT_GIT, needs, needs_git
 
 MESSAGE = "Cache for a week\n\n#12 asked for this.\n\n# Why\nIt is slow.\n\nRefs: CACHE-1"
@@ -125,6 +126,7 @@ def test_a_merge_that_settled_nothing_costs_no_commit(repo, agent):
     assert repo.read().count("Use queues") == 1
 
 
+@needs_signals
 def test_a_pick_that_was_broken_off_is_made_again(repo, agent):
     agent.commit({"cache.py": ""})
     repo.write(".git/hooks/prepare-commit-msg", '#!/bin/sh\nrm "$0"\nkill -s INT $PPID\n', 0o755)

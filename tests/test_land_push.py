@@ -7,6 +7,7 @@ import pytest
 from support.fleet import start_landing
 from support.landing import NOTES, decided
 from support.repo import PROGRAM, STATE, Repo
+from support.system import in_sh, path_with
 from support.tools import on_each_wt
 
 
@@ -66,7 +67,7 @@ def test_a_lost_race_is_run_again_with_the_next_number(hub, tmp_path):
         for name in ("first", "second", "third")
     }
     tasks["first"].mow("land", "--push")
-    rival = f"mkdir {tmp_path}/raced || exit 0; cd {tasks['second'].path} && {PROGRAM} land --push"
+    rival = f"mkdir {in_sh(tmp_path)}/raced || exit 0; cd {in_sh(tasks['second'].path)} && {in_sh(PROGRAM)} land --push"
     tasks["third"].write(".git/hooks/pre-push", f"#!/bin/sh\n{rival}\n", 0o755)
     done = tasks["third"].mow("land", "--push")
     assert "rebasing again" in done.stderr
@@ -115,8 +116,8 @@ def test_a_conflict_names_the_same_command_which_then_goes_on(hub, behind):
 
 @on_each_wt
 def test_worktrunks_hooks_run_before_the_push(hub, behind, tmp_path, wt):
-    behind.env = {**os.environ, "PATH": f"{wt.parent}:{os.environ['PATH']}"}
-    behind.commit({".config/wt.toml": f"pre-merge = 'test -e {tmp_path}/passes'\n"})
+    behind.env = {**os.environ, "PATH": path_with(wt.parent)}
+    behind.commit({".config/wt.toml": f"pre-merge = 'test -e {in_sh(tmp_path)}/passes'\n"})
     behind.mow("land", "--push", "--", "--yes", status=1)
     assert "Use queues" not in hub.git("show", f"main:{STATE}")
     (tmp_path / "passes").touch()

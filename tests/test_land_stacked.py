@@ -4,6 +4,7 @@ import pytest
 
 from support.landing import NOTES, decided
 from support.repo import STATE
+from support.system import in_sh
 from support.tools import needs_git, on_each_wt
 
 pytestmark = [on_each_wt, needs_git(2, 38)]
@@ -26,7 +27,7 @@ def stack(repo, agent, configure, tmp_path):
 
 @pytest.mark.parametrize("has_stopped", [False, True])
 def test_a_stacked_branch_brings_only_its_own_commits(repo, agent, configure, tmp_path, has_stopped):
-    configure(f"pre-merge = 'test -e {tmp_path}/passes'\n")
+    configure(f"pre-merge = 'test -e {in_sh(tmp_path)}/passes'\n")
     agent.commit({"app.py": "two\n", "debug.py": "one\n"})
     agent.commit({"app.py": "three\n"})
     upper = repo.add_worktree(tmp_path / "upper", "-b", "upper", "work")

@@ -20,6 +20,7 @@ from support.landing import (
     with_worktrunk,
 )
 from support.repo import PROGRAM, STATE, Repo, edited
+from support.system import in_sh, kill, needs_signals, needs_symlinks, not_on_windows
 from support.tools import on_each_wt
 
 SUBMODULES = ("-c", "protocol.file.allow=always", "submodule")
@@ -73,7 +74,7 @@ def test_lines_that_were_added_to_a_snapshot_outlive_a_newer_one(repo, agent, ad
 
 @on_each_wt
 def test_an_orchestrator_writes_while_worktrunks_hooks_run(repo, agent, tmp_path, wt):
-    repo.write(".config/wt.toml", f"pre-merge = 'echo {{{{ target }}}} >> {tmp_path}/before'\n")
+    repo.write(".config/wt.toml", f"pre-merge = 'echo {{{{ target }}}} >> {in_sh(tmp_path)}/before'\n")
     repo.write(tmp_path / "home/.config/worktrunk/config.toml", "post-merge = 'touch ~/{{ branch }}'\n")
     with_worktrunk(repo, agent, wt)
     start = repo.git("rev-parse", "main")
@@ -90,10 +91,13 @@ def test_an_orchestrator_writes_while_worktrunks_hooks_run(repo, agent, tmp_path
 @pytest.mark.parametrize(
     "writer", ["echo '- Ship on Friday' >&9", "(cat read; echo '- Ship on Friday') > $0"]
 )
+@not_on_windows("Windows cannot replace a file that a writer has open")
 def test_a_writer_that_began_before_the_file_was_replaced(repo, agent, tmp_path, writer):
     """The one has the old file open, and the other saves an edit of the old text."""
     os.mkfifo(tmp_path / "go")
-    repo.write(".git/hooks/post-merge", f"#!/bin/sh\necho > {tmp_path}/go; cat {tmp_path}/go\n", 0o755)
+    repo.write(
+        ".git/hooks/post-merge", f"#!/bin/sh\necho > {in_sh(tmp_path)}/go; cat {in_sh(tmp_path)}/go\n", 0o755
+    )
     script = f'exec 9>>"$0"; cp "$0" read; touch ready; cat go; {writer}; echo > go'
     with subprocess.Popen(["sh", "-c", script, repo.path / STATE], cwd=tmp_path):
         wait_for(tmp_path / "ready")
@@ -202,7 +206,9 @@ def test_a_fast_forward_that_fails_is_undone(repo, agent):
 
 def test_a_hook_of_the_fast_forward_may_call_mow_merge(repo, agent, tmp_path):
     repo.write(
-        ".git/hooks/post-merge", f"#!/bin/sh\n{PROGRAM} check --fix --commit; touch {tmp_path}/ran\n", 0o755
+        ".git/hooks/post-merge",
+        f"#!/bin/sh\n{in_sh(PROGRAM)} check --fix --commit; touch {in_sh(tmp_path)}/ran\n",
+        0o755,
     )
     agent.mow("land")
     assert (tmp_path / "ran").exists()
@@ -247,11 +253,11 @@ def test_a_repair_whose_commit_fails_is_not_blamed_on_the_user(empty, miscounted
 
 @pytest.mark.parametrize("status", [0, 1])
 def test_a_kill_at_the_repairs_commit_is_not_blamed_on_the_user(empty, miscounted, tmp_path, status):
-    hook = f'grep -q repair "$1" && mkdir {tmp_path}/started || exit 0; sleep 1; exit {status}'
+    hook = f'grep -q repair "$1" && mkdir {in_sh(tmp_path)}/started || exit 0; sleep 1; exit {status}'
     empty.write(".git/hooks/prepare-commit-msg", f"#!/bin/sh\n{hook}\n", 0o755)
     with start_landing(miscounted) as landing:
         wait_for(tmp_path / "started")
-        os.killpg(landing.pid, signal.SIGKILL)
+        kill(landing)
     miscounted.mow("land")
     assert "completed_plans: 2" in empty.read()
     assert not miscounted.git("status", "--porcelain")
@@ -267,10 +273,11 @@ def test_an_edit_that_git_is_told_to_overlook_is_not_overwritten(repo, agent, fl
 
 def test_it_lands_through_a_git_alias(repo, agent):
     agent.commit({"app.py": "two\n"})
-    agent.git("-c", f"alias.land=!{PROGRAM} land", "land")
+    agent.git("-c", f"alias.land=!{in_sh(PROGRAM)} land", "land")
     assert (repo.read("app.py"), repo.git("status", "--porcelain")) == ("two\n", "")
 
 
+@needs_symlinks
 def test_ignored_files_that_the_branch_once_tracked_or_a_symlink_replaces_are_kept(repo, agent):
     agent.commit({"local.env": "first\n"})
     agent.commit({"local.env": None})
@@ -297,9 +304,10 @@ def test_a_submodule_that_the_target_rolled_back_is_no_change_of_the_users(repo,
     assert repo.git("rev-parse", "main:library") == library.git("rev-parse", "HEAD^")
 
 
+@needs_signals
 def test_a_second_run_waits_for_a_fast_forward_that_outlived_an_interrupt(repo, agent, tmp_path):
     agent.commit({"new.py": ""})
-    hook = f"grep -q refs/heads/main && mkdir {tmp_path}/started && sleep 3; exit 0"
+    hook = f"grep -q refs/heads/main && mkdir {in_sh(tmp_path)}/started && sleep 3; exit 0"
     repo.write(".git/hooks/reference-transaction", f"#!/bin/sh\n{hook}\n", 0o755)
     with start_landing(agent) as landing:
         wait_for(tmp_path / "started")

@@ -1,12 +1,10 @@
 """A landing follows Worktrunk's settings, wherever they are made."""
 
-import os
-import signal
-
 import pytest
 
 from support.fleet import start_landing
 from support.landing import wait_for, with_worktrunk
+from support.system import KILLED, in_sh, kill
 from support.tools import on_each_wt
 
 pytestmark = on_each_wt
@@ -73,22 +71,22 @@ def test_a_squash_that_breaks_off_leaves_the_branch_its_commits(repo, agent, tmp
     agent.commit({"app.py": "two\n"}, "Count to two")
     repo.write(
         ".git/hooks/commit-msg",
-        f"#!/bin/sh\ntouch {tmp_path}/asked; sleep {60 * is_killed}; git reset; exit 1\n",
+        f"#!/bin/sh\ntouch {in_sh(tmp_path)}/asked; sleep {60 * is_killed}; git reset; exit 1\n",
         0o755,
     )
     with start_landing(agent, "--", "--yes") as landing:
         wait_for(tmp_path / "asked")
         if is_killed:
-            os.killpg(landing.pid, signal.SIGKILL)
+            kill(landing)
         landing.communicate()
-    assert landing.returncode == (-signal.SIGKILL if is_killed else 1)
+    assert landing.returncode == (KILLED if is_killed else 1)
     agent.git("add", "--all")
     agent.mow("land", "--", "--yes", "--no-squash")
     assert repo.git("log", "-2", "--format=%s").splitlines() == ["Count to two", "Work"]
 
 
 def test_a_second_run_does_not_commit_what_the_rebase_stopped_ignoring(repo, agent, configure, tmp_path):
-    configure(f"pre-merge = 'test -e {tmp_path}/passes'\n")
+    configure(f"pre-merge = 'test -e {in_sh(tmp_path)}/passes'\n")
     repo.commit({".gitignore": "secret.env\n"})
     agent.git("rebase", "main")
     agent.write("secret.env", "key\n")
@@ -138,11 +136,13 @@ def test_a_new_file_of_a_resolution_lands_with_it(repo, agent, wt):
 
 
 def test_a_commit_that_was_dropped_after_a_killed_squash_stays_away(repo, agent, configure, tmp_path):
-    configure(f"[commit.generation]\ncommand = 'touch {tmp_path}/asked; sleep 60'\n[merge]\nsquash = true\n")
+    configure(
+        f"[commit.generation]\ncommand = 'touch {in_sh(tmp_path)}/asked; sleep 60'\n[merge]\nsquash = true\n"
+    )
     agent.commit({"secret.env": "key\n"})
     with start_landing(agent) as landing:
         wait_for(tmp_path / "asked")
-        os.killpg(landing.pid, signal.SIGKILL)
+        kill(landing)
     configure("[merge]\nsquash = false\n")
     agent.git("reset", "--hard", "HEAD^")
     agent.write("app.py", "two\n")

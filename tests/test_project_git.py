@@ -1,5 +1,6 @@
 """The merge of a whole project under real git: rebases, squashes, kills and second runs."""
 
+import shutil
 from itertools import count
 
 import pytest
@@ -144,7 +145,7 @@ def test_a_revert_to_a_version_before_the_base_stands(started, command):
 
 def test_a_killed_resolve_is_finished_by_the_next(stopped, tmp_path):
     for step in count(0, 2):
-        stopped.run("cp", "-a", stopped.path, tmp_path / str(step))
+        shutil.copytree(stopped.path, tmp_path / str(step), symlinks=True)
         copy = Repo(tmp_path / str(step))
         if not was_killed(copy, step, "resolve"):
             break

@@ -10,6 +10,7 @@ import yaml
 from support.edits import OURS, THEIRS
 from support.projects import FOLDER, assert_as_wanted, case_named, diverged
 from support.repo import PROGRAM, PROJECT, STATE, Repo
+from support.system import in_sh, needs_symlinks, path_with
 from support.tools import CURRENT_GIT, needs, needs_git
 
 pytestmark = needs_git(2, 38)
@@ -157,7 +158,7 @@ def test_branches_that_are_left_alone(plain, ours, theirs, expected):
 
 
 def test_nothing_of_the_branch_runs_or_configures(plain, tmp_path):
-    script = f"#!/bin/sh\ntouch '{tmp_path}/ran'\n"
+    script = f"#!/bin/sh\ntouch {in_sh(tmp_path)}/ran\n"
     plain.commit({"code.py": LINES})
     theirs = {STATE: THEIRS, "code.py": LINES + "End\n", ".gitattributes": "* merge=own filter=own\n"}
     plain.diverge({STATE: OURS, "code.py": "Start\n" + LINES}, theirs | {".mow-merge.toml": "not TOML"})
@@ -240,14 +241,15 @@ def test_a_branch_with_nothing_left_to_land_is_left_alone(parted, how):
 
 @needs(CURRENT_GIT)
 def test_a_hook_that_the_config_declares_does_not_run(ci, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(CURRENT_GIT.parent), prepend=":")
-    ci.git("config", "hook.own.command", f"touch {tmp_path}/ran; true")
+    monkeypatch.setenv("PATH", str(CURRENT_GIT.parent), prepend=os.pathsep)
+    ci.git("config", "hook.own.command", f"touch {in_sh(tmp_path)}/ran; true")
     for event in ("pre-push", "post-index-change", "reference-transaction"):
         ci.git("config", "--add", "hook.own.event", event)
     assert statuses(ci, "--push") == {"feature": "refreshed"}
     assert not (tmp_path / "ran").exists()
 
 
+@needs_symlinks
 def test_the_actions_step_keeps_its_inputs_as_text(hub, ci, tmp_path):
     steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
     assert not any("${{" in step["run"] for step in steps)
@@ -256,9 +258,9 @@ def test_the_actions_step_keeps_its_inputs_as_text(hub, ci, tmp_path):
     odd = "$(touch${IFS}ran);'\""
     hub.git("branch", odd, "feature")
     hub.git("branch", "release/1", "feature")
-    ci.write(tmp_path / "bin/gh", f'#!/bin/sh\n[ "$3" = --base=main ] && cat {tmp_path}/open\n', 0o755)
+    ci.write(tmp_path / "bin/gh", f'#!/bin/sh\n[ "$3" = --base=main ] && cat {in_sh(tmp_path)}/open\n', 0o755)
     runner = {"RUNNER_TEMP": str(tmp_path), "GITHUB_OUTPUT": str(tmp_path / "output")}
-    runner["PATH"] = f"{tmp_path}/bin:{os.environ['PATH']}"
+    runner["PATH"] = path_with(tmp_path / "bin")
 
     def run(status=0, **inputs):
         inputs = {

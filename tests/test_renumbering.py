@@ -7,6 +7,7 @@ import pytest
 from support.landing import decided
 from support.projects import START, commit
 from support.repo import STATE
+from support.system import needs_symlinks
 from support.tools import needs_git
 
 ROADMAP, PHASES = ".planning/ROADMAP.md", ".planning/phases"
@@ -85,6 +86,7 @@ def test_a_folder_that_comes_before_its_heading_and_the_scopes(project, how):
 
 
 @EVERY_WAY
+@needs_symlinks
 def test_a_program_and_a_symlink_move_with_their_folder(project, how):
     project.write(f"{PHASES}/03-mail/check.sh", "#!/bin/sh\nphase=3\n", 0o755)
     (project.path / PHASES / "03-mail/current.md").symlink_to("03-01-PLAN.md")

@@ -190,7 +190,9 @@ def test_both_does_not_settle_a_deletion(deleted):
 
 @pytest.mark.parametrize(("answer", "text"), [("t", "daily"), ("both", "weekly.\nInvoices"), ("e", "yearly")])
 def test_quit_keeps_the_answers_for_later_runs_too(prose, answer, text):
-    prose.git("config", "core.editor", "sed -i -n -e s/weekly/yearly/p")
+    prose.git(
+        "config", "core.editor", 'f() { sed -n s/weekly/yearly/p "$1" >"$1.new" && mv "$1.new" "$1"; }; f'
+    )
     prose.git("merge", "feature", status=1)
     prose.mow("resolve", "--interactive", stdin=f"{answer}\nq\n", status=1)
     before = prose.read(NOTES)

@@ -1,7 +1,5 @@
 """`git merge-tree` runs drivers too, and Worktrunk deletes a branch whose simulated merge changes nothing."""
 
-import os
-
 import pytest
 
 from support.edits import OURS, THEIRS, assert_merged, decision, position
@@ -20,8 +18,6 @@ def test_a_simulation_merges_and_records_nothing(repo):
 
 @pytest.mark.parametrize("is_locked", [False, True], ids=["alone", "beside a command that holds the index"])
 def test_an_overridden_branch_does_not_pass_for_a_merged_one(repo, is_locked):
-    if is_locked and not os.path.exists("/proc/self"):
-        pytest.skip("needs /proc")
     repo.diverge({STATE: position("11:00", "Verifying")}, {STATE: position("10:00", "Building")})
     if is_locked:
         repo.write(".git/index.lock", "")
@@ -64,8 +60,6 @@ def test_a_bare_repository_merges_by_the_committed_config(repo, bare_clone, how)
     bare = bare_clone()
     repo.commit({".mow-merge.toml": None})
     if how == "with an unborn HEAD":
-        if not os.path.exists("/proc/self"):
-            pytest.skip("needs /proc")
         bare.git("symbolic-ref", "HEAD", "refs/heads/unborn")
     place, options = (repo, ["--bare", f"--git-dir={bare.path}"]) if "another" in how else (bare, [])
     done = place.run("git", *options, "merge-tree", "--write-tree", "main", "feature", status=1)

@@ -1,6 +1,7 @@
 """What an earlier release stored still opens. Never edit the samples; add a folder for a new version."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -30,7 +31,7 @@ def test_a_log_entry_opens_whole(plain, stored):
 
 @samples_of("install.json")
 def test_an_install_still_merges_and_uninstalls(plain, stored, monkeypatch):
-    monkeypatch.setenv("PATH", str(PROGRAM.parent), prepend=":")
+    monkeypatch.setenv("PATH", str(PROGRAM.parent), prepend=os.pathsep)
     plain.git("config", "merge.mow.driver", (stored / "driver-line").read_text().strip())
     plain.git("config", "merge.mow.program", "/example/bin/mow-merge")
     for name, (_, after) in json.loads((stored / "install.json").read_text())["files"].items():

@@ -1,10 +1,9 @@
 """What people see, in a real terminal."""
 
 import os
-import pty
 import re
 import subprocess
-import termios
+import sys
 from contextlib import suppress
 
 import click
@@ -13,12 +12,14 @@ import pytest
 from mow_merge.commands.cli import cli
 from support.edits import THEIRS, position
 from support.repo import PROGRAM, PROJECT, STATE
+from support.system import path_with
 
 HOSTILE = "[bold]:smile:[/bold] \x1b[2J\x1b]0;title\x07"
 
 
 def in_terminal(repo, *args, typed="", **env):
-    controller, terminal = pty.openpty()
+    termios = pytest.importorskip("termios", reason="Windows has no pseudo-terminals of this kind")
+    controller, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
     output = b""
@@ -71,11 +72,12 @@ def test_the_readme_shows_what_the_demo_prints(outside):
     assert os.listdir(outside.path) == []
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs bash 4.4, and a program that it finds by name")
 def test_bash_completes_commands_and_branches(merged):
     script = """eval "$(mow-merge completion bash)"
         try() { COMP_WORDS=(mow-merge "$@") COMP_CWORD=$#; _mow_merge_completion mow-merge; }
         try prev; try preview fea; echo "${COMPREPLY[@]}" """
-    done = merged.run("bash", "-c", script, env={"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"})
+    done = merged.run("bash", "-c", script, env={"PATH": path_with(PROGRAM.parent)})
     assert done.stdout.split() == ["preview", "feature"]
 
 

@@ -1,7 +1,8 @@
 """Run the real program, and kill it just before one of its changes to the file system."""
 
-import signal
 import sys
+
+from support.system import KILLED
 
 _PROGRAM = """\
 import os, sys
@@ -20,4 +21,4 @@ main()
 
 def was_killed(repo, step, *args):
     """False if the command had too few steps, and so finished."""
-    return repo.run(sys.executable, "-c", _PROGRAM, step, *args, status=None).returncode == -signal.SIGKILL
+    return repo.run(sys.executable, "-c", _PROGRAM, step, *args, status=None).returncode == KILLED

@@ -5,7 +5,9 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 
+from mow_merge.system import when_free
 from support.repo import STATE, edited
+from support.system import path_with
 from support.tools import WT
 
 NOTES = ".planning/NOTES.md"
@@ -22,7 +24,7 @@ def decide_without_commit(repo, text):
 def with_worktrunk(repo, agent, wt=WT):
     repo.mow("install", "--worktrunk")
     repo.commit(message="Use Worktrunk")
-    agent.env = {**os.environ, "PATH": f"{wt.parent}:{os.environ['PATH']}"}
+    agent.env = {**os.environ, "PATH": path_with(wt.parent)}
 
 
 def wait_for(file):
@@ -33,7 +35,7 @@ def wait_for(file):
 
 
 def append_line(repo, line):
-    with open(repo.path / STATE, "a") as file:
+    with open(repo.path / STATE, "a", newline="") as file:
         file.write(f"- {line}\n")
 
 
@@ -45,9 +47,9 @@ def insert_under_lock(repo, line, *edits):
             lock.touch(exist_ok=False)
             break
         time.sleep(0.01)
-    draft.write_text(edited(repo.read(), *decided(line)[STATE], *edits))
+    draft.write_text(edited(repo.read(), *decided(line)[STATE], *edits), newline="")
     time.sleep(0.01)
-    draft.replace(repo.path / STATE)
+    when_free(lambda: draft.replace(repo.path / STATE))
     lock.unlink()
 
 

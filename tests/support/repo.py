@@ -2,14 +2,18 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from support.system import IS_WINDOWS
+
 PROJECT = Path(__file__).parents[2]
-PROGRAM = Path(sys.executable).with_name("mow-merge")
+PROGRAM = Path(sys.executable).with_name("mow-merge.exe" if IS_WINDOWS else "mow-merge")
 STATE = ".planning/STATE.md"
 
+_WINDOWS_NEEDS = ("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "TEMP", "TMP")
 _GIT_CONFIG = """\
 [user]
     name = Test
@@ -26,12 +30,15 @@ _GIT_CONFIG = """\
 def isolated_environment(home):
     """Nothing of the user's: no git config, no colour settings, and no mow-merge on PATH."""
     home.mkdir(parents=True, exist_ok=True)
-    (home / ".gitconfig").write_text(_GIT_CONFIG)
-    folders = [one for one in os.environ["PATH"].split(os.pathsep) if not Path(one, "mow-merge").exists()]
-    return {
+    (home / ".gitconfig").write_text(_GIT_CONFIG, newline="")
+    folders = [one for one in os.environ["PATH"].split(os.pathsep) if not Path(one, PROGRAM.name).exists()]
+    windows = {name: os.environ[name] for name in _WINDOWS_NEEDS if name in os.environ}
+    # With MSYSTEM, as in Git Bash, the commands that mow-merge prints are for `sh`.
+    windows |= {"USERPROFILE": str(home), "MSYSTEM": "MINGW64"}
+    return (windows if IS_WINDOWS else {}) | {
         "HOME": str(home),
         "PATH": os.pathsep.join(folders),
-        "LC_ALL": "C.UTF-8",
+        "LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CEILING_DIRECTORIES": str(home.parent),
     }
@@ -53,13 +60,14 @@ class Repo:
 
     def run(self, *command, status=0, cwd=".", stdin="", env=None):
         """Fails unless the command exits with `status`; None accepts any."""
+        env, (program, *args) = {**(self.env or os.environ), **(env or {})}, map(str, command)
         done = subprocess.run(
-            [str(word) for word in command],
+            [shutil.which(program, path=env["PATH"]) or program, *args],  # Windows would search our own PATH.
             cwd=self.path / cwd,
-            env={**(self.env or os.environ), **(env or {})},
+            env=env,
             input=stdin,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             errors="replace",
         )
         assert status in (None, done.returncode), f"{command}: {done.returncode}\n{done.stdout}{done.stderr}"
@@ -112,7 +120,7 @@ class Repo:
     def snapshot(self):
         """Every file's content and mode, and every folder, but for git's own bookkeeping."""
         skipped = (".git/objects", ".git/logs", ".git/index")
-        paths = {str(path.relative_to(self.path)): path for path in self.path.rglob("*")}
+        paths = {path.relative_to(self.path).as_posix(): path for path in self.path.rglob("*")}
         return {
             name: (path.lstat().st_mode, path.is_file() and path.read_bytes())
             for name, path in paths.items()

@@ -27,8 +27,8 @@ def take(repo, question, answer, **options):
 def run_as_printed(repo, command):
     """There is no terminal, and no editor that works."""
     repo.git("config", "core.editor", "false")
-    path = (repo.env or os.environ)["PATH"]
-    return repo.run(*shlex.split(command), env={"PATH": f"{PROGRAM.parent}:{path}"})
+    path = os.pathsep.join([str(PROGRAM.parent), (repo.env or os.environ)["PATH"]])
+    return repo.run(*shlex.split(command), env={"PATH": path})
 
 
 def settle_by_hand(repo, text, path=ROADMAP):
