@@ -6,7 +6,7 @@ import pytest
 
 from support.edits import OURS, THEIRS
 from support.repo import PROGRAM, PROJECT, STATE
-from support.system import PYTHON, needs_symlinks
+from support.system import PYTHON, needs_modes, needs_symlinks
 from support.tools import HUSKY, NODE, needs
 
 MARKED = "<<<<<<< ours\n- a\n=======\n- b\n>>>>>>> theirs\n"
@@ -53,7 +53,11 @@ def test_a_summary_follows_a_merge_and_only_that_merge(repo, command):
 
 @pytest.mark.parametrize(
     "script",
-    ["#!/bin/sh -e\nexec touch ran\n", f"#!{PYTHON}\nopen('ran', 'w')\n", "touch ran\n"],
+    [
+        "#!/bin/sh -e\nexec touch ran\n",
+        f"#!{PYTHON}\nopen('ran', 'w')\n",
+        pytest.param("touch ran\n", marks=needs_modes),
+    ],
     ids=["shell", "python", "no shebang"],
 )
 @pytest.mark.parametrize("folder", [".git/hooks", "my hooks"])
@@ -89,6 +93,7 @@ def test_a_linked_hook_is_chained_and_its_target_untouched(plain):
     assert os.readlink(hook) == "../../scripts/hook"
 
 
+@needs_modes
 def test_a_disabled_hook_stays_disabled(plain):
     plain.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n", 0o644)
     plain.mow("install")

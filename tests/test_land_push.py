@@ -67,7 +67,8 @@ def test_a_lost_race_is_run_again_with_the_next_number(hub, tmp_path):
         for name in ("first", "second", "third")
     }
     tasks["first"].mow("land", "--push")
-    rival = f"mkdir {in_sh(tmp_path)}/raced || exit 0; cd {in_sh(tasks['second'].path)} && {in_sh(PROGRAM)} land --push"
+    second = in_sh(tasks["second"].path)
+    rival = f"mkdir {in_sh(tmp_path)}/raced || exit 0; cd {second} && {in_sh(PROGRAM)} land --push"
     tasks["third"].write(".git/hooks/pre-push", f"#!/bin/sh\n{rival}\n", 0o755)
     done = tasks["third"].mow("land", "--push")
     assert "rebasing again" in done.stderr

@@ -11,8 +11,8 @@ import pytest
 IS_WINDOWS = sys.platform == "win32"
 # This is the status of a process that `os.kill(pid, 9)` ended.
 KILLED = 9 if IS_WINDOWS else -9
-# This follows `#!` in a hook. Git for Windows looks for the last name of that line on PATH.
-PYTHON = "/usr/bin/python" if IS_WINDOWS else sys.executable
+# This follows `#!` in a hook. On Windows, that line cannot name a path with a drive.
+PYTHON = "/usr/bin/env python" if IS_WINDOWS else sys.executable
 
 
 def not_on_windows(reason):

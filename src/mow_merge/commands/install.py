@@ -92,7 +92,7 @@ def _plan(repository: Repository, hooks: Sequence[str], *, worktrunk: bool) -> t
     edits, notes = list[Edit](), list(filter(None, [profile_advice(repository, policy)]))
     for name in hooks:
         try:
-            edits.append(hook_edit(hook_file(repository, name)))
+            edits.append(hook_edit(repository, hook_file(repository, name)))
         except Untouchable as cause:
             notes.append(f"The {name} hook is left out, since {cause}.")
     edits = [*pattern_edits(repository, policy, [hook.path for hook in edits]), *edits]

@@ -144,7 +144,7 @@ def _hooks(repository: Repository, if_missing: Status) -> Iterator[Diagnosis]:
     faulty, missing = [hook for hook in hooks if is_stranded(hook) or not is_hooked(hook)], []
     for hook in faulty:
         try:
-            hook_edit(hook)
+            hook_edit(repository, hook)
         except Untouchable as cause:
             yield Diagnosis("hooks", Status.NOTE, f"install leaves out {hook.stem}, since {cause}")
             continue

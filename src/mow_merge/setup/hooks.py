@@ -10,14 +10,17 @@ from pathlib import Path
 from mow_merge.files import read_if_present, read_text
 from mow_merge.git.ask.repository import Repository
 from mow_merge.setup.edit import END, Edit, aside, block_of, ended, with_line_ends_of, without_block
+from mow_merge.system import IS_WINDOWS
 
 HOOKS = ("pre-commit", "post-merge", "post-rewrite")
 # Only `--auto-fix` needs post-commit: git runs no post-merge for a merge that `git commit` finishes.
 AUTO_FIX_HOOKS = (*HOOKS, "post-commit")
 WORKTRUNK_HOOK = "pre-rebase"
 ALL_HOOKS = (*AUTO_FIX_HOOKS, WORKTRUNK_HOOK)
-SHEBANG = "#!/bin/sh\n"
 
+_SHEBANG = "#!/bin/sh"
+# pre-commit may come to run our hook, and on Windows it cannot find /bin/sh.
+_WINDOWS_SHEBANG = "#!/usr/bin/env sh"
 _SHELL = re.compile(r"#!.*\b(?:ba|da|k|z)?sh\b")
 _KNOWS_ITS_NAME = re.compile(r"\0|basename.*(?:\$\{?0|BASH_SOURCE)|\$\{0##|argv\[0\]|\$PROGRAM_NAME")
 
@@ -60,16 +63,24 @@ def is_stranded(hook: Path) -> bool:
         return True
     text = read_if_present(hook) or ""
     # A hook with lines of the user's own has taken the renamed one's place.
-    return without_block(text).strip() == SHEBANG.strip() and aside(hook).name not in text
+    return is_only_shebang(without_block(text)) and aside(hook).name not in text
 
 
-def hook_edit(hook: Path) -> Edit:
+def is_only_shebang(text: str) -> bool:
+    return text.strip() in (_SHEBANG, _WINDOWS_SHEBANG)
+
+
+def hook_edit(repository: Repository, hook: Path) -> Edit:
     """A shell script takes the block after its first line, where no `exec` can skip it.
 
     Any other hook is renamed, and called at the end of a new one.
     """
     if hook.parent.exists() and not hook.parent.is_dir():
         raise Untouchable(f"{hook.parent} is no folder")
+    if IS_WINDOWS and not hook.exists() and hook.with_suffix(".exe").exists():
+        raise Untouchable(f"git would no longer run {hook}.exe")
+    # A hook that may be tracked is the same on every system.
+    shebang = _WINDOWS_SHEBANG if IS_WINDOWS and not repository.in_worktree(hook) else _SHEBANG
     block = block_of((files("mow_merge_hooks") / hook.stem).read_text(encoding="utf-8"))
     text = read_if_present(hook) or ""
     is_script = _is_husky(hook) or block_of(text) or (_SHELL.match(text) and os.access(hook, os.X_OK))
@@ -83,7 +94,7 @@ def hook_edit(hook: Path) -> Edit:
         block = block.replace(END, f'if [ -x {earlier} ]; then {earlier} "$@" || exit; fi\n{END}')
 
     def apply(text: str) -> str:
-        text, own = without_block(text) or SHEBANG, with_line_ends_of(text, block)
+        text, own = without_block(text) or shebang, with_line_ends_of(text, block)
         first, _, rest = ended(text).partition("\n")
         return f"{first}\n{own}{rest}" if text.startswith("#!") else own + text
 

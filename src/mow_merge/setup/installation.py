@@ -14,7 +14,7 @@ from mow_merge.git.ask.worktree import checked_out
 from mow_merge.git.land.worktrunk import WT_CONFIG
 from mow_merge.setup.driver_config import AUTO_FIX, SECTION, read_section, settings, write_section
 from mow_merge.setup.edit import Edit, aside, with_line_ends_of, without_block
-from mow_merge.setup.hooks import ALL_HOOKS, SHEBANG, hook_file, hooks_folder, is_stranded
+from mow_merge.setup.hooks import ALL_HOOKS, hook_file, hooks_folder, is_only_shebang, is_stranded
 from mow_merge.setup.patterns import pattern_files
 from mow_merge.setup.receipt import Receipt, receipt_file
 from mow_merge.setup.worktrunk import without_hook
@@ -126,7 +126,7 @@ def _original(receipt: Receipt, path: Path) -> str | None:
     if text == after:
         return before
     rest = without_hook(text) if path.match(WT_CONFIG) else without_block(text)
-    return None if rest != text and rest.strip() in ("", SHEBANG.strip()) else rest
+    return None if rest != text and (not rest.strip() or is_only_shebang(rest)) else rest
 
 
 def _restore(path: Path, original: str | None) -> None:
