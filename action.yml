@@ -34,7 +34,9 @@ runs:
       # With -I, Python imports nothing from the checkout.
       run: |
         python3 -I -m venv "$RUNNER_TEMP/mow-merge"
-        "$RUNNER_TEMP/mow-merge/bin/python" -I -m pip install --quiet --disable-pip-version-check \
+        programs=$RUNNER_TEMP/mow-merge/bin
+        if [ "${RUNNER_OS-}" = Windows ]; then programs=$RUNNER_TEMP/mow-merge/Scripts; fi
+        "$programs/python" -I -m pip install --quiet --disable-pip-version-check \
           --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH"
     - id: refresh
       shell: bash
@@ -56,7 +58,7 @@ runs:
         IFS=$' \t\r\n' read -r -d '' -a excluded <<<"$EXCLUDE" || true
         for pattern in "${excluded[@]}"; do options+=("--exclude=$pattern"); done
         if [ -z "${BRANCHES//[[:space:]]/}" ]; then
-          base=${ONTO:-$(git ls-remote --symref -- "$REMOTE" HEAD | sed -n 's|^ref: refs/heads/\(.*\)\tHEAD$|\1|p')}
+          base=${ONTO:-$(git ls-remote --symref -- "$REMOTE" HEAD | sed -n 's|^ref: refs/heads/\(.*\)[[:space:]]HEAD$|\1|p')}
           # A fork's branch may have the name of one here, which has no pull request.
           BRANCHES=$(gh pr list "--base=${base#refs/heads/}" --limit=1000 --json=headRefName,isCrossRepository \
             --jq='.[] | select(.isCrossRepository | not) | .headRefName') || {
@@ -75,7 +77,9 @@ runs:
         token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
         echo "::stop-commands::$token"
         status=0
-        "$RUNNER_TEMP/mow-merge/bin/mow-merge" refresh "${options[@]}" -- "${branches[@]}" 2>&1 || status=$?
+        programs=$RUNNER_TEMP/mow-merge/bin
+        if [ "${RUNNER_OS-}" = Windows ]; then programs=$RUNNER_TEMP/mow-merge/Scripts; fi
+        "$programs/mow-merge" refresh "${options[@]}" -- "${branches[@]}" 2>&1 || status=$?
         echo "::$token::"
 
         # A conflict is for the branch's author to settle, so it does not fail the job.

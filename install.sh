@@ -8,7 +8,8 @@ Usage: ./install.sh [REPOSITORY [OPTION...]]   install, then run `mow-merge inst
        ./install.sh --demo                     install, then run `mow-merge demo`
 
 The environment goes in $MOW_MERGE_HOME (default: ~/.local/share/mow-merge), and a link to the
-program in ~/.local/bin. Set PYTHON to choose the interpreter.
+program in $XDG_BIN_HOME (default: ~/.local/bin). Set PYTHON to choose the interpreter.
+Without Python 3.11 or later, uv is asked for one.
 TEXT
 }
 
@@ -27,12 +28,13 @@ home=${MOW_MERGE_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/mow-merge}
 mkdir -p "$home"
 home=$(CDPATH='' cd -- "$home" && pwd)
 install_into "$home/venv" "$source"
-program=$home/venv/bin/mow-merge
+program=$programs/mow-merge$exe
 
-link=$HOME/.local/bin/mow-merge
+link=${XDG_BIN_HOME:-$HOME/.local/bin}/mow-merge$exe
 if [ ! -e "$link" ]; then
     mkdir -p "${link%/*}"
-    ln -sf "$program" "$link"
+    # Git Bash has no symlinks, but a copy of the launcher does as well.
+    if [ -n "$exe" ]; then cp "$program" "$link"; else ln -sf "$program" "$link"; fi
 fi
 command -v mow-merge >/dev/null || echo "Add ${link%/*} to PATH to type mow-merge; git finds it anyway." >&2
 

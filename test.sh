@@ -7,4 +7,6 @@ source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 
 cd "$source"
 install_into "$source/.venv" --editable ".[dev]"
-exec .venv/bin/python -m pytest --quiet --numprocesses=auto "$@"
+# The tests read their files as UTF-8. The program that they start does not inherit this.
+export PYTHONUTF8=1
+exec "$programs/python$exe" -m pytest --quiet --numprocesses=auto "$@"
