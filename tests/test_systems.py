@@ -77,7 +77,8 @@ def test_a_whole_flow(empty, tmp_path, imitate, system):
     if system == "macos":  # As /tmp and /var are there.
         (parent := tmp_path / "link").symlink_to("Zoë B")
     repo = clone_of(empty, parent / "shop", SYSTEMS[system][2])
-    program = shutil.copy(PROGRAM, parent)
+    (tmp_path / "A B").mkdir()
+    program = shutil.copy(PROGRAM, tmp_path / "A B")
 
     repo.run(program, "install", "--worktrunk")
     repo.commit()

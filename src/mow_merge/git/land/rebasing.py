@@ -34,8 +34,8 @@ from mow_merge.system import with_slashes
 _PLAIN_REBASE = ("-c", "rebase.updateRefs=false", "-c", "rebase.missingCommitsCheck=ignore")
 # After a stop git treats the message as an edited one, and would drop its lines that start with "#".
 _WHOLE_MESSAGES = ("-c", "commit.cleanup=verbatim", "-c", "commit.status=false")
-# Git adds the name of its own list. This copies a file with no program but git, which every system has.
-_COPY_TODO = 'git stripspace <"$MOW_MERGE_TODO" >'
+# Git adds the name of its list, and runs this in its own shell, which it brings along on Windows.
+_GIVE_TODO = 'mv -- "$MOW_MERGE_TODO"'
 _SHORTEST_ID = 4
 _NOT_SETTLED = "mow-merge does not settle this file; edit it, and `git add` it"
 _UNSTAGED = "it has changes that are not staged; `git add` it"
@@ -95,9 +95,8 @@ class Rebase:
         lines = picks(repository, policy, Three(base, onto, tip), project, replaced)
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
         write_atomically(todo, "".join(f"pick {line}\n" for line in lines) or "noop\n")
-        editor = {"GIT_SEQUENCE_EDITOR": _COPY_TODO, "MOW_MERGE_TODO": with_slashes(todo)}
+        editor = {"GIT_SEQUENCE_EDITOR": _GIVE_TODO, "MOW_MERGE_TODO": with_slashes(todo)}
         self._run("--quiet", "--interactive", "--empty=drop", onto, env=editor)
-        os.remove(todo)
         return self.finish()
 
     def finish(self) -> Stopped | None:
