@@ -173,7 +173,8 @@ def spellings(instant, zone):
         f"{instant:%d.%m.%Y %H:%M:%S}",
         f"{instant:%B %d, %Y at %I:%M:%S %p}",
         f"{instant:%a %b %d %H:%M:%S UTC %Y}",
-        f"{instant + timedelta(hours=9):%Y年%m月%d日 %H:%M:%S} JST",
+        # On Windows, strftime takes only the characters of the code page.
+        "{0:%Y}年{0:%m}月{0:%d}日 {0:%H:%M:%S} JST".format(instant + timedelta(hours=9)),
         f"{instant - timedelta(hours=8):%Y-%m-%d %H:%M:%S} PST",
         local.isoformat(),
         f"{local:%Y-%m-%d %H:%M:%S %z}",
