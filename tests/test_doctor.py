@@ -1,15 +1,18 @@
 import os
-import shutil
 
 import pytest
 
 from support.edits import OURS, THEIRS, assert_merged, decision
 from support.repo import PROGRAM, STATE, Repo
-from support.system import IS_WINDOWS, needs_modes, needs_shebangs, needs_symlinks, path_with
+from support.system import (
+    AS_USER,
+    needs_a_user,
+    needs_modes,
+    needs_shebangs,
+    needs_symlinks,
+    path_with,
+)
 from support.tools import WT, needs
-
-# Root may write anywhere, unless it gives up that right.
-AS_USER = ["setpriv", "--bounding-set=-dac_override"] if not IS_WINDOWS and os.geteuid() == 0 else []
 
 
 def faults(repo):
@@ -120,7 +123,7 @@ def test_a_fault_in_a_file_names_the_place_and_opens_it(repo, path, text, check,
     repo.mow("doctor")
 
 
-@pytest.mark.skipif(bool(AS_USER) and not shutil.which("setpriv"), reason="root needs setpriv")
+@needs_a_user
 @needs_modes
 def test_a_log_that_cannot_be_written(repo):
     (repo.path / ".git/mow-merge/log").mkdir(0o500)

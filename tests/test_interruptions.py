@@ -39,14 +39,14 @@ def test_runs_at_once_keep_the_users_hook(plain, commands):
 
 @pytest.mark.parametrize("command", ["install", "uninstall"])
 @pytest.mark.parametrize("folder", [".git", "shared"])
-def test_a_run_waits_for_its_turn_and_says_so(plain, command, folder):
-    plain.write("shared/hooks/pre-commit", PYTHON_HOOK, 0o755)
-    plain.git("config", "core.hooksPath", "shared/hooks")
-    before = set(plain.path.rglob("*"))
-    with folder_held(plain.path / folder, pytest.fail):
+def test_a_run_waits_for_its_turn_and_says_so(plain, tmp_path, command, folder):
+    plain.write(tmp_path / "shared/hooks/pre-commit", PYTHON_HOOK, 0o755)
+    plain.git("config", "core.hooksPath", tmp_path / "shared/hooks")
+    with folder_held((plain.path if folder == ".git" else tmp_path) / folder, pytest.fail):
         waiter = subprocess.Popen([PROGRAM, command], cwd=plain.path, stderr=subprocess.PIPE, text=True)
         assert "waiting" in waiter.stderr.readline()
-        assert {path.suffix for path in set(plain.path.rglob("*")) ^ before} == {".lock"}
+        assert "mow" not in plain.read(".git/config")
+        assert os.listdir(tmp_path / "shared/hooks") == ["pre-commit"]
     waiter.communicate()
     assert waiter.returncode == 0
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import unicodedata
+from contextlib import contextmanager
 
 import pytest
 
@@ -23,7 +24,16 @@ from support.landing import decide_without_commit, decided, wait_for
 from support.projects import assert_as_wanted, case_named, diverged
 from support.repo import PROGRAM, PROJECT, STATE, Repo
 from support.stops import run_as_printed
-from support.system import IS_WINDOWS, in_sh, kill, needs_shebangs, needs_symlinks, path_with
+from support.system import (
+    AS_USER,
+    IS_WINDOWS,
+    in_sh,
+    kill,
+    needs_a_user,
+    needs_shebangs,
+    needs_symlinks,
+    path_with,
+)
 from support.tools import needs_git
 
 ARROW = "Exports → 請求書"
@@ -90,7 +100,7 @@ def test_a_whole_flow(empty, tmp_path, imitate, system):
     repo.git("switch", "main")
     save(repo, NOTES, ("monthly", "weekly"))
     save(repo, STATE, ("in cents\n", "in cents\n- Round half up\n"))
-    repo.git("merge", "notes", status=1)
+    assert "mow-merge doctor" not in repo.run("git", "merge", "notes", status=1).stderr
     assert {f"- {ARROW}", "- Round half up"} <= set(repo.git("show", f":{STATE}").splitlines())
     assert "daily: Exports" in repo.mow("resolve", status=1).stdout
     [question] = repo.mow_json("resolve", "PROJECT.md", cwd=".planning", status=1)["questions"]
@@ -190,6 +200,77 @@ def test_what_install_tracks_is_the_same_with_any_line_ends(plain, tmp_path, hoo
         assert clone.mow_json("install", "--worktrunk")["changed"] == []
         trees.add(clone.git("rev-parse", "HEAD^{tree}"))
     assert len(trees) == 1
+
+
+@pytest.mark.parametrize("hook", [".git/hooks/pre-commit", "tools/pre-commit"])
+def test_a_hook_with_a_carriage_return_still_runs(plain, hook):
+    plain.git("config", "core.hooksPath", hook.rpartition("/")[0])
+    plain.write(hook, "#!/bin/sh\n# A pasted comment\r\ntouch ran\n", 0o755)
+    plain.mow("install")
+    plain.git("commit", "--allow-empty", "-m", "Sound")
+    assert (plain.path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "text", ["#!/usr/bin/env python\n", "../lint.sh"], ids=["script", "symlink as a file"]
+)
+def test_tracked_hooks_keep_running_elsewhere_although_files_have_no_modes_here(plain, text):
+    plain.git("config", "core.hooksPath", "tools")
+    plain.git("config", "core.fileMode", "false")
+    plain.commit({"tools/pre-commit": text})
+    left_out, advice = plain.mow_json("install")["notes"]
+    assert "pre-commit hook is left out" in left_out
+    assert plain.read("tools/pre-commit") == text
+    run_as_printed(plain, advice.split("`")[1])
+    assert plain.git("ls-files", "--stage", "tools/post-merge").startswith("100755")
+    assert plain.mow_json("install")["notes"] == [left_out]
+
+
+def test_a_worktree_inside_a_bare_repository_gets_its_line_ends_too(plain, tmp_path):
+    plain.git("clone", "--bare", *(f"--config={key}=true" for key in CRLF), ".", tmp_path / "bare")
+    worktree = Repo(tmp_path / "bare").add_worktree(tmp_path / "bare/main", "main")
+    worktree.mow("install")
+    worktree.commit()
+    assert "\r\n" in worktree.read(".gitattributes")
+
+
+def test_doctors_stash_works_under_safecrlf(repo, agent):
+    for key, value in CRLF.items():
+        repo.git("config", key, value)
+    decide_without_commit(repo, "Ship on Friday")
+    [repair] = [one["repair"] for one in agent.mow_json("doctor", status=1)["checks"] if one["repair"]]
+    agent.run("sh", "-c", repair)
+    assert "Ship on Friday" in repo.git("stash", "show", "--patch")
+
+
+@contextmanager
+def unwritable(file):
+    """Windows cannot replace an open file. Elsewhere, a folder that is read-only stops git as well."""
+    if IS_WINDOWS:
+        with file.open():
+            yield
+    else:
+        file.parent.chmod(0o555)
+        yield
+        file.parent.chmod(0o755)
+
+
+@needs_a_user
+@pytest.mark.parametrize("place", ["branch", "target"])
+def test_a_checkout_that_breaks_off_leaves_no_changes(repo, tmp_path, place):
+    repo.commit({"a.py": "0\n", "gone.py": "0\n", "held/m.py": "0\n", "z.py": "0\n"})
+    agent = repo.add_worktree(tmp_path / "agent", "-b", "work")
+    work = {"a.py": "1\n", "gone.py": None, "new/n.py": "1\n", "z.py": "1\n"}
+    agent.commit(work | decided("Use queues") | {"held/m.py": "1\n"})
+    if place == "branch":
+        repo.commit({"other.py": "1\n"})
+    agent.write("scratch.txt", "Mine\n")
+    with unwritable((agent if place == "branch" else repo).path / "held/m.py"):
+        assert "held/m.py" in agent.run(*AS_USER, PROGRAM, "land", status=2).stderr
+    assert (repo.git("status", "--porcelain"), agent.git("status", "--porcelain")) == ("", "?? scratch.txt")
+    agent.mow("land")
+    assert [repo.read(path) for path in ("a.py", "held/m.py", "new/n.py")] == ["1\n"] * 3
+    assert "Use queues" in repo.read()
 
 
 def test_an_agents_line_feeds_do_not_stop_resolve_under_safecrlf(repo):

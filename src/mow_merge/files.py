@@ -61,6 +61,12 @@ def replacing(path: StrPath, *, waits: bool = True) -> Iterator[BinaryIO]:
             _put_in_place(draft, target)
 
 
+def probe(folder: StrPath) -> None:
+    """Raises OSError unless a file can be written there. On Windows, `os.access` allows any folder."""
+    with _draft_in(os.fspath(folder)) as draft, open(draft, "xb") as file:
+        file.write(b"\n")
+
+
 def _put_in_place(draft: str, target: str) -> None:
     try:
         _rename(draft, target)

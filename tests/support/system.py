@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -13,6 +14,9 @@ IS_WINDOWS = sys.platform == "win32"
 KILLED = 9 if IS_WINDOWS else -9
 # This follows `#!` in a hook. On Windows, that line cannot name a path with a drive.
 PYTHON = "/usr/bin/env python" if IS_WINDOWS else sys.executable
+# Root may write anywhere, unless it gives up that right.
+AS_USER = ["setpriv", "--bounding-set=-dac_override"] if not IS_WINDOWS and os.geteuid() == 0 else []
+needs_a_user = pytest.mark.skipif(bool(AS_USER) and not shutil.which("setpriv"), reason="root needs setpriv")
 
 
 def not_on_windows(reason):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from mow_merge import shell
 from mow_merge.commands.messages import say
 from mow_merge.commands.terminal import json_option, show, show_json
 from mow_merge.errors import MowMergeError
@@ -17,7 +18,15 @@ from mow_merge.setup import installation, user_config
 from mow_merge.setup.driver_config import is_auto_fixing, own_program
 from mow_merge.setup.edit import Edit
 from mow_merge.setup.frameworks import profile_advice
-from mow_merge.setup.hooks import AUTO_FIX_HOOKS, HOOKS, WORKTRUNK_HOOK, Untouchable, hook_edit, hook_file
+from mow_merge.setup.hooks import (
+    AUTO_FIX_HOOKS,
+    HOOKS,
+    WORKTRUNK_HOOK,
+    Untouchable,
+    hook_edit,
+    hook_file,
+    lacking_run_bit,
+)
 from mow_merge.setup.patterns import pattern_edits
 from mow_merge.setup.worktrunk import worktrunk_edit
 from mow_merge.system import relative_path, with_slashes
@@ -95,7 +104,10 @@ def _plan(repository: Repository, hooks: Sequence[str], *, worktrunk: bool) -> t
             edits.append(hook_edit(repository, hook_file(repository, name)))
         except Untouchable as cause:
             notes.append(f"The {name} hook is left out, since {cause}.")
-    edits = [*pattern_edits(repository, policy, [hook.path for hook in edits]), *edits]
+    if paths := lacking_run_bit(repository, edits):
+        command = shell.join(["git", "-C", repository.root, "add", "--chmod=+x", "--", *paths])
+        notes.append(f"Files have no run bit here. If you track these hooks, add them with `{command}`.")
+    edits = [*pattern_edits(repository, policy, edits), *edits]
     if worktrunk:
         edits.append(worktrunk_edit(repository))
         notes.append(_APPROVAL.format(wt=typed_name()))

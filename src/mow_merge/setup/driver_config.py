@@ -19,7 +19,7 @@ AUTO_FIX = f"{SECTION}.autofix"  # The hooks read this, so their text is the sam
 
 # If a driver fails and writes nothing, git leaves our version in the work tree, where it looks merged.
 # So if a program cannot start (126, 127), this line tries the next. If one crashes, it runs git's line
-# merge and reports a conflict.
+# merge and reports a conflict. The line has no backslash, which the shells on Windows read differently.
 _LINE = """
 status=0;
 for program in {program} mow-merge; do
@@ -28,7 +28,7 @@ for program in {program} mow-merge; do
     case $? in
         0) exit 0;;
         126|127) continue;;
-        1) grep -q '<\\{{%L\\}} ours' %A && exit 1;;
+        1) grep -Eq '<{{%L}} ours' %A && exit 1;;
     esac;
     status=1; break;
 done;

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 
+from mow_merge.core.project.tree import PROGRAM
 from mow_merge.files import read_if_present, read_text
+from mow_merge.git.ask.index import indexed_mode
 from mow_merge.git.ask.repository import Repository
-from mow_merge.setup.edit import END, Edit, aside, block_of, ended, with_line_ends_of, without_block
+from mow_merge.git.ask.worktree import tracked
+from mow_merge.setup.edit import END, Edit, aside, block_of, ended, without_block
 from mow_merge.system import IS_WINDOWS
 
 HOOKS = ("pre-commit", "post-merge", "post-rewrite")
@@ -80,7 +84,8 @@ def hook_edit(repository: Repository, hook: Path) -> Edit:
     if IS_WINDOWS and not hook.exists() and hook.with_suffix(".exe").exists():
         raise Untouchable(f"git would no longer run {hook}.exe")
     # A hook that may be tracked is the same on every system.
-    shebang = _WINDOWS_SHEBANG if IS_WINDOWS and not repository.in_worktree(hook) else _SHEBANG
+    shared = repository.in_worktree(hook)
+    shebang = _WINDOWS_SHEBANG if IS_WINDOWS and not shared else _SHEBANG
     block = block_of((files("mow_merge_hooks") / hook.stem).read_text(encoding="utf-8"))
     text = read_if_present(hook) or ""
     is_script = _is_husky(hook) or block_of(text) or (_SHELL.match(text) and os.access(hook, os.X_OK))
@@ -89,16 +94,28 @@ def hook_edit(repository: Repository, hook: Path) -> Edit:
         raise Untouchable(f"{aside(hook)} is in the way")
     if sets_aside and _KNOWS_ITS_NAME.search(text):
         raise Untouchable(f"{hook} may stop working if it is renamed")
+    if sets_aside and shared and repository.is_off("core.fileMode") and tracked(repository, [shared]):
+        raise Untouchable(f"{hook} is tracked, and git would not keep its mode here if it were renamed")
     if sets_aside or is_stranded(hook) or aside(hook).name in block_of(text):
         earlier = f'"$(dirname "$0")/{aside(hook).name}"'
         block = block.replace(END, f'if [ -x {earlier} ]; then {earlier} "$@" || exit; fi\n{END}')
 
-    def apply(text: str) -> str:
-        text, own = without_block(text) or shebang, with_line_ends_of(text, block)
+    def apply(old: str) -> str:
+        # Git may have checked a tracked hook out with CRLF, which most shells cannot run.
+        plain = old.replace("\r\n", "\n") if shared else old
+        text = without_block(plain) or shebang
         first, _, rest = ended(text).partition("\n")
-        return f"{first}\n{own}{rest}" if text.startswith("#!") else own + text
+        new = f"{first}\n{block}{rest}" if text.startswith("#!") else block + text
+        return old if new == plain else new
 
     return Edit(hook, apply, is_executable=not (_is_husky(hook) and hook.exists()), sets_aside=sets_aside)
+
+
+def lacking_run_bit(repository: Repository, edits: Iterable[Edit]) -> list[str]:
+    """The hooks in the worktree that git would add as plain files, and so not run in another clone."""
+    hooks = (edit.path for edit in edits if edit.is_executable and not _is_husky(edit.path))
+    paths = filter(None, map(repository.in_worktree, hooks)) if repository.is_off("core.fileMode") else ()
+    return [path for path in paths if indexed_mode(repository, path) != PROGRAM]
 
 
 def _is_husky(hook: Path) -> bool:

@@ -24,10 +24,11 @@ from mow_merge.setup.worktrunk import without_hook
 def exclusively(repository: Repository, on_wait: Callable[[], object]) -> Iterator[None]:
     """Hold this from the first look at a hook to the last write, or two runs rename each other's hooks.
 
-    Under `core.hooksPath`, clones may share their hooks. That lock lies beside the folder, which may go.
+    Clones may share a folder of hooks outside them. Its lock lies beside it, since the folder may go.
     """
-    folders = {Path(repository.common_dir)}
-    folders |= {hooks.resolve().parent} if (hooks := hooks_folder(repository)).is_dir() else set()
+    folders, hooks = {Path(repository.common_dir)}, hooks_folder(repository).resolve()
+    if hooks.is_dir() and not repository.in_worktree(hooks):
+        folders.add(hooks.parent)
     with ExitStack() as locks:
         for folder in sorted(folders):
             locks.enter_context(folder_held(folder, on_wait))
@@ -41,10 +42,11 @@ def install(
     receipt, present = Receipt.load(repository), read_section(_config_file(repository))
     wanted = settings(program) | ({AUTO_FIX: "true"} if auto_fix else {})
     # Every text is worked out first, so that a bad file stops the install before it changes anything.
-    planned = [(edit, *_texts(repository, edit)) for edit in edits]
+    planned = [(edit, *_texts(edit)) for edit in edits]
     changes = [(edit, old, new) for edit, old, new in planned if old != new or _lacks_mode(edit)]
     is_configured = wanted.items() <= present.items()
     if not dry_run:
+        changes = [(edit, old, _as_checked_out(repository, edit.path, new)) for edit, old, new in changes]
         if receipt.config is None:
             receipt.config = {} if settings(program).keys() <= present.keys() else present
         for edit, old, new in changes:
@@ -81,13 +83,15 @@ def uninstall(repository: Repository) -> list[Path]:
     return changed
 
 
-def _texts(repository: Repository, edit: Edit) -> tuple[str | None, str]:
-    """A tracked file gets the line ends that git would give it, unless it is a script."""
+def _texts(edit: Edit) -> tuple[str | None, str]:
     old = None if edit.sets_aside else read_if_present(edit.path)
-    new, path = edit.apply(old or ""), repository.in_worktree(edit.path)
-    if path and new != old and edit.path.stem not in ALL_HOOKS:
-        new = with_line_ends_of(checked_out(repository, path, "\n"), new)
-    return old, new
+    return old, edit.apply(old or "")
+
+
+def _as_checked_out(repository: Repository, file: Path, text: str) -> str:
+    """A tracked file gets the line ends that git would give it, unless it is a script."""
+    path = None if file.stem in ALL_HOOKS else repository.in_worktree(file)
+    return with_line_ends_of(checked_out(repository, path, "\n"), text) if path else text
 
 
 def _lacks_mode(edit: Edit) -> bool:

@@ -27,7 +27,7 @@ def pattern_files(repository: Repository) -> tuple[Path, Path, Path]:
     return Path(repository.root, ".gitattributes"), info / "attributes", info / "exclude"
 
 
-def pattern_edits(repository: Repository, policy: Policy, hooks: Sequence[Path]) -> list[Edit]:
+def pattern_edits(repository: Repository, policy: Policy, hooks: Sequence[Edit]) -> list[Edit]:
     shared, local, exclude = pattern_files(repository)
     if shared.is_symlink():
         raise MowMergeError(f"{shared} is a symlink, which git does not follow; make it a file")
@@ -39,10 +39,11 @@ def pattern_edits(repository: Repository, policy: Policy, hooks: Sequence[Path])
     ]
 
 
-def _keeping_line_feeds(repository: Repository, hooks: Sequence[Path]) -> Iterator[str]:
+def _keeping_line_feeds(repository: Repository, hooks: Sequence[Edit]) -> Iterator[str]:
     """Hooks may be tracked, as husky's are. Under `core.autocrlf`, git would want them to have CRLF."""
     for hook in hooks:
-        if (path := repository.in_worktree(hook)) and "\r\n" not in (read_if_present(hook) or ""):
+        text = hook.apply("" if hook.sets_aside else read_if_present(hook.path) or "")
+        if (path := repository.in_worktree(hook.path)) and "\r\n" not in text:
             yield _quoted("/" + re.sub(r"[*?[\\]", r"\\\g<0>", path)) + " text=auto eol=lf"
 
 

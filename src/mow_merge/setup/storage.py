@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from mow_merge import shell
 from mow_merge.config import Policy
 from mow_merge.errors import MowMergeError
+from mow_merge.files import probe
 from mow_merge.git.ask.repository import Repository
 from mow_merge.setup.receipt import Receipt, receipt_file
 from mow_merge.setup.verdict import Diagnosis, Status
@@ -47,8 +47,7 @@ def examine_log(repository: Repository) -> Diagnosis:
     log = Path(repository.own_dir, "log")
     nearest = next(path for path in (log, *log.parents) if os.path.lexists(path))
     try:
-        with TemporaryFile(dir=nearest, buffering=0) as probe:
-            probe.write(b"\n")
+        probe(nearest)
     except OSError as error:
         message = f"{nearest} cannot be written ({error.strerror}), so a merge that needs a record stops"
         return Diagnosis("log", Status.FAULT, message, _make_writable(nearest))

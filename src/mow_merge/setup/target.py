@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from mow_merge.git.ask.branches import default_branch
 from mow_merge.git.ask.checkouts import worktree_at
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import ANY_LINE_ENDS
 from mow_merge.git.ask.worktree import changed_paths
 from mow_merge.git.resolve.stop import waiting
 from mow_merge.setup.verdict import Diagnosis, Status
@@ -41,6 +43,8 @@ def examine_target(repository: Repository, policy: Policy) -> Iterator[Diagnosis
         yield Diagnosis("target", Status.NOTE, message)
         return
     advice, steps = _way_out(target, changes, state)
+    if target.ask("config", "core.safecrlf") == "true":
+        steps = [re.sub("^git (?=stash|add)", f"git {' '.join(ANY_LINE_ENDS)} ", step) for step in steps]
     repair = shell.in_folder(folder, steps)
     yield Diagnosis("target", Status.FAULT, f"{message}. {advice}", repair)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.lock import folder_held
-from mow_merge.git.ask.run import git
+from mow_merge.git.ask.run import ask_git, git
 from mow_merge.setup.driver_config import DRIVER, PROGRAM, SECTION, read_section, settings, write_section
 
 
@@ -45,7 +45,7 @@ def _files() -> list[Path]:
     if chosen := os.environ.get("GIT_CONFIG_GLOBAL"):
         return [Path(chosen).absolute()]
     # On Windows, git and Python may disagree about where the home folder is.
-    folder = Path(git("-c", "mow.home=~/", "config", "--type=path", "mow.home")[:-1])
+    folder = Path(ask_git("-c", "mow.home=~/", "config", "--type=path", "mow.home") or Path.home())
     home = folder / ".gitconfig"
     xdg = Path(os.environ.get("XDG_CONFIG_HOME") or folder / ".config", "git/config")
     return [xdg, home] if xdg.exists() and not home.exists() else [home, xdg]

@@ -27,7 +27,8 @@ def stop_if_orphaned(leader: int) -> int:
 
 
 if __name__ == "__main__":
-    # Git gets Ctrl-C too, and its lock must be held until it has cleaned up.
-    signal.signal(signal.SIGINT, lambda *_: None)
+    # Whether or not git gets such a signal too, its lock must be held until it has ended.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
     job, subject, *rest = sys.argv[1:]
     sys.exit(run_git_locked(subject, rest) if job == "git" else stop_if_orphaned(int(subject)))

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from mow_merge.files import StrPath
+from mow_merge.files import StrPath, probe
 from mow_merge.system import IS_WINDOWS
 
 _POLL_SECONDS = 0.02
@@ -36,7 +36,7 @@ def held(path: StrPath, on_wait: Callable[[], object] | None = None) -> Iterator
 @contextmanager
 def folder_held(folder: StrPath, on_wait: Callable[[], object]) -> Iterator[None]:
     """Like `held`, but it leaves no file. Nobody needs a turn in a folder that cannot be written."""
-    if not os.access(folder, os.W_OK):
+    if not _is_writable(folder):
         yield
         return
     file = os.path.join(folder, ".mow-merge-install.lock")
@@ -48,3 +48,10 @@ def folder_held(folder: StrPath, on_wait: Callable[[], object]) -> Iterator[None
             if not IS_WINDOWS:
                 with suppress(FileNotFoundError):
                     os.remove(file)
+
+
+def _is_writable(folder: StrPath) -> bool:
+    with suppress(OSError):
+        probe(folder)
+        return True
+    return False

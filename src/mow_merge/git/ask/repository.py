@@ -77,9 +77,14 @@ class Repository(NamedTuple):
         """For questions that must still be answered once this worktree is gone."""
         return self._replace(root=self.common_dir)
 
+    def is_off(self, setting: str) -> bool:
+        return self.ask("config", "--type=bool", setting) == "false"
+
     def in_worktree(self, file: StrPath) -> str | None:
         """An absolute path from the root, as git writes it. None if git could not track that file."""
-        return None if path_within(self.common_dir, file) else path_within(self.root, file)
+        # A bare repository may have its worktrees inside it.
+        is_gits = path_within(self.common_dir, file) and not path_within(self.common_dir, self.root)
+        return None if is_gits else path_within(self.root, file)
 
     def git(self, *args: StrPath, stdin: str = "") -> str:
         return git(*args, cwd=self.root, stdin=stdin)

@@ -12,6 +12,7 @@ from mow_merge.core.project.merge import MergedProject, is_across_files
 from mow_merge.core.text.markers import split_lines
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
+from mow_merge.git.ask.broken_checkout import checking_out
 from mow_merge.git.ask.children import run_to_its_end
 from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
@@ -96,7 +97,8 @@ class Rebase:
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
         write_atomically(todo, "".join(f"pick {line}\n" for line in lines) or "noop\n")
         editor = {"GIT_SEQUENCE_EDITOR": _GIVE_TODO, "MOW_MERGE_TODO": with_slashes(todo)}
-        self._run("--quiet", "--interactive", "--empty=drop", onto, env=editor)
+        with checking_out(repository, onto):
+            self._run("--quiet", "--interactive", "--empty=drop", onto, env=editor)
         return self.finish()
 
     def finish(self) -> Stopped | None:
@@ -111,7 +113,8 @@ class Rebase:
     def undo(self, commit: str) -> None:
         if rebase_folder(self._repository):
             self._run("--abort")
-        self._repository.git("reset", "--quiet", "--keep", commit)
+        with checking_out(self._repository, commit):
+            self._repository.git("reset", "--quiet", "--keep", commit)
 
     def _run(self, *args: str, env: dict[str, str] | None = None) -> None:
         repository, last_step = self._repository, self._steps("done")[-1:]

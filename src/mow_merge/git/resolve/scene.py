@@ -223,7 +223,7 @@ def _from_markers(repository: Repository, policy: Policy, path: str, text: str, 
 
 def _mode(repository: Repository, path: str) -> str:
     """Where files have no run bit, as on Windows, only the index knows it."""
-    if repository.ask("config", "--type=bool", "core.fileMode") == "false":
+    if repository.is_off("core.fileMode"):
         return indexed_mode(repository, path)
     return mode_of(Path(repository.root, path))
 

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from mow_merge.core.uncommitted import is_nearer
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_text, write_atomically
+from mow_merge.git.ask.broken_checkout import take_back
 from mow_merge.git.ask.children import is_called_back, run_to_its_end, wait_for_orphans
 from mow_merge.git.ask.committed import committed_texts, differences
 from mow_merge.git.ask.lock import held
@@ -175,6 +176,7 @@ def _clear_leftovers(repository: Repository, step: Step, start: str) -> None:
     }
     staged -= {*step.files, *repository.records("diff-index", "--cached", "--name-only", step.forward)}
     restore(repository, staged & differences(repository, start, step.forward).keys(), with_files=True)
+    take_back(repository, start, step.forward, step.files)
 
 
 def _file(repository: Repository) -> str:

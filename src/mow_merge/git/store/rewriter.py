@@ -148,7 +148,7 @@ class Rewriter:
         if new is not None:
             file.parent.mkdir(parents=True, exist_ok=True)
             # Where git makes no symlinks, as is usual on Windows, it writes the path into a plain file.
-            if mode == LINK and self._repository.ask("config", "--type=bool", "core.symlinks") != "false":
+            if mode == LINK and not self._repository.is_off("core.symlinks"):
                 file.symlink_to(new)
                 return
             with self._forgetting_on_failure(), replacing(file, waits=False) as draft:
