@@ -23,7 +23,7 @@ from support.fleet import ROADMAP, Fleet, start_landing
 from support.gsd import gsd
 from support.landing import append_line, orchestrator
 from support.repo import Repo, isolated_environment
-from support.system import kill
+from support.system import kill, url_of
 from support.tools import WT
 
 
@@ -69,7 +69,7 @@ def among_clones(fleet, delays, chance):
     main.git("clone", "--bare", "--single-branch", ".", hub)
     clones = {plan: Repo(hub.with_name(f"machine-{plan.id}"), main.env) for plan in fleet.plans}
     for plan, clone in clones.items():
-        main.git("clone", hub.as_uri(), clone.path)
+        main.git("clone", url_of(hub), clone.path)
         clone.git("fetch", main.path, f"{plan.branch}:{plan.branch}")
         clone.git("switch", plan.branch)
     # All of them work at once, so each is slow, and a kill must wait longer to come midway.

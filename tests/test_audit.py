@@ -2,6 +2,7 @@ import pytest
 
 from support.edits import OURS, THEIRS, decision
 from support.repo import STATE, Repo
+from support.system import url_of
 
 ROADMAP, EVENTS = ".planning/ROADMAP.md", ".jit/events.jsonl"
 DECISION = "- [Phase 04]: PDF fonts are embedded"
@@ -93,7 +94,7 @@ def test_all_reads_each_branch_once_and_judges_by_its_own_tip(lossy):
 @pytest.mark.parametrize("option", ["--filter=blob:none", "--filter=tree:0"])
 def test_a_partial_clone_fetches_what_it_needs(lossy, tmp_path, option):
     lossy.git("config", "uploadpack.allowFilter", "true")
-    lossy.git("clone", option, lossy.path.as_uri(), tmp_path / "partial")
+    lossy.git("clone", option, url_of(lossy.path), tmp_path / "partial")
     assert losses(Repo(tmp_path / "partial")) == losses(lossy) != {}
 
 

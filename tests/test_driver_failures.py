@@ -1,6 +1,7 @@
 """Whatever goes wrong, the user gets one line, an ordinary conflict, and both sides' work."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -75,7 +76,7 @@ def test_input_past_the_size_limit_is_refused(outside):
 def test_a_missing_input_is_one_line_and_exit_2(outside):
     outside.write("ours", "a\n")
     [line] = outside.mow("driver", "base", "ours", "theirs", "7", STATE, status=2).stderr.splitlines()
-    assert "No such file" in line
+    assert re.search("No such file|cannot find the file|File not found", line)
     assert outside.read("ours") == "a\n"
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from support.edits import OURS, THEIRS, assert_merged
 from support.repo import PROJECT, STATE, Repo, edited
-from support.system import in_sh, needs_shebangs
+from support.system import in_sh, needs_shebangs, url_of
 
 # These tell pip how to reach its index. They are read before the tests' own environment replaces them.
 PACKAGE_INDEX = {
@@ -69,7 +69,7 @@ def test_the_documented_session_hook_sets_up_a_sandbox_that_has_nothing(clone, t
     shutil.copytree(PROJECT, source.path, ignore=unwanted)
     source.git("init")
     source.commit()
-    script = edited(script, ("https://github.com/OWNER/mow-merge", source.path.as_uri()))
+    script = edited(script, ("https://github.com/OWNER/mow-merge", url_of(source.path)))
     clone.commit({".claude/mow-merge.sh": script})
     session = {"CLAUDE_PROJECT_DIR": clone.path.as_posix(), "CLAUDE_ENV_FILE": (tmp_path / "env").as_posix()}
     hook = json.loads(settings)["hooks"]["SessionStart"][0]["hooks"][0]["command"]

@@ -7,7 +7,7 @@ import pytest
 
 from support.landing import decided
 from support.repo import STATE, Repo
-from support.system import in_sh
+from support.system import in_sh, url_of
 from support.tools import CURRENT_GIT, needs, needs_git, on_each_wt
 
 pytestmark = needs_git(2, 38)
@@ -22,7 +22,7 @@ def far(repo, agent, tmp_path):
 
     def start():
         repo.git("config", "receive.denyCurrentBranch", "updateInstead")
-        repo.git("clone", repo.path.as_uri(), tmp_path / "far")
+        repo.git("clone", url_of(repo.path), tmp_path / "far")
         clone = Repo(tmp_path / "far")
         clone.git("switch", "--no-track", "--create", "upper", "origin/work")
         clone.commit({"other.py": "one\n"})

@@ -7,7 +7,7 @@ import pytest
 from support.fleet import start_landing
 from support.landing import NOTES, decided
 from support.repo import PROGRAM, STATE, Repo
-from support.system import in_sh, path_with
+from support.system import in_sh, path_with, url_of
 from support.tools import on_each_wt
 
 
@@ -19,7 +19,7 @@ def hub(repo, tmp_path):
 
 
 def clone_with(hub, name, changes, *options):
-    hub.git("clone", *options, hub.path.as_uri(), hub.path.with_name(name))
+    hub.git("clone", *options, url_of(hub.path), hub.path.with_name(name))
     clone = Repo(hub.path.with_name(name))
     clone.git("switch", "--create", name)
     clone.commit(changes)

@@ -10,7 +10,7 @@ import yaml
 from support.edits import OURS, THEIRS
 from support.projects import FOLDER, assert_as_wanted, case_named, diverged
 from support.repo import PROGRAM, PROJECT, STATE, Repo
-from support.system import in_sh, needs_symlinks, path_with
+from support.system import in_sh, needs_symlinks, path_with, url_of
 from support.tools import CURRENT_GIT, needs, needs_git
 
 pytestmark = needs_git(2, 38)
@@ -26,7 +26,7 @@ def parted(plain):
 
 
 def cloned(source, folder, *options):
-    source.git("clone", *options, source.path.as_uri(), folder)
+    source.git("clone", *options, url_of(source.path), folder)
     return Repo(folder)
 
 

@@ -64,7 +64,7 @@ def test_an_interrupted_repair_is_undone(plain, stored):
 
 @samples_of("landing.json")
 def test_edits_that_a_landing_set_aside_come_back(plain, stored, tmp_path):
-    text = (stored / "landing.json").read_text().replace("WORKTREE", str(plain.path))
+    text = (stored / "landing.json").read_text().replace("WORKTREE", plain.path.as_posix())
     plain.write(".git/mow-merge/landing.json", text)
     plain.add_worktree(tmp_path / "agent", "-b", "work").mow("land")
     assert {path: plain.read(path) for path in json.loads(text)["edits"]} == json.loads(text)["edits"]
@@ -84,3 +84,14 @@ def test_edits_that_were_set_aside_merge_with_what_landed_meanwhile(plain, store
         "- Test on Monday",
     ]
     assert not (plain.path / ".git/mow-merge/landing.json").exists()
+
+
+@samples_of("mow-merge-checkout.json")
+def test_a_checkout_that_broke_off_is_cleared_up(plain, stored):
+    start = plain.commit({"app.py": "one\n", "mine.py": "one\n"})
+    record = (stored / "mow-merge-checkout.json").read_text().replace("START", start)
+    plain.write(".git/mow-merge-checkout.json", record)
+    for path, text in {"app.py": "two\n", "new.py": "two\n", "mine.py": "An edit\n"}.items():
+        plain.write(path, text)
+    plain.mow("resolve")
+    assert plain.git("status", "--porcelain") == "M mine.py"

@@ -15,7 +15,9 @@ from mow_merge import shell
 from mow_merge.core.questions.set_aside import _places
 from mow_merge.files import write_atomically
 from mow_merge.git.ask.caller import merge_heads
+from mow_merge.git.ask.children import wait_for_orphans
 from mow_merge.git.ask.lock import folder_held
+from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.spelling import Spelling
 from mow_merge.git.land import wt_program
 from support.edits import OURS, THEIRS, assert_merged, position
@@ -270,6 +272,44 @@ def test_a_checkout_that_breaks_off_leaves_no_changes(repo, tmp_path, place):
     assert (repo.git("status", "--porcelain"), agent.git("status", "--porcelain")) == ("", "?? scratch.txt")
     agent.mow("land")
     assert [repo.read(path) for path in ("a.py", "held/m.py", "new/n.py")] == ["1\n"] * 3
+    assert "Use queues" in repo.read()
+
+
+@needs_a_user
+def test_a_checkout_that_breaks_off_after_a_kill_is_cleared_up(repo, tmp_path):
+    repo.commit({"a.py": "0\n", "held/m.py": "0\n"})
+    agent = repo.add_worktree(tmp_path / "agent", "-b", "work")
+    agent.commit({"a.py": "1\n", "held/m.py": "1\n"})
+    repo.commit({"other.py": "1\n"})
+    folder = in_sh(tmp_path)
+    hook = f"mkdir {folder}/started || exit 0; until [ -e {folder}/killed ]; do sleep 1; done"
+    repo.write(".git/hooks/pre-rebase", f"#!/bin/sh\n{hook}\n", 0o755)
+    with unwritable(agent.path / "held/m.py"):
+        with start_landing(agent, prefix=AS_USER) as landing:
+            wait_for(tmp_path / "started")
+            kill(landing)
+        (tmp_path / "killed").touch()
+        wait_for_orphans(Repository.around(agent.path))
+    assert agent.read("a.py") == "0\n"
+    agent.mow("land")
+    assert (repo.read("a.py"), repo.read("held/m.py")) == ("1\n", "1\n")
+
+
+@needs_a_user
+@pytest.mark.parametrize("change", ["added by the branch", "removed by the target", "removed by the branch"])
+def test_a_file_that_git_could_not_remove_neither_returns_nor_blocks(repo, tmp_path, change):
+    todo, is_added = ".planning/todos/ink.md", change.startswith("added")
+    repo.commit({".planning/todos/keep.md": "# Keep\n"} | ({} if is_added else {todo: "# Ink\n"}))
+    agent = repo.add_worktree(tmp_path / "agent", "-b", "work")
+    agent.commit(decided("Use queues"))
+    repo.commit(decided("Use tokens"))
+    (repo if "target" in change else agent).commit({todo: "# Ink\n" if is_added else None})
+    is_in_target = change == "removed by the branch"
+    with unwritable((repo if is_in_target else agent).path / todo):
+        assert "ink.md" in agent.run(*AS_USER, PROGRAM, "land", status=0 if is_in_target else 2).stderr
+    agent.mow("land")
+    assert (repo.path / todo).exists() == is_added
+    assert repo.git("status", "--porcelain") + agent.git("status", "--porcelain") == ""
     assert "Use queues" in repo.read()
 
 

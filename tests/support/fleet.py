@@ -158,10 +158,10 @@ class Fleet:
         }
 
 
-def start_landing(agent, *args):
+def start_landing(agent, *args, prefix=()):
     """In a session of its own, so that it can be killed with all that it started."""
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    command = [PROGRAM, "land", *args]
+    command = [*prefix, PROGRAM, "land", *args]
     return subprocess.Popen(
         command, cwd=agent.path, env=agent.env, text=True, start_new_session=True, **streams
     )

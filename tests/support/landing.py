@@ -35,15 +35,18 @@ def wait_for(file):
 
 
 def append_line(repo, line):
-    with open(repo.path / STATE, "a", newline="") as file:
-        file.write(f"- {line}\n")
+    while True:
+        # Windows refuses a file for a moment while it is being replaced or removed.
+        with suppress(PermissionError), open(repo.path / STATE, "a", newline="") as file:
+            file.write(f"- {line}\n")
+            return
 
 
 def insert_under_lock(repo, line, *edits):
     """As GSD writes: it takes a lock, reads the file, and renames a new one into its place."""
     lock, draft = repo.path / f"{STATE}.lock", repo.path.with_name("draft")
     while True:
-        with suppress(FileExistsError):
+        with suppress(FileExistsError, PermissionError):
             lock.touch(exist_ok=False)
             break
         time.sleep(0.01)

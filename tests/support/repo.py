@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -65,10 +66,11 @@ class Repo:
             [shutil.which(program, path=env["PATH"]) or program, *args],  # Windows would search our own PATH.
             cwd=self.path / cwd,
             env=env,
-            input=stdin,
+            input=stdin.encode(),  # As text, it would get CRLF on Windows.
             capture_output=True,
-            encoding="utf-8",
-            errors="replace",
+        )
+        done.stdout, done.stderr = (
+            re.sub(r"\r\n?", "\n", data.decode(errors="replace")) for data in (done.stdout, done.stderr)
         )
         assert status in (None, done.returncode), f"{command}: {done.returncode}\n{done.stdout}{done.stderr}"
         return done

@@ -34,6 +34,11 @@ def in_sh(path):
     return shlex.quote(Path(path).as_posix())
 
 
+def url_of(path):
+    """Git for Windows takes a drive straight after the two slashes."""
+    return f"file://{path.as_posix()}"
+
+
 def path_with(folder):
     return f"{folder}{os.pathsep}{os.environ['PATH']}"
 

@@ -30,6 +30,7 @@ from mow_merge.git.land.rebasing import refuse_open_merge
 from mow_merge.git.land.stops import Obstacle, stop_on
 from mow_merge.git.store import journal
 from mow_merge.git.store.backups import back_up
+from mow_merge.git.store.checkout import LeftBehind
 from mow_merge.git.store.merge_log import MergeLog
 
 _MOST_ATTEMPTS = 6
@@ -66,6 +67,11 @@ class LocalTarget:
                 return self._repository.is_ancestor(head, self.tip())
             try:
                 self._fast_forward(tip, head)
+            except LeftBehind as error:
+                if self.tip() == tip:
+                    raise
+                self._tell(str(error))  # The work has landed all the same.
+                break
             except GitError as error:
                 # Whoever works in the target holds git's locks now and then.
                 if attempt == _MOST_ATTEMPTS:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -12,12 +13,12 @@ from mow_merge.core.project.merge import MergedProject, is_across_files
 from mow_merge.core.text.markers import split_lines
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
-from mow_merge.git.ask.broken_checkout import checking_out
 from mow_merge.git.ask.children import run_to_its_end
 from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
-from mow_merge.git.ask.operation import Operation, rebase_folder, stopped
+from mow_merge.git.ask.operation import PICK, Operation, rebase_folder, stopped
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import as_lines
 from mow_merge.git.ask.trees import message_of
 from mow_merge.git.ask.worktree import changed_paths, stage
 from mow_merge.git.land.ignored import keep_ignored_files
@@ -27,6 +28,7 @@ from mow_merge.git.land.stops import Obstacle, Stopped
 from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.resolution import at_stop
 from mow_merge.git.store import journal
+from mow_merge.git.store.checkout import checking_out
 from mow_merge.git.store.merge_log import MergeLog
 from mow_merge.git.store.successors import landed_through_successors
 from mow_merge.system import with_slashes
@@ -97,8 +99,8 @@ class Rebase:
         todo = os.path.join(repository.worktree_dir, "mow-merge-todo")
         write_atomically(todo, "".join(f"pick {line}\n" for line in lines) or "noop\n")
         editor = {"GIT_SEQUENCE_EDITOR": _GIVE_TODO, "MOW_MERGE_TODO": with_slashes(todo)}
-        with checking_out(repository, onto):
-            self._run("--quiet", "--interactive", "--empty=drop", onto, env=editor)
+        commits = [onto, *(line.partition(" ")[0] for line in lines)]
+        self._run(commits, "--quiet", "--interactive", "--empty=drop", onto, env=editor)
         return self.finish()
 
     def finish(self) -> Stopped | None:
@@ -107,19 +109,21 @@ class Rebase:
             if stop := self._settle():
                 return stop
             self._cut_gits_comments()
-            self._run("--continue")
+            self._run(self._commits_ahead(), "--continue")
         return None
 
     def undo(self, commit: str) -> None:
         if rebase_folder(self._repository):
-            self._run("--abort")
-        with checking_out(self._repository, commit):
+            self._run([commit], "--abort")
+        with checking_out(self._repository, [commit]):
             self._repository.git("reset", "--quiet", "--keep", commit)
 
-    def _run(self, *args: str, env: dict[str, str] | None = None) -> None:
+    def _run(self, commits: Sequence[str], *args: str, env: dict[str, str] | None = None) -> None:
+        """The command may check out the files of these commits."""
         repository, last_step = self._repository, self._steps("done")[-1:]
         options = (*self._git_options, *(() if self._has_squashes() else _WHOLE_MESSAGES))
-        complaint = run_to_its_end(repository, *options, "rebase", *args, env=env)
+        with checking_out(repository, commits):
+            complaint = run_to_its_end(repository, *options, "rebase", *args, env=env)
         has_gone_on = self._steps("done")[-1:] != last_step
         # Under `rerere.autoUpdate`, git stops on a conflict although it has staged a resolution.
         if complaint and not (
@@ -134,6 +138,11 @@ class Rebase:
         if last and last[0].startswith("pick ") and not has_stopped and later[:1] != last:
             self._repository.git("reset", "--quiet", "--merge")
             write_atomically(self._folder / "git-rebase-todo", "".join(f"{step}\n" for step in last + later))
+
+    def _commits_ahead(self) -> list[str]:
+        steps = "\n".join(self._steps("git-rebase-todo"))
+        names = as_lines(commit for _, commit in re.findall(PICK, steps))
+        return self._repository.git("rev-list", "--no-walk", "--stdin", stdin=names).split() if names else []
 
     def _steps(self, list_name: str) -> list[str]:
         return (read_if_present(self._folder / list_name) or "").splitlines()

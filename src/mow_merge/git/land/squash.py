@@ -58,8 +58,7 @@ def last_settlement(repository: Repository, commits: Three[str], landed: set[str
     """
     base, onto, tip = commits
     options = ("--first-parent", "--fixed-strings", f"--grep={ANSWERS_MESSAGE}")
-    revisions = as_lines([tip, *(f"^{one}" for one in (onto, *landed))])
-    found = repository.git("rev-list", *options, "--stdin", stdin=revisions).split()
+    found = _listed(repository, [tip, *(f"^{one}" for one in (onto, *landed))], *options).split()
     changed = differences(repository, base, onto).keys() if found else set[str]()
     return next((one for one in found if changed & differences(repository, f"{one}^", one).keys()), None)
 
@@ -81,10 +80,8 @@ def without_merges(
         start = _numbered_as(repository, policy, start, joined)
     copy, below = start or base, [f"^{one}" for one in (base, *(landed if start else ()))]
     squashed = []
-    merge = repository.git("rev-list", "--merges", "--first-parent", "--max-count=1", tip, *below).strip()
-    if through and repository.git(
-        "rev-list", "--max-count=1", through, *below, *([f"^{merge}"] * bool(merge))
-    ):
+    merge = _listed(repository, [tip, *below], "--merges", "--first-parent", "--max-count=1").strip()
+    if through and _listed(repository, [through, *below, *[f"^{merge}"] * bool(merge)], "--max-count=1"):
         merge = through
     if merge:
         squashed, below = _commits(repository, merge, *below), [f"^{merge}"]
@@ -95,7 +92,7 @@ def without_merges(
         told = told or squashed
         message = _message(told, [one.author for one in squashed])
         copy = recommitted(repository, told[0].id, _tree(repository, merge), [copy], message)
-    for commit in repository.git("rev-list", "--reverse", tip, *below).split():
+    for commit in _listed(repository, [tip, *below], "--reverse").split():
         copy = recommitted(
             repository, commit, _tree(repository, commit), [copy], message_of(repository, commit)
         )
@@ -132,6 +129,10 @@ def _without_favour(repository: Repository, merge: GitMerge) -> str:
         if path in found and found[path] in stages.sides
     ]
     return tree_with_records(repository, merge.tree, records)
+
+
+def _listed(repository: Repository, revisions: list[str], *options: str) -> str:
+    return repository.git("rev-list", *options, "--stdin", stdin=as_lines(revisions))
 
 
 def _commits(repository: Repository, *revisions: str) -> list[_Commit]:

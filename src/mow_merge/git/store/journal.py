@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 from mow_merge.core.uncommitted import is_nearer
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_text, write_atomically
-from mow_merge.git.ask.broken_checkout import take_back
 from mow_merge.git.ask.children import is_called_back, run_to_its_end, wait_for_orphans
 from mow_merge.git.ask.committed import committed_texts, differences
 from mow_merge.git.ask.lock import held
@@ -23,6 +22,7 @@ from mow_merge.git.ask.operation import moment
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.worktree import changed_paths, commit_only, overlooked, restore, tracked
+from mow_merge.git.store import checkout
 from mow_merge.git.store.rewriter import Rewriter, mode_of, read_file
 
 # Version 1 lacks `modes`, `old_modes`, `head` and `forward`, and is read as it is.
@@ -72,6 +72,9 @@ def turn(repository: Repository) -> Iterator[None]:
         yield
         return
     with held(os.path.join(repository.worktree_dir, "mow-merge.lock")):
+        if checkout.is_unfinished(repository):
+            wait_for_orphans(repository)
+            checkout.clear_up(repository)
         if is_interrupted(repository):
             wait_for_orphans(repository)
             _recover(repository)
@@ -132,8 +135,10 @@ def _tell_git(repository: Repository, step: Step) -> str | None:
         repository.git(
             "update-index", "-z", "--index-info", stdin="".join(f"{one}\0" for one in step.entries)
         )
-    if step.forward and (complaint := run_to_its_end(repository, *_FAST_FORWARD, step.forward)):
-        raise GitError(complaint)
+    if step.forward:
+        with checkout.checking_out(repository, [step.forward], spared=step.files):
+            if complaint := run_to_its_end(repository, *_FAST_FORWARD, step.forward):
+                raise GitError(complaint)
     if step.entries:
         repository.ask("update-index", "-q", "--unmerged", "--refresh")
     for path, text in step.git_files.items():
@@ -176,7 +181,6 @@ def _clear_leftovers(repository: Repository, step: Step, start: str) -> None:
     }
     staged -= {*step.files, *repository.records("diff-index", "--cached", "--name-only", step.forward)}
     restore(repository, staged & differences(repository, start, step.forward).keys(), with_files=True)
-    take_back(repository, start, step.forward, step.files)
 
 
 def _file(repository: Repository) -> str:
