@@ -58,7 +58,7 @@ def among_worktrees(fleet, delays, chance):
             append_line(repo, line)
 
     with orchestrator(main, write) as lines:
-        report = land_all(fleet.worktrees, delays, main.path / ".git/mow-merge/queue")
+        report = land_all(fleet.worktrees, delays, main.path / ".git/mow-merge/queue-holder")
     assert lines[0] not in main.git("show", "HEAD:.planning/STATE.md")
     assert main.git("status", "--porcelain") == "M .planning/STATE.md"
     return f"{report}; the orchestrator wrote {len(lines)} lines, {len(chosen)} of them with GSD"

@@ -8,6 +8,7 @@ import sys
 import threading
 import unicodedata
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -36,7 +37,7 @@ from support.system import (
     needs_symlinks,
     path_with,
 )
-from support.tools import needs_git
+from support.tools import CURRENT_GIT, needs, needs_git
 
 ARROW = "Exports → 請求書"
 NOTES = ".planning/PROJECT.md"
@@ -296,8 +297,14 @@ def test_a_checkout_that_breaks_off_after_a_kill_is_cleared_up(repo, tmp_path):
 
 
 @needs_a_user
+@pytest.mark.parametrize(
+    "git", ["git", pytest.param(CURRENT_GIT, marks=needs(CURRENT_GIT))], ids=["own", "current"]
+)
 @pytest.mark.parametrize("change", ["added by the branch", "removed by the target", "removed by the branch"])
-def test_a_file_that_git_could_not_remove_neither_returns_nor_blocks(repo, tmp_path, change):
+def test_a_file_that_git_could_not_remove_neither_returns_nor_blocks(
+    repo, tmp_path, monkeypatch, change, git
+):
+    monkeypatch.setenv("PATH", path_with(Path(shutil.which(git)).parent))
     todo, is_added = ".planning/todos/ink.md", change.startswith("added")
     repo.commit({".planning/todos/keep.md": "# Keep\n"} | ({} if is_added else {todo: "# Ink\n"}))
     agent = repo.add_worktree(tmp_path / "agent", "-b", "work")
