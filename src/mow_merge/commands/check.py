@@ -8,16 +8,18 @@ import click
 
 from mow_merge.commands.messages import counted, named
 from mow_merge.commands.questions import ACCEPT, RESTORE
-from mow_merge.commands.terminal import json_option, show, show_json, verdict_of
+from mow_merge.commands.terminal import json_option, show, show_json, show_notes, verdict_of
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.choice import Ground
 from mow_merge.core.model.report import Decision, Rule
+from mow_merge.core.policy.project_policy import reminders_for
 from mow_merge.core.project.files import Severity
 from mow_merge.core.summary import by_weight, routine_note
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.branches import before_last_work, default_branch
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.worktree import changed_since
 from mow_merge.git.check.inspection import staged_findings
 from mow_merge.git.check.losses import LOST
 from mow_merge.git.check.repair import Report, examine, repair
@@ -64,11 +66,13 @@ def check(
     else:
         reports = examine(repository, policy, start, of_head=after_merge)
     is_hook = staged or after_merge
+    notes = reminders_for(policy, lambda: changed_since(repository, "ORIG_HEAD")) if after_merge else []
     if wants_json:
-        show_json(findings=reports, commit=commit_id)
+        show_json(findings=reports, commit=commit_id, notes=notes)
     else:
         show_overrides(merges)
         show_reports(reports, commit_id, is_hook)
+        show_notes(notes)
         target = default_branch(repository) if after_merge and commit else None
         for path in blocking_edits(repository, target) if target else ():
             show((path, "bold"), f" has uncommitted changes on {target}; `mow-merge land` merges them.")

@@ -10,7 +10,7 @@ from mow_merge.core.merge import merge_texts, outcome_of, refuse_oversized
 from mow_merge.core.model.report import Action, Decision
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
-from mow_merge.core.policy.project_policy import policy_for
+from mow_merge.core.policy.project_policy import policy_for, reminders_for
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable, explained
@@ -55,11 +55,13 @@ def _merge(files: Three[str], marker_size: int, path: str) -> int:
         and not texts.base
     ):
         raise Unmergeable("one side moved a file here that has conflicts of its own")
-    running = _running()
-    texts, outcome = _outcome(texts, path, running)
+    running, policy = _running(), read_policy(current_root())
+    texts, outcome = _outcome(texts, path, policy, running)
     text = outcome.marked(_style(marker_size) if outcome.conflicts else Style())
     log_id = _record(outcome, texts, text, path, running) if outcome.is_notable else None
     _report(outcome, path, log_id)
+    for reminder in () if outcome.conflicts else reminders_for(policy, lambda: [path]):
+        say(path, reminder)
     write_atomically(files.ours, text)
     return int(bool(outcome.conflicts))
 
@@ -76,9 +78,8 @@ def _running() -> Running:
     return operation and (repository, operation)
 
 
-def _outcome(texts: Three[str], path: str, running: Running) -> tuple[Three[str], Outcome]:
+def _outcome(texts: Three[str], path: str, policy: Policy, running: Running) -> tuple[Three[str], Outcome]:
     """Returns the texts too, since history may show another base."""
-    policy = read_policy(current_root())
     rules, setting = policy_for(policy, path), Setting()
     if running:
         from mow_merge.git.merge.circumstances import in_context, shared_copy

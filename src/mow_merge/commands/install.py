@@ -9,7 +9,7 @@ import click
 
 from mow_merge import shell
 from mow_merge.commands.messages import say
-from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.commands.terminal import json_option, show, show_json, show_notes
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
@@ -80,8 +80,7 @@ def install(
         show("mow-merge is installed." if changed else "mow-merge is installed already.")
         if shared := list(filter(repository.in_worktree, changed)):
             show(f"Commit {', '.join(map(relative_path, shared))}. Other clones need their own install.")
-    for note in notes:
-        show((note, "yellow"))
+    show_notes(notes)
 
 
 def _install_globally(*, dry_run: bool, wants_json: bool) -> None:

@@ -11,7 +11,7 @@ from mow_merge import shell
 from mow_merge.commands.check import overrides, show_overrides, show_reports
 from mow_merge.commands.messages import named, say
 from mow_merge.commands.questions import as_fields, show_stop
-from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.commands.terminal import json_option, show, show_json, show_notes
 from mow_merge.core.model.three import Side
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.places import USUAL_REMOTE
@@ -95,6 +95,7 @@ def land(words: Sequence[str], push: bool, remote: str | None, wants_json: bool)
             obstacle=stop and stop.obstacle,
             files=[{"path": path, "reason": reason} for path, reason in (stop.files if stop else {}).items()],
             findings=landing.reports,
+            notes=[] if stop else landing.reminders,
             overridden=[
                 {"log": entry.id, "path": entry.path, **as_json(one)}
                 for entry, one in overrides(landing.merges)[0]
@@ -107,6 +108,7 @@ def land(words: Sequence[str], push: bool, remote: str | None, wants_json: bool)
         show_overrides(landing.merges)
         show_reports(landing.reports, None, is_hook=True)
         show(("Landed", "green"), f" {landing.branch} on {landing.target.shown}, as {str(commit)[:10]}.")
+        show_notes(landing.reminders)
     return int(stop is not None)
 
 

@@ -10,14 +10,17 @@ import click
 from mow_merge.commands.dialogue import Dialogue
 from mow_merge.commands.messages import counted
 from mow_merge.commands.questions import as_fields, show_heading, show_parts, show_stop
-from mow_merge.commands.terminal import json_option, show, show_decisions, show_json
+from mow_merge.commands.terminal import json_option, show, show_decisions, show_json, show_notes
 from mow_merge.core.model.three import Side
+from mow_merge.core.policy.project_policy import reminders_for
 from mow_merge.core.questions.asking import Question
 from mow_merge.core.questions.open_file import Answer, Option, Part
 from mow_merge.core.questions.settling import Remedy
 from mow_merge.errors import MowMergeError
+from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.spelling import typed_paths
+from mow_merge.git.ask.worktree import changed_since
 from mow_merge.git.land.answering import answer
 from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.standing import Resolution, Standing
@@ -82,8 +85,15 @@ def resolve(
         show_heading(question, standing.branches, "Question")
         show_parts(question, standing.branches, None)
         return 0
+    notes = reminders_for(
+        read_policy(repository.root),
+        lambda: [
+            *(one.path for one in standing.files),
+            *(changed_since(repository, "HEAD") if next_command else ()),
+        ],
+    )
     if wants_json:
-        show_json(files=standing.files, **as_fields(standing, next_command))
+        show_json(files=standing.files, notes=notes, **as_fields(standing, next_command))
     else:
         asked = {part.clash.path for question in standing.questions for part in question.parts}
         for resolution in standing.files:
@@ -93,6 +103,7 @@ def resolve(
             show("Nothing to resolve: no state file is in conflict.")
         show_stop(standing)
         if not dry_run:
+            show_notes(notes)
             _show_next_step(repository, standing, next_command)
     return int(bool(standing.reasons))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -44,6 +44,11 @@ def show(*parts: Span, indent: int = 0, hang: int = 0, wraps: bool = True) -> No
         if is_wrapped:
             line.rstrip()
         console().print(Text(" " * (indent + hang * bool(number))) + line)
+
+
+def show_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        show((note, "yellow"))
 
 
 def show_json(**fields: Any) -> None:

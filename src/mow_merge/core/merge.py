@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 
 from mow_merge.core.apply import apply
@@ -19,6 +19,7 @@ from mow_merge.core.match import match
 from mow_merge.core.model.address import WHOLE_FILE, shown
 from mow_merge.core.model.choice import Choice, Dispute, Ground, Take, Verdict
 from mow_merge.core.model.node import Node
+from mow_merge.core.model.past import Past
 from mow_merge.core.model.report import Action, Conflict, Decision, Result
 from mow_merge.core.model.statements import Assessment, Derivation, Figure
 from mow_merge.core.model.three import Side, Three
@@ -59,8 +60,9 @@ def merge_texts(texts: Three[str], path: str, policy: FilePolicy, setting: Setti
     """Raises Unmergeable on input that cannot be read, and on a result that fails the self-check."""
     format, (start, end), documents = _parsed(texts, path, policy)
     format, assessment = _assessed(format, documents, path, setting)
+    past = partial((setting or Setting()).past, path)
     try:
-        outcome = _merged(documents, format, assessment, SavedForm.merged(texts))
+        outcome = _merged(documents, format, assessment, past, SavedForm.merged(texts))
     except Unmergeable:
         # A merge by line would blend two documents.
         if format.has_sections and (have_two_subjects(documents) or not (policy.splice and texts.base)):
@@ -113,11 +115,17 @@ def _as_rivals(texts: Three[str]) -> Outcome:
     return Outcome([texts.map(opened)], [], [conflict], SavedForm.merged(texts), is_whole=True)
 
 
-def _merged(documents: Three[Node], format: Format, assessment: Assessment, saved_form: SavedForm) -> Outcome:
+def _merged(
+    documents: Three[Node],
+    format: Format,
+    assessment: Assessment,
+    past: Callable[[], Past],
+    saved_form: SavedForm,
+) -> Outcome:
     policy = format.policy
     recency = Recency(documents, policy, assessment)
     choices = with_replacements_in_place(
-        decide(match(documents, policy), documents, format, recency, assessment)
+        decide(match(documents, policy), documents, format, recency, assessment, past)
     )
     choices, merged = _applied(choices, documents, format)
     pieces = whole_lines(format.write(merged.root))
@@ -209,7 +217,7 @@ def _warnings(merged: Derived, recency: Recency, format: Format) -> Iterator[tup
 
 def _is_readable(path: str, policy: FilePolicy, base: str, text: str) -> bool:
     try:
-        _parsed(Three(*[text] * 3), path, policy)
+        _parsed(Three("", text, ""), path, policy)
         _refuse_unreadable("it", text, base)
     except Unmergeable:
         return False

@@ -18,11 +18,14 @@ OPTIONAL = ("backlog", "beads", "bmad", "changelog", "spec-kit", "task-master")
 @cache
 def profiles_with(optional: tuple[str, ...]) -> Profiles:
     functions: dict[str, dict[str, Callable[..., Any]]] = {}
-    found = Profiles([], [], [], functions)
+    found = Profiles([], [], [], functions, {})
     for table in (*map(_table, _ALWAYS_ON), *map(_optional_table, optional)):
         found.patterns.extend(table.pop("state-files", ()))
         found.folders.extend(table.pop("state-folders", ()))
+        found.reminders.update(table.pop("reminders", {}))
         table.pop("signs", None)
+        for settings in list(table["files"].values()):
+            table["files"] |= dict.fromkeys(settings.pop("also", ()), settings)
         for pattern, path in table.get("functions", {}).pop("evidence", {}).items():
             found.layers.append(Layer(pattern, {"assess": _lazy(path)}, is_built_in=True))
         for use, references in table.pop("functions", {}).items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
@@ -13,8 +13,9 @@ from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import ProjectPolicy
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.renumbering import Renumbering
-from mow_merge.core.project.series import Moves, Series, is_number
+from mow_merge.core.project.series import Item, Moves, Series, is_number
 from mow_merge.core.project.tree import Texts
+from mow_merge.core.text.likeness import words
 
 
 def member(record: Node | None, name: str) -> Node | None:
@@ -67,6 +68,10 @@ class RecordSeries(Series):
             lambda path, text: self.rewritten(moves, text) if path == self.path else text,
             is_by_line=False,
         )
+
+    def may_be_one(self, own: Sequence[Item], rival: Sequence[Item], others: Iterable[Item]) -> bool:
+        """One id with one title is one record, whatever an import or an edit has done to the rest."""
+        return bool(own[0].title) and words(own[0].title) == words(rival[0].title)
 
     def is_contested(self, projects: Three[Project]) -> bool:
         return projects.map(lambda project: project.texts.get(self.path)).prevailing() is None

@@ -25,7 +25,7 @@ from mow_merge.setup.driver_config import (
     overriding_files,
 )
 from mow_merge.setup.edit import aside
-from mow_merge.setup.frameworks import profile_advice
+from mow_merge.setup.frameworks import profile_advice, set_up_notes
 from mow_merge.setup.hooks import (
     AUTO_FIX_HOOKS,
     HOOKS,
@@ -71,6 +71,7 @@ def diagnose(repository: Repository) -> Iterator[Diagnosis]:
     yield from _ignored(repository)
     if advice := profile_advice(repository, policy):
         yield Diagnosis("profiles", Status.NOTE, advice)
+    yield from (Diagnosis("frameworks", Status.NOTE, note) for note in set_up_notes(repository, policy))
     yield from examine_target(repository, policy)
 
 

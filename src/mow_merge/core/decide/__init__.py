@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 
 from mow_merge.core.decide import companions, removal, sameness, snapshot
@@ -9,6 +10,7 @@ from mow_merge.core.decide.context import Context, plainly
 from mow_merge.core.decide.lines import choose_line
 from mow_merge.core.decide.moves import after_move
 from mow_merge.core.decide.recency import Recency
+from mow_merge.core.decide.revisions import revision_verdicts
 from mow_merge.core.decide.siblings import with_children
 from mow_merge.core.decide.units import imposed_verdicts
 from mow_merge.core.decide.unrelated import why_unrelated
@@ -17,6 +19,7 @@ from mow_merge.core.formats.base import Format
 from mow_merge.core.match.entry import Entry, Move
 from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict
 from mow_merge.core.model.node import Node, digests, sample
+from mow_merge.core.model.past import Past
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.statements import Assessment
 from mow_merge.core.model.three import Side, Three
@@ -26,11 +29,22 @@ _MOVERS = {Move.BY_OURS: Side.OURS, Move.BY_THEIRS: Side.THEIRS}
 
 
 def decide(
-    root: Entry, documents: Three[Node], format: Format, recency: Recency, assessment: Assessment
+    root: Entry,
+    documents: Three[Node],
+    format: Format,
+    recency: Recency,
+    assessment: Assessment,
+    past: Callable[[], Past],
 ) -> Choice:
     derived = cache(lambda: derived_lines(documents, format.policy))
     context = Context(
-        format, format.policy, progress_of(format.policy), recency, derived, assessment.is_borne_out
+        format,
+        format.policy,
+        progress_of(format.policy),
+        recency,
+        derived,
+        assessment.is_borne_out,
+        cache(past),
     )
     if (
         format.has_sections
@@ -44,7 +58,7 @@ def decide(
 class _Decider:
     def __init__(self, context: Context, root: Entry) -> None:
         self._context = context
-        self._imposed = imposed_verdicts(root, context)
+        self._imposed = revision_verdicts(root, context) | imposed_verdicts(root, context)
         self._may_refuse = context.policy.keeps_a_side
 
     def choose(self, entry: Entry) -> Choice:
@@ -81,6 +95,8 @@ class _Decider:
             return plainly(entry).disputed("both sides changed it, and it is manual")
         if not side and (changer := _beyond_quotes(entry)):
             return plainly(entry).taking(Verdict(changer, "an id is the same with or without quotes"))
+        if not side and (filled := removal.against_empty_set(entry)):
+            return filled
         if not all(versions.sides):
             if entry.lineup and (side or removal.is_by_child(entry)):
                 return removal.of_section(entry, self._with_children(entry, plainly(entry)), context)
@@ -91,10 +107,9 @@ class _Decider:
             return self._last_write_wins(entry)
         if entry.lineup:
             choice = self._with_children(entry, choose_line(entry, context))
-            # Two new records that share a title but clash elsewhere are two, so no part may be blended.
-            is_new = not versions.base and sameness.is_keyed_record(sample(versions))
-            is_rival = is_new and any(isinstance(one.outcome, Dispute) for one in choice.children or ())
-            return plainly(entry).disputed(sameness.TWO_RECORDS) if is_rival else choice
+            return (
+                _whole_if_open(choice) if sample(versions).is_keyed_record and not versions.base else choice
+            )
         if any(node and node.children for node in versions):
             return plainly(entry, side) if side else plainly(entry).taking(context.by_rule(scope))
         return choose_line(entry, context)
@@ -134,12 +149,18 @@ class _Decider:
         return with_children(entry, line, choices, self._context, order_of)
 
 
+def _whole_if_open(record: Choice) -> Choice:
+    """Two new records that share a title but clash elsewhere may be two, so no part of them is blended."""
+    keys = [sample(one.versions).name for one in record.children or () if isinstance(one.outcome, Dispute)]
+    return record.disputed(f"both sides added it, and they differ in {', '.join(keys)}") if keys else record
+
+
 def _beyond_quotes(entry: Entry) -> Side | None:
     """The side that stands, if the other only turned an id from a number into a string, or back."""
     node, scope = sample(entry.versions), entry.scope
-    if sameness.is_keyed_record(node) and not all(entry.versions.sides):
+    if node.is_keyed_record and not all(entry.versions.sides):
         return entry.versions.map(lambda one: one and list(map(_unquoted, one.walk()))).prevailing()
-    is_id = node.name in scope.policy.id_keys if node.name else scope.is_set
+    is_id = node.name in scope.policy.id_names if node.name else scope.is_set
     if not (is_id and node.kind.is_scalar and node.content.isdigit()):
         return None
     return entry.versions.map(lambda one: one and one.content).prevailing()

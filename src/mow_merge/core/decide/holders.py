@@ -214,6 +214,12 @@ def _is_added_to(entry: Entry, side: Side) -> bool:
     )
 
 
+def _has_written(entry: Entry, side: Side) -> bool:
+    """Whether the side has a line here that neither the base nor the other side has in the same version."""
+    lines = entry.versions.map(lambda node: {one.said for one in node.walk()} if node else set[str]())
+    return lines.ours != lines.theirs and not lines.of(side) <= lines.base
+
+
 def _under_another_name(
     holder: Entry, members: list[Entry], choices: Choices, context: Context
 ) -> Iterator[tuple[Entry, Choice]]:
@@ -223,12 +229,7 @@ def _under_another_name(
         own, other = holder.versions.of(side), holder.versions.of(side.other)
         if not (base and own and other) or own.value == other.value or (ruling and ruling.is_shared):
             continue
-        differing = [
-            one for one in members if digests(one.versions).of(side.other) != digests(one.versions).of(side)
-        ]
-        touched = [
-            one for one in differing if digests(one.versions).of(side.other) != digests(one.versions).base
-        ]
+        touched = [one for one in members if _has_written(one, side.other)]
         is_added_to = any(_is_added_to(one, side.other) for one in touched)
         if (touched and not sameness.is_same_work(base, own, context)) or (
             is_added_to and sameness.is_closed(base, own, context)

@@ -16,6 +16,7 @@ from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.progress import is_figure
 from mow_merge.core.text.likeness import words
+from mow_merge.core.text.versions import version_in
 
 Column = Three[Part]  # One part, in its three versions.
 
@@ -46,7 +47,7 @@ def _by_its_text(entry: Entry, context: Context) -> Choice:
         return plainly(entry, versions.map(lambda node: node and node.text).prevailing() or Side.OURS)
     if side := said.prevailing():
         return plainly(entry, side)
-    if verdict := _of_generated(entry, context):
+    if verdict := _of_generated(entry, context) or _of_anchor_link(entry, context):
         return plainly(entry).taking(verdict)
     if sample(versions).kind.is_section and len({node and node.name for node in versions.sides}) == 1:
         # The higher heading claims less about what it belongs to.
@@ -70,6 +71,19 @@ def _of_generated(entry: Entry, context: Context) -> Verdict | None:
         return None
     stamps = (node and Stamp.read(node.name, node.content) for node in entry.versions.sides)
     return later(*stamps) or context.recency.on_tie()
+
+
+def _of_anchor_link(entry: Entry, context: Context) -> Verdict | None:
+    """The link of "Unreleased" compares with the latest release."""
+    _, ours, theirs = entry.versions
+    if not (ours and theirs and ours.content and ours.name in context.policy.anchors):
+        return None
+    our_version, their_version = version_in(ours.content), version_in(theirs.content)
+    if not (our_version and their_version) or our_version == their_version:
+        return None
+    return Verdict(
+        Side.OURS if our_version > their_version else Side.THEIRS, "its release is later", Ground.FURTHER
+    )
 
 
 class _Line:

@@ -7,6 +7,9 @@ from mow_merge.core.match.entry import Entry
 from mow_merge.core.model.ids import Id
 from mow_merge.core.model.node import Node, sample
 from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.text.stamps import parse_stamp
+from mow_merge.core.text.versions import version_in
 
 
 class Stretch(NamedTuple):
@@ -41,8 +44,9 @@ def interleaved(ours: Sequence[Entry], theirs: Sequence[Entry], around: Stretch)
     while o < len(ours) and t < len(theirs):
         rivals = sample(theirs[t].versions), sample(ours[o].versions)
         # An anchor such as "Unreleased" goes first, since its entries move to sections below it.
-        anchored = list(map(ours[o].scope.policy.is_anchored, rivals))
-        if anchored[0] if anchored[0] != anchored[1] else _is_before(*rivals, previous, following):
+        policy = ours[o].scope.policy
+        anchored = [policy.is_anchored(node) or node.name in policy.anchors for node in rivals]
+        if anchored[0] if anchored[0] != anchored[1] else _is_before(*rivals, previous, following, policy):
             merged.append(theirs[t])
             t += 1
         else:
@@ -71,7 +75,9 @@ def _changed_order(shared: Three[list[Entry]]) -> list[Entry]:
     )
 
 
-def _is_before(theirs: Node, ours: Node, previous: Node | None, following: Node | None) -> bool:
+def _is_before(
+    theirs: Node, ours: Node, previous: Node | None, following: Node | None, policy: FilePolicy
+) -> bool:
     if ours.kind.precedence != theirs.kind.precedence:
         return theirs.kind.precedence > ours.kind.precedence
     if ours.kind.is_attachment != theirs.kind.is_attachment and ours.depth == theirs.depth:
@@ -84,18 +90,23 @@ def _is_before(theirs: Node, ours: Node, previous: Node | None, following: Node 
         deep = max(ours.depth, theirs.depth)
         opens_list = following and following.depth == deep and not (previous and previous.depth >= deep)
         return (theirs.depth == deep) != bool(opens_list and not ours.kind.is_section)
-    rank, rival = _rank(theirs), _rank(ours)
+    rank, rival = _rank(theirs, policy), _rank(ours, policy)
     if not (rank and rival) or rank.series != rival.series or rank == rival:
         return False
 
     def is_lower(node: Node | None) -> bool:
-        other = node and _rank(node)
+        other = node and _rank(node, policy)
         return bool(other and other.series == rank.series and other < min(rank, rival))
 
-    is_newest_first = is_lower(following) and not is_lower(previous)
+    is_newest_first = (is_lower(following) or bool(policy.anchors.patterns)) and not is_lower(previous)
     return (rank < rival) != is_newest_first
 
 
-def _rank(node: Node) -> Id | None:
-    """The records of a log count as a series, in the order of their times."""
+def _rank(node: Node, policy: FilePolicy) -> Id | None:
+    """The records of a log count as a series, and so do the releases below an anchor."""
+    if policy.anchors.patterns and not node.kind.is_entry:
+        if stamp := parse_stamp(node.name):
+            return Id("time", (((stamp.start, ""),),))
+        if version := version_in(node.name):
+            return Id("version", version)
     return node.id if node.time is None else Id("time", (((node.time, ""),),))

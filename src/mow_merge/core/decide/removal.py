@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from mow_merge.core.decide.context import Context, plainly
 from mow_merge.core.match.entry import Entry
+from mow_merge.core.model.address import Address
 from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict, Write
 from mow_merge.core.model.node import Identity, Node, sample
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side
 from mow_merge.core.policy.progress import without_numbers
+from mow_merge.core.policy.scope import Scope, with_scopes
 
 
 def against_edit(entry: Entry, context: Context) -> Choice:
@@ -25,16 +27,34 @@ def against_edit(entry: Entry, context: Context) -> Choice:
         return choice.taking(Verdict(editor.other, reason, Ground.REMOVAL))
     if collects:
         return choice.taking(Verdict(editor, "a rewording outlives a removal", Ground.EDIT))
-    if is_key and (added := _added_to_set(base, edited, entry)):
-        ruling = Ruling(
-            Action.UNITED, Verdict(None, f"{editor.other} emptied the set that {editor} added to")
-        )
-        return choice._replace(outcome=Write(edited.holding(added)), ruling=ruling)
+    if is_key and (united := _with_additions(base, edited, editor, entry)):
+        return united
+    if edited.is_keyed_record and context.policy.progress and _news(edited, scope) <= _news(base, scope):
+        return choice.taking(Verdict(editor.other, "the other side wrote nothing new in it", Ground.REMOVAL))
     verdict = context.by_rule(scope)
     # Whoever won a collection, either its new members would be lost or its old ones would return.
     if verdict.side and not (is_key and edited.children and scope.rule is Rule.THREE_WAY):
         return choice.taking(verdict)
     return choice.disputed(f"{editor} changed it and {editor.other} removed it")
+
+
+def against_empty_set(entry: Entry) -> Choice | None:
+    """Front matter spells an empty list as `[]`, which is no list to its reader."""
+    base, filler = entry.versions.base, entry.versions.only(lambda node: node and node.kind.is_sequence)
+    if filler is None or not entry.scope.is_set:
+        return None
+    filled, empty = entry.versions.of(filler), entry.versions.of(filler.other)
+    if not (filled and empty and empty.content == "[]"):
+        return None
+    if base is None:
+        return plainly(entry).taking(Verdict(filler, "the other side's list is empty"), Action.COMBINED)
+    return _with_additions(base, filled, filler, entry)
+
+
+def _with_additions(base: Node, edited: Node, editor: Side, entry: Entry) -> Choice | None:
+    added = _added_to_set(base, edited, entry)
+    ruling = Ruling(Action.UNITED, Verdict(None, f"{editor.other} emptied the set that {editor} added to"))
+    return plainly(entry)._replace(outcome=Write(edited.holding(added)), ruling=ruling) if added else None
 
 
 def _added_to_set(base: Node, edited: Node, entry: Entry) -> list[Node]:
@@ -48,6 +68,18 @@ def _added_to_set(base: Node, edited: Node, entry: Entry) -> list[Node]:
     added = [node for node in edited.children if node.digest not in old]
     is_only_added_to = len(edited.children) - len(added) == len(base.children)
     return added if is_only_added_to and keys.isdisjoint(node.key for node in added) else []
+
+
+def _news(record: Node, scope: Scope) -> set[tuple[Address, str]]:
+    """Its values, but for those that a tracker rewrites on each import: stamps, snapshots and blanks."""
+    if not record.children:
+        return {((), record.value)}
+    return {
+        (inner.address[len(scope.address) :], node.value)
+        for node, inner in with_scopes(record, scope)
+        if node.content and node.name not in scope.policy.stamps
+        if not (inner.is_own and inner.rule is Rule.LAST_WRITE_WINS)
+    }
 
 
 def _has_only_progressed(old: Node, new: Node, context: Context) -> bool:
@@ -72,7 +104,9 @@ def of_section(entry: Entry, choice: Choice, context: Context) -> Choice:
     if isinstance(choice.outcome, Dispute) or not any(entry.versions.sides):
         return choice
     if base is None:
-        return choice._replace(outcome=Take((editor,)))
+        is_emptied = choice.children and not any(one.kept for one in choice.children)
+        verdict = Verdict(editor.other, "it has all that stood beneath this heading", Ground.REMOVAL)
+        return choice.taking(verdict) if is_emptied else choice._replace(outcome=Take((editor,)))
     if any(isinstance(one.outcome, Dispute) for one in choice.walk()):
         return choice.disputed(f"{editor} changed it and {editor.other} removed it")
     if any(not node.is_placeholder for child in choice.children or () for node in child.kept):

@@ -16,6 +16,8 @@ from mow_merge.core.text.likeness import ALIKE, text_likeness, words
 
 TWO_RECORDS = "the sides gave one id to two different records"
 
+# An entry such as "`src/api` - The server" is about that folder, whatever it says of it.
+_SUBJECT = re.compile(r"`[^`]+`(?::| -) ")
 _SLOT = re.compile(r"\d|. +(?:\*\*([^*:]+):?\*\*|(given|when|then)\b)")
 
 
@@ -56,6 +58,8 @@ def is_same_work(old: Node, new: Node, context: Context) -> bool:
     if old.tick is not None:
         # Without an id, a task that grew is more work than was ticked.
         return words(_without_links(old.value)) == words(_without_links(new.value))
+    if (subject := _SUBJECT.match(old.value)) and new.value.startswith(subject[0]):
+        return True
     return _is_extended(_terms(old.value, context), _terms(new.value, context))
 
 
@@ -124,7 +128,7 @@ def may_both_stay(texts: Three[str]) -> bool:
 def _why_rivals(ours: Node, theirs: Node, entry: Entry) -> str | None:
     if ours.identity is Identity.CLAIM:
         return "two worktrees claim it" if ours.title != theirs.title else None
-    if is_keyed_record(ours) and ours.digest != theirs.digest:
+    if ours.is_keyed_record and ours.kind.has_keys and ours.digest != theirs.digest:
         is_one = (ours.title and ours.title == theirs.title) or _differ_only_in_snapshots(entry)
         return None if is_one else TWO_RECORDS
     shorter, longer = sorted((ours.title, theirs.title), key=len)
@@ -151,10 +155,6 @@ def _slots(section: Node, other: Node) -> set[str]:
     items = (node for node in section.children if node.bullet and not node.id and node.value not in shared)
     starts = (_SLOT.match(node.text.lstrip().casefold()) for node in items)
     return {found[1] or found[2] or "numbered" for found in starts if found}
-
-
-def is_keyed_record(node: Node) -> bool:
-    return node.kind.has_keys and bool(node.key) and not node.name
 
 
 def _differ_only_in_snapshots(entry: Entry) -> bool:

@@ -11,7 +11,7 @@ from mow_merge.core.decide.order import Stretch, interleaved, is_reordered_twice
 from mow_merge.core.match.entry import Entry
 from mow_merge.core.model.choice import Choice, Dispute
 from mow_merge.core.model.node import sample
-from mow_merge.core.model.report import Action
+from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side, Three
 
 
@@ -118,7 +118,8 @@ def _is_sequence(parent: Entry) -> bool:
 
 def _why_no_order(parent: Entry, holders: Holders) -> str | None:
     kind = sample(parent.versions).kind
-    if kind.has_keys or (kind.is_sequence and parent.scope.is_set):
+    is_named_set = parent.scope.is_set and parent.scope.rule is not Rule.APPEND_UNION
+    if kind.has_keys or is_named_set or (kind.is_sequence and parent.scope.is_set):
         return None
     for group in holders.groups.values():
         if is_reordered_twice(group):

@@ -53,7 +53,7 @@ def _are_stages(documents: Three[Node], policy: FilePolicy) -> bool:
     def lines(root: Node) -> set[str]:
         entries = (node for node in root.walk() if node.kind.is_entry)
         records = (line for node in entries if node.id or (node.columns or ())[2:] for line in node.walk())
-        stubs = (node for node in root.walk() if node.is_placeholder)
+        stubs = (node for node in root.walk() if node.is_placeholder or node.content in policy.placeholders)
         counts = (figure.node for derivation in policy.recount for figure in derivation(root, documents))
         return _contents(root, policy) - {node.value for node in (*records, *stubs, *counts)}
 

@@ -13,10 +13,11 @@ from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.progress import DATE, FRACTION
 from mow_merge.core.policy.scope import Scope
+from mow_merge.core.text.likeness import goes_on
 from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.names import plain
 from mow_merge.core.text.sequence import chunks
-from mow_merge.core.text.stamps import parse_stamp
+from mow_merge.core.text.stamps import is_day_of, parse_stamp
 
 _COMMIT = re.compile(r"[\"'`]?[0-9a-f]{7,64}[\"'`]?")
 
@@ -40,12 +41,21 @@ def settle(case: Case, context: Context) -> Settlement | None:
     if case.part.role is Role.TICK:
         side = case.texts.only(lambda box: "x" in box.lower()) or case.texts.only(bool)
         return Settlement(Verdict(side, "it has the box ticked", Ground.FURTHER))
-    steps = (_rivals, _stamp, _stub, _count, _set, _by_line, _status if case.is_literal else _progress)
+    steps = (
+        _rivals,
+        _stamp,
+        _stub,
+        _count,
+        _set,
+        _by_line,
+        _status if case.is_literal else _progress,
+        _grown,
+    )
     return next(filter(None, (step(case, context) for step in steps)), None)
 
 
 def _rivals(case: Case, context: Context) -> Settlement | None:
-    if case.is_literal and case.part.name in context.policy.id_keys:
+    if case.is_literal and case.part.name in context.policy.id_names:
         return Settlement(Verdict(None, "the sides gave it different ids"))
     outcomes = set(map(plain, case.texts.sides))
     if len(outcomes) == 2 and any(outcomes <= set(map(plain, group)) for group in context.policy.rivals):
@@ -62,9 +72,12 @@ def _stamp(case: Case, context: Context) -> Settlement | None:
         return Settlement(verdict) if verdict.ground is not Ground.RULE else None
     is_stamp = all(map(parse_stamp, case.texts.sides))
     is_in_row = case.scope.enclosing[0].ours and case.scope.enclosing[0].ours.columns is not None
-    if is_stamp and not (is_in_row and case.scope.rule is Rule.APPEND_UNION):
-        return Settlement(context.recency.newer(case.scope.enclosing))
-    return None
+    if not is_stamp or (is_in_row and case.scope.rule is Rule.APPEND_UNION):
+        return None
+    for side in Side:
+        if is_day_of(case.texts.of(side.other), case.texts.of(side)):
+            return Settlement(Verdict(side, "it has a time on the same day", Ground.NEWER))
+    return Settlement(context.recency.newer(case.scope.enclosing))
 
 
 def _stub(case: Case, context: Context) -> Settlement | None:
@@ -132,8 +145,18 @@ def _goes_on_from_the_other(chunk: Three[Sequence[str]], texts: Three[str], line
     )
 
 
+def _grown(case: Case, context: Context) -> Settlement | None:
+    """Both sides went on from the base's text in the same words, and one then went further."""
+    shorter, longer = sorted(case.texts.sides, key=len)
+    if not (shorter.startswith(case.texts.base) and goes_on(shorter, longer)):
+        return None
+    # An empty value may be a choice, unless a tracker wrote it for a field that nobody had filled in.
+    is_text = bool(shorter) or (context.policy.progress and case.is_literal)
+    return Settlement(Verdict(None, "one side's text goes on from the other's"), longer) if is_text else None
+
+
 def _status(case: Case, context: Context) -> Settlement | None:
-    if not (context.policy.progress and case.part.name in context.policy.status_keys) or case.scope.is_own:
+    if not (context.policy.progress and case.scope.is_among(context.policy.status_keys)) or case.scope.is_own:
         return None
     is_reopened = progress.went_back(case.texts, context.progress)
     side = None if is_reopened else progress.higher_status(case.texts, context.progress)

@@ -54,11 +54,6 @@ def most_lines(most: int) -> Limit:
     return Limit(most, "lines", lambda text: text.count("\n"))
 
 
-def most_values(most: int) -> Limit:
-    """A file of values may have them all on one line."""
-    return Limit(most, "lines or commas", lambda text: max(text.count("\n"), text.count(",")))
-
-
 class Format:
     """As it stands, this is the format of unknown files: one block, merged by line as git would."""
 

@@ -10,7 +10,8 @@ from mow_merge.core.text.likeness import words
 
 
 def identified(array: Node, policy: FilePolicy) -> Node:
-    elements = [_with_key(element, policy) for element in array.children]
+    seen: Counter[str] = Counter()
+    elements = [_by_content(one, policy, seen) or _with_key(one, policy) for one in array.children]
     keys = Counter(element.key for element in elements)
     # A key that repeats refers to something else, as the task of several log entries does.
     elements = [
@@ -28,13 +29,25 @@ def title_in(record: Node, policy: FilePolicy) -> str:
     return " ".join(words(next(titles, "")))
 
 
+def _by_content(element: Node, policy: FilePolicy, seen: Counter[str]) -> Node | None:
+    """Some programs number their records anew on each import, so those are known by what they say."""
+    members = {member.name: member.content for member in element.children if member.kind.is_scalar}
+    names = next((names for names in policy.id_keys if names[1:] and members.keys() >= set(names)), None)
+    if names is None:
+        return None
+    said = ": ".join(members[name] for name in names)
+    seen[said] += 1
+    key = f"{said} ({seen[said]})" if seen[said] > 1 else said
+    return element._replace(key=key, identity=Identity.ID, title=key)
+
+
 def _with_key(element: Node, policy: FilePolicy) -> Node:
     if not element.kind.has_keys:
         prefix = next(filter(element.content.startswith, policy.unique_prefixes), "")
         return element._replace(key=prefix, identity=Identity.ID) if prefix else element
     members = {member.name: member.content for member in element.children if member.kind.is_scalar}
-    name = next((name for name in (*policy.id_keys, *policy.reference_keys) if name in members), None)
+    name = next((name for name in (*policy.id_names, *policy.reference_keys) if name in members), None)
     if name is None:
         return element
-    identity = Identity.ID if name in policy.id_keys else Identity.LABEL
+    identity = Identity.ID if name in policy.id_names else Identity.LABEL
     return element._replace(key=f"{name} {members[name]}", identity=identity, title=title_in(element, policy))

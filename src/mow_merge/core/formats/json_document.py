@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mow_merge.core.formats.base import Format, Part, Parts, Role, most_characters, most_values
+from mow_merge.core.formats.base import Format, Limit, Part, Parts, Role, most_characters
 from mow_merge.core.formats.elements import identified
 from mow_merge.core.model.node import MAX_NESTING, SINGLE_VALUE, Identity, Kind, Node, Versions, sample
 from mow_merge.core.model.three import Three
@@ -20,6 +20,7 @@ ARRAY = Kind("array", "array", is_sequence=True)
 SCALAR = Kind("scalar", "scalar", is_scalar=True)
 
 _TOKEN = re.compile(r'([ \t\n\r]*)("[^"\\]*+(?:\\.[^"\\]*+)*+"|[\[\]{},:]|[^\s\[\]{},:"]+|\Z)')
+_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 _TOO_DEEP = f"is nested more than {MAX_NESTING} levels deep"
 # The space before an element depends only on whether it is the first.
 _FIRST, _LATER = "", "element"
@@ -28,7 +29,10 @@ Tokens = Iterator[Sequence[str]]
 
 
 class Json(Format):
-    limits = (most_values(100_000), most_characters(16_000_000))
+    limits = (
+        Limit(100_000, "values", lambda text: _STRING.sub("", text).count(",")),
+        most_characters(16_000_000),
+    )
     splits_hunks = False
     is_data = True
 

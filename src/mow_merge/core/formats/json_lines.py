@@ -45,7 +45,7 @@ class JsonLines(Format):
         if sees_whole_file or not all(side.startswith(base) for side in texts.sides):
             return 0
         start = base.rfind("\n", 0, -1) + 1
-        for name in policy.id_keys:
+        for name in policy.id_names:
             # This finds nested ids too, which can only make it more careful.
             value = re.compile(rf'"{re.escape(name)}"\s*:\s*"?([^",}}\s]*)')
             new = {found for side in texts.sides for found in value.findall(side, start)}
@@ -85,7 +85,7 @@ class JsonLines(Format):
         except (Unmergeable, RecursionError):
             return Node(_TORN, line, line.strip())
         members: dict[str, Any] = record if isinstance(record, dict) else {}
-        ids = (f"{name} {members[name]}" for name in self.policy.id_keys if members.get(name) is not None)
+        ids = (f"{name} {members[name]}" for name in self.policy.id_names if members.get(name) is not None)
         stamps = (parse_stamp(str(members[name])) for name in members if name in self.policy.stamps)
         key, stamp = next(ids, ""), next(filter(None, stamps), None)
         identity = Identity.ID if key else Identity.NONE

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -13,6 +15,7 @@ from mow_merge.errors import Unmergeable
 
 # Not every build of PyYAML has the fast parser.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_KEY_AND_VALUE = re.compile(r"(?m)^( *(?:- +)?[\w.-]+: +)([^\s#|>\[{&*!](?:.*\S)?)")
 
 
 class Element(NamedTuple):
@@ -51,6 +54,37 @@ def documents_in(text: str) -> tuple[Element, ...]:
         raise Unmergeable(f"is not valid YAML: {error.problem}{place}") from None
     except (yaml.YAMLError, ValueError):
         raise Unmergeable("is not valid YAML: it has a character that YAML forbids") from None
+
+
+def documents_as_meant(text: str) -> tuple[Element, ...]:
+    """Like `documents_in`, but a value that makes its own line invalid is plain text, as in `a: b: c`."""
+
+    def masked(line: re.Match[str]) -> str:
+        is_broken = re.search(r"[:\"'@`%]", line[2]) and yaml_problem(f"key: {line[2]}")
+        return line[1] + "x" * len(line[2]) if is_broken else line[0]
+
+    def restore(element: Element) -> None:
+        source = text[element.start : element.end]
+        if element.scalar is not None and source != readable[element.start : element.end]:
+            element.event.value = source
+        for inner in element.inner:
+            restore(inner)
+
+    readable = _KEY_AND_VALUE.sub(masked, text)
+    # The events are changed, so they must not be those of the cache.
+    documents = documents_in.__wrapped__(readable)
+    for document in documents:
+        restore(document)
+    return documents
+
+
+def count_values(text: str) -> int:
+    """The values up to the first mistake, if there is one. A key does not count."""
+    count = 0
+    with suppress(yaml.YAMLError, ValueError):
+        for token in yaml.scan(text, _LOADER):
+            count += isinstance(token, (yaml.ValueToken, yaml.BlockEntryToken, yaml.FlowEntryToken))
+    return count
 
 
 def yaml_problem(text: str) -> str | None:

@@ -125,7 +125,14 @@ class Node(NamedTuple):
         return hash((self.lead.place, self.lead.key or self.lead.value)) if self.lead else 0
 
     @property
+    def is_keyed_record(self) -> bool:
+        """Whether it is an object that its list knows by an id."""
+        return (self.kind.has_keys or self.kind.is_record) and bool(self.key) and not self.name
+
+    @property
     def segment(self) -> Segment:
+        if self.is_keyed_record:
+            return Segment(self.key, str(self.key))
         is_worded = self.kind.is_rewordable and not self.kind.is_section
         return Segment(self.key or self.value, self.name or (self.value if is_worded else ""))
 

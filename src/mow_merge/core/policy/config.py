@@ -237,7 +237,7 @@ _READERS: dict[str, Callable[[Any, _Key], Any]] = {
     "series": lambda value, key: tuple(_series(value, key)),
     "generated": lambda value, key: tuple(_generated(value, key)),
     "position-fields": _groups,
-    "id-keys": _strings,
+    "id-keys": _groups,
     "unique-prefixes": _strings,
     "key-columns": _groups,
     "claim-columns": _groups,

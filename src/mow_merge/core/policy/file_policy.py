@@ -70,7 +70,7 @@ class FilePolicy(NamedTuple):
     era_keys: Names = Names()
     series: tuple[IdPattern, ...] = ()
     generated: tuple[tuple[str, str], ...] = ()
-    id_keys: tuple[str, ...] = ()
+    id_keys: Groups = ()
     reference_keys: tuple[str, ...] = ()
     unique_prefixes: tuple[str, ...] = ()
     count_units: tuple[str, ...] = ()
@@ -91,6 +91,11 @@ class FilePolicy(NamedTuple):
     def keeps_a_side(self) -> bool:
         """Whether even a change made by one side alone may be refused."""
         return any(assignment.rule.keeps for assignment in (self.rule, *self.sections, *self.keys))
+
+    @property
+    def id_names(self) -> list[str]:
+        """The keys that identify a record by themselves."""
+        return [name for name, *others in self.id_keys if not others]
 
     def is_field(self, name: str) -> bool:
         """Whether a label stands once in its section, unlike the labels of a list's entries."""

@@ -16,6 +16,7 @@ class Profiles(NamedTuple):
     folders: list[str]  # These patterns match all else that belongs to the state, and moves with it.
     layers: list[Layer]
     functions: Functions
+    reminders: dict[str, str]  # These say what to do once a merge has changed a file of some pattern.
 
 
 class ProjectPolicy:
@@ -45,6 +46,13 @@ def policy_for(policy: ProjectPolicy, path: str) -> FilePolicy:
     return overlaid((*policy._built_in.layers, *policy._own), path)
 
 
+def reminders_for(policy: ProjectPolicy, changed: Callable[[], Iterable[str]]) -> list[str]:
+    """Most projects have no reminder, so the paths that a merge changed are found only on demand."""
+    reminders = policy._built_in.reminders
+    paths = list(changed()) if reminders else []
+    return [text for pattern, text in reminders.items() if any(path_matches(pattern, one) for one in paths)]
+
+
 def functions_for(policy: ProjectPolicy, use: str) -> Iterable[Callable[..., Any]]:
     """What the profiles that are on name under `functions.USE`, in order."""
-    return policy._built_in.functions[use].values()
+    return policy._built_in.functions.get(use, {}).values()

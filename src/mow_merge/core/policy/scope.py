@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mow_merge.core.model.address import Address
+from mow_merge.core.model.address import WHOLE_FILE, Address
 from mow_merge.core.model.node import Node, Versions, children_of, sample
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import Assignment, FilePolicy, key_matches
+from mow_merge.core.text.names import Names
 
 
 class Scope(NamedTuple):
@@ -29,10 +30,11 @@ class Scope(NamedTuple):
 
     @property
     def is_set(self) -> bool:
-        keys = self.keys or ()
-        return self.rule is Rule.APPEND_UNION or any(
-            key_matches(pattern, keys) for pattern in self.policy.sets.patterns
-        )
+        is_listed = self.is_among(self.policy.sets) if self.keys else WHOLE_FILE in self.policy.sets.patterns
+        return is_listed or self.rule is Rule.APPEND_UNION
+
+    def is_among(self, keys: Names) -> bool:
+        return any(key_matches(pattern, self.keys or ()) for pattern in keys.patterns)
 
     def enter(self, versions: Versions) -> "Scope":
         node = sample(versions)
@@ -48,15 +50,15 @@ class Scope(NamedTuple):
             given = self.given._replace(rule=Rule.APPEND_UNION)
         if keys is None and (node.kind.has_keys or node.kind.is_sequence):
             keys = ()
-        # Two new records with one id have no common past, so neither is a later state of the other.
-        is_new_record = node.kind.has_keys and bool(node.key) and not (versions.base or node.name)
-        # Nor have two files that the sides each created, unless their progress says which is further.
+        # Of two records or files that the sides each created, neither is a later state of the other.
+        # A tracker is the exception, since it copies its records between branches.
+        is_new_record = node.is_keyed_record and not versions.base
         is_new_file = node.kind.has_one_value and bool(versions.base) and not children_of(versions).base
-        is_new_record |= is_new_file and not self.policy.progress
+        has_no_past = (is_new_record or is_new_file) and not self.policy.progress
         return Scope(
             self.policy,
             given or self.given,
-            self.newer_wins and not (given or is_new_record),
+            self.newer_wins and not (given or has_no_past),
             (*self.address, node.segment),
             keys,
             self.enclosing if node.kind.is_document else (versions, *self.enclosing),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.choice import Ground
+from mow_merge.core.model.past import Past
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy
@@ -37,6 +38,7 @@ class History(NamedTuple):
     # For one commit of a rebase, this is the part of the branch's `held` up to and with that commit.
     replayed: Callable[[], Held] = dict
     subjects: Callable[[Side], str] = lambda _: ""  # This has a line for each commit of a side's own.
+    past: Callable[[str], Past] = lambda _: Past()  # This has the latest texts of one file, for its merge.
 
 
 class Draft(NamedTuple):

@@ -53,7 +53,10 @@ class MergedProject(NamedTuple):
 
 def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, style: Style) -> MergedProject:
     draft = _lined_up(trees, history, policy)
-    setting, texts = Setting(history.home, draft.projects), trees.map(lambda tree: tree.texts)
+    setting, texts = (
+        Setting(history.home, draft.projects, past=history.past),
+        trees.map(lambda tree: tree.texts),
+    )
     disputes = {one.path: one for one in (*draft.disputes, *_moved_apart(draft.trees))}
     marked = {path for path, _ in draft.notes} | {one.path for one in draft.disputes}
     files = {}

@@ -59,6 +59,7 @@ Moves = Mapping[Label, Label]
 class Series(ABC):
     doubled: Severity | None = None  # `check` reports a label that stands twice, unless another check does.
     ceiling: float = inf  # Numbers from here up are counted apart.
+    is_mentioned = True  # Other things refer to it by its number, and must follow a change of that.
     is_nested = True  # A child is stored under its parent, so a new number cannot take it to another parent.
 
     @abstractmethod

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from mow_merge.core.model.past import Past
 from mow_merge.core.model.three import Side, Three
 
 if TYPE_CHECKING:
@@ -14,3 +15,4 @@ class Setting(NamedTuple):
     # This gives the file's folder in the three commits, or None if they are not known.
     projects: "Callable[[], Three[Project] | None]" = lambda: None
     chosen: Side | None = None  # An answer has made this side's snapshots and era the ones that stand.
+    past: Callable[[str], Past] = lambda _: Past()  # This gives the earlier texts of the file at a path.

@@ -60,6 +60,8 @@ def has_shifts(base: Project, side: Project) -> bool:
 
 def shifts(series: Series, base: Things, side: Things) -> Moves:
     """The side's label for each thing of the base's that has another one there."""
+    if not series.is_mentioned:
+        return {}
     before, after = _holders(base), _holders(side)
     changed = {label for label in {*base, *side} if base.get(label) != side.get(label)}
     moves: dict[Label, Label] = {}

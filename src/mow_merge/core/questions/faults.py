@@ -65,7 +65,7 @@ def _damage(path: str, text: str, policy: ProjectPolicy) -> Iterator[tuple[Hasha
 
 def _doubled_records(project: Project, path: str) -> Iterator[tuple[Hashable, str]]:
     """The reader takes a key that repeats within a list for no id at all, so it is looked for here."""
-    root, names = project.tree(path), project.policy(path).id_keys
+    root, names = project.tree(path), project.policy(path).id_names
     for parent in root.walk() if root else ():
         keys = (key for record in parent.children if parent.kind.is_sequence for key in record.children)
         for (name, id_), count in Counter(

@@ -60,7 +60,8 @@ def settled(
     """`logged` has the texts whose fate is in the log already. Without a setting, nothing is recounted."""
     file, decisions = file.answered(answers)
     if follows:
-        file, setting = _following(file, follows, policy), setting and Setting(chosen=follows)
+        answered = Setting(chosen=follows, past=(setting or Setting()).past)
+        file, setting = _following(file, follows, policy, answered), setting and answered
     if file.parts or not (decisions or follows or file.is_edited):
         return Settled(file, decisions)
     known = [*filter(None, file.merged.versions), *settlements(file)]
@@ -109,12 +110,12 @@ def loss_of(short: Shortfall, fate: str, ground: str = "") -> Decision:
     return Decision(WHOLE_FILE, Rule.MANUAL, Action.OVERRODE, reason, None, *texts, ground)
 
 
-def _following(file: OpenFile, side: Side, policy: ProjectPolicy) -> OpenFile:
+def _following(file: OpenFile, side: Side, policy: ProjectPolicy, setting: Setting) -> OpenFile:
     """The file with the side's snapshots wherever a rule chose the other's. An edit of those stays."""
     merged, versions = file.merged, file.merged.versions.map(lambda text: text or "")
     if not (merged.outcome and file.text) or merged.outcome.is_whole:
         return file
-    again = outcome_of(versions, file.path, policy_for(policy, file.path), Setting(chosen=side))
+    again = outcome_of(versions, file.path, policy_for(policy, file.path), setting)
     if again.is_whole or any(one.where == WHOLE_FILE for one in again.conflicts):
         return file
     texts = Three(merged.outcome.settled_for(side), file.text, again.settled_for(side)).map(opened)

@@ -28,8 +28,12 @@ def overlap(one: Set[Hashable], other: Set[Hashable]) -> float:
     shared, smaller = len(one & other), min(len(one), len(other))
     if not shared:
         return 0.0
-    dice = 2 * shared / (len(one) + len(other))
-    return max(dice, ALIKE) if smaller >= 3 and shared >= 0.8 * smaller else dice
+    return max(dice(one, other), ALIKE if smaller >= 3 and shared >= 0.8 * smaller else 0.0)
+
+
+def dice(one: Set[Hashable], other: Set[Hashable]) -> float:
+    """The share of both that they have in common."""
+    return 2 * len(one & other) / (len(one) + len(other))
 
 
 def text_likeness(one: str, other: str) -> float:
@@ -42,6 +46,15 @@ def are_alike(titles: Iterable[str], others: Iterable[str]) -> bool:
         (set(words(one)), set(words(other)), text_likeness(one, other)) for one in titles for other in others
     ]
     return not pairs or any(a <= b or b <= a or likeness >= ALIKE for a, b, likeness in pairs)
+
+
+def goes_on(shorter: str, longer: str) -> bool:
+    """Whether a text is the other with more lines or sentences. More words could change what it says."""
+    rest = longer.removeprefix(shorter)
+    if not (longer.startswith(shorter) and rest):
+        return False
+    has_ended = not shorter or shorter.endswith("\n") or (shorter[-1] in ".!?" and rest[0] == " ")
+    return has_ended or rest.startswith(("\n", ". "))
 
 
 def candidates(old: Sequence[list[Hashable]], new: Sequence[list[Hashable]]) -> Iterator[tuple[int, int]]:

@@ -72,6 +72,14 @@ def parse_stamp(text: str) -> Span | None:
         return None
 
 
+def is_day_of(day: str, moment: str) -> bool:
+    """Whether the one is nothing but a date, and the other a time on that date, in its own zone."""
+    found = (re.match(pattern, _trimmed(moment)) for pattern in _DATES)
+    start = next(filter(None, found), None)
+    is_bare = any(re.fullmatch(pattern, _trimmed(day)) for pattern in _DATES)
+    return bool(start and is_bare and parse_stamp(start[0]) == parse_stamp(day) != parse_stamp(moment))
+
+
 def is_ambiguous(text: str) -> bool:
     """Whether it is a date like 03/04/2026, which may have its day or its month first."""
     found = re.match(_DAY_AND_MONTH, _trimmed(text)) if text[:4].strip("0123456789") else None

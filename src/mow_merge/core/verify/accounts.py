@@ -1,7 +1,7 @@
 """Count every line by what it says and where it stands, and compare the result with the three-way rule."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,8 +38,9 @@ class Accounts:
         side: Side,
     ) -> None:
         """Conflicts count as settled for `side`."""
-        self._inputs = documents.map(lambda root: dict(_lines(root)))
-        self._result = _uncorrected(result, corrections)
+        self._name = _Names([*documents, result], choices, side).of
+        self._inputs = documents.map(lambda root: dict(_lines(root, self._name)))
+        self._result = _uncorrected(dict(_lines(result, self._name)), result, corrections)
         self._ruled: set[Node] = set()
         # For each line that a ruling put in the result, this holds the places where it may stand.
         self._granted: dict[str, list[set[Place]]] = defaultdict(list)
@@ -81,7 +82,7 @@ class Accounts:
     def misordered(self) -> Iterator[str]:
         """If only one side changed the order of some siblings, its order stands, additions included."""
         inputs = self._inputs.map(lambda lines: _by_place(self._unruled(lines)))
-        keyed = _places_within({node: line for node, line in self._result.items() if node.kind.has_keys})
+        keyed = self._places_within({node: line for node, line in self._result.items() if node.kind.has_keys})
         for place, result in _by_place(self._result.values()).items():
             base, ours, theirs = (lines.get(place, []) for lines in inputs)
             if base == ours == theirs == result or place in keyed:
@@ -115,48 +116,76 @@ class Accounts:
 
     @cached_property
     def _frames(self) -> set[Place]:
-        return _places_within({node: line for node, line in self._result.items() if node.kind.is_frame})
+        return self._places_within({node: line for node, line in self._result.items() if node.kind.is_frame})
 
     @cached_property
     def _old_places(self) -> set[Place]:
-        return _places(self._inputs.base)
+        return self._places(self._inputs.base)
 
     @cached_property
     def _new_places(self) -> set[Place]:
-        return _places(self._result)
+        return self._places(self._result)
+
+    def _places(self, lines: dict[Node, Line]) -> set[Place]:
+        return {(), *self._places_within(lines), *(line.place for line in lines.values())}
+
+    def _places_within(self, lines: dict[Node, Line]) -> set[Place]:
+        return {
+            line.place if _is_in_itself(node) else (*line.place, self._name(node))
+            for node, line in lines.items()
+        }
 
 
-def _places(lines: dict[Node, Line]) -> set[Place]:
-    return {(), *_places_within(lines), *(line.place for line in lines.values())}
+class _Names:
+    """What a node is called in the places of the lines beneath it."""
+
+    def __init__(self, roots: Iterable[Node], choices: Choice, side: Side) -> None:
+        self._shared_titles = {
+            title
+            for parent in (node for root in roots for node in root.walk() if node.children)
+            for title, count in Counter(one.title for one in parent.children if one.is_keyed_record).items()
+            if count > 1
+        }
+        # The sub-sections of a disputed heading stand beneath whichever version is chosen.
+        disputed = (one.versions for one in choices.children or () if isinstance(one.outcome, Dispute))
+        self._chosen = {
+            node: chosen
+            for versions in disputed
+            if (chosen := versions.of(side)) and chosen.kind.is_section
+            for node in versions
+        }
+
+    def of(self, node: Node) -> Hashable:
+        """The title goes first, since a renumbering gives one key to another node."""
+        node = self._chosen.get(node, node)
+        is_shared = node.is_keyed_record and node.title in self._shared_titles
+        return node.key if is_shared else node.title or node.key or node.value
 
 
-def _places_within(lines: dict[Node, Line]) -> set[Place]:
-    return {(*line.place, _name(node)) for node, line in lines.items()}
+def _is_in_itself(node: Node) -> bool:
+    """All records open with the same brace, so each one's is counted in its own place."""
+    return node.is_keyed_record and node.kind.has_keys
 
 
 def _miscount(count: int, counts: range) -> str | None:
     return None if count in counts else "be lost" if count < counts[0] else "stand once too often"
 
 
-def _name(node: Node) -> Hashable:
-    """The title goes first, since a renumbering gives one key to another node."""
-    return node.title or node.key or node.value
-
-
-def _lines(parent: Node, place: Place = ()) -> Iterator[tuple[Node, Line]]:
+def _lines(parent: Node, name: Callable[[Node], Hashable], place: Place = ()) -> Iterator[tuple[Node, Line]]:
     within: dict[Node | None, Place] = {None: place}
     for node in parent.children:
         own = within.get(node.lead, place)
-        within[node] = (*own, _name(node))
+        within[node] = (*own, name(node))
         if node.text:
-            yield node, Line(own, node.said)
+            yield node, Line(within[node] if _is_in_itself(node) else own, node.said)
         if node.children:
-            yield from _lines(node, within[node])
+            yield from _lines(node, name, within[node])
 
 
-def _uncorrected(result: Node, corrections: Sequence[Correction]) -> dict[Node, Line]:
+def _uncorrected(
+    lines: dict[Node, Line], result: Node, corrections: Sequence[Correction]
+) -> dict[Node, Line]:
     """The result's lines as they were before their figures were worked out anew."""
-    lines = dict(_lines(result))
     siblings = defaultdict(list)
     for address, node in located(result) if corrections else ():
         siblings[address[:-1]].append(node)

@@ -161,3 +161,9 @@ def _listed(paths: Iterable[str]) -> str:
 
 def _literal(path: str) -> str:
     return f":(literal){path}"
+
+
+def changed_since(repository: Repository, name: str) -> list[str]:
+    """The paths at which the index differs from a commit, if there is one of that name."""
+    commit = repository.commit_of(name)
+    return repository.records("diff-index", "--cached", "--name-only", commit, "--") if commit else []

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mow_merge.core.model.three import Side, Three
+from mow_merge.core.policy.project_policy import reminders_for
 from mow_merge.core.project.files import Severity
 from mow_merge.core.project.merge import MergedFile, with_dispute
 from mow_merge.errors import MowMergeError
@@ -75,6 +76,7 @@ class Landing:
         self._undone: Operation | None = None  # A dispute made the landing undo this rebase.
         self.merges: list[LogEntry] = []
         self.reports: list[Report] = []
+        self.reminders: list[str] = []
 
     def carry_out(self) -> str:
         """Returns the target's new commit, or raises Stopped."""
@@ -113,7 +115,15 @@ class Landing:
             with self._turn():
                 if self._local:
                     self._local.recover()
+                self._note_reminders()
                 return self._land()
+
+    def _note_reminders(self) -> None:
+        """This comes first, since Worktrunk removes the worktree afterwards."""
+        repository = self._repository
+        self.reminders = reminders_for(
+            read_policy(repository.root), lambda: differences(repository, self._first_tip, "HEAD")
+        )
 
     def _land(self) -> str:
         """Whoever commits to the target without `land`, or pushes to it, does not queue. So it may move."""

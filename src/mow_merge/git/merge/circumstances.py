@@ -6,6 +6,7 @@ import posixpath
 from functools import cache
 
 from mow_merge.config import Policy
+from mow_merge.core.model.past import Past
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.setting import Setting
@@ -13,7 +14,7 @@ from mow_merge.core.text.saved_form import opened
 from mow_merge.git.ask.committed import blob_ids, projects_at
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.merge.true_base import later_bases
+from mow_merge.git.merge.true_base import later_bases, past_of
 
 
 def in_context(
@@ -25,12 +26,14 @@ def in_context(
     later = later_bases(repository, operation, [path])
     rules = policy_for(policy, path)
     is_assessed = bool(rules.assess or rules.own_numbers)
-    if not (later or is_assessed) or not _holds(repository, operation, path, texts):
-        return texts, Setting()
+    holds = cache(lambda: _holds(repository, operation, path, texts))
+    past = cache(lambda own: past_of(repository, operation, own) if holds() else Past())
+    if not (later or is_assessed) or not holds():
+        return texts, Setting(past=past)
     base = repository.blob(later[path]) if later else texts.base
     home = operation.own if is_assessed and operation.takes_in_target(repository) else None
     projects = cache(lambda: projects_at(repository, operation.commits, policy, posixpath.dirname(path)))
-    return texts._replace(base=base), Setting(home, projects)
+    return texts._replace(base=base), Setting(home, projects, past=past)
 
 
 def shared_copy(repository: Repository, operation: Operation, path: str, texts: Three[str]) -> str | None:

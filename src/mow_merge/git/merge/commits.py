@@ -17,7 +17,7 @@ from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import conflict_style
 from mow_merge.git.merge.criss_cross import joined_bases
-from mow_merge.git.merge.true_base import held_texts, later_bases, texts_since_landings
+from mow_merge.git.merge.true_base import held_texts, later_bases, past_of, texts_since_landings
 from mow_merge.git.store.successors import landed_through_successors
 
 # This line of a commit's message marks a merge that `refresh` made. Later releases must know it too.
@@ -76,6 +76,7 @@ def _history(
         since_landed=cache(since_landed),
         replayed=cache(lambda: up_to(Side.THEIRS, operation.commits.theirs)),
         subjects=cache(lambda side: "\n".join(subjects(repository, tips[side.other], tips[side]))),
+        past=cache(partial(past_of, repository, operation)),
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from mow_merge.core.model.past import Past
 from mow_merge.git.ask.committed import ReadOnDemand, blob_ids
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
@@ -16,6 +17,8 @@ from mow_merge.git.store.successors import landings
 if TYPE_CHECKING:
     from mow_merge.core.project.draft import Held
 
+# A tracker's one file may have megabytes, and a version in each of a thousand commits.
+_MOST_VERSIONS = 30
 _LOG_OPTIONS = (
     "--format=",
     "--raw",
@@ -97,6 +100,18 @@ def held_texts(
     """The texts that each file has had in the commits of one history that another lacks, the latest first."""
     found = _versions(repository, [*tips, f"^{other}"], ()) if tips else {}
     return _texts(repository, {path: ids for path, ids in found.items() if is_wanted(path)})
+
+
+def past_of(repository: Repository, operation: Operation, path: str) -> Past:
+    upstream, tip = operation.tips
+    theirs = operation.commits.theirs
+
+    def texts(*commits: str) -> list[str]:
+        ids = [id_ for id_ in _versions(repository, [*commits], [path])[path] if id_.strip("0")]
+        return list(repository.blobs(ids[:_MOST_VERSIONS]).values()) if ids else []
+
+    ahead = texts(tip, f"^{theirs}", f"^{upstream}") if tip != theirs else []
+    return Past(texts(upstream, f"^{tip}"), texts(theirs, f"^{upstream}"), ahead)
 
 
 def texts_since_landings(repository: Repository, upstream: str, tip: str, paths: list[str]) -> Held:

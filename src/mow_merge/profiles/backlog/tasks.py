@@ -14,7 +14,7 @@ from mow_merge.core.project.tree import Texts
 
 _FOLDERS = ("tasks", "completed", "drafts")
 _FILE = re.compile(
-    rf"(?P<board>(?:.*/)?\.?backlog/)(?P<archive>archive/)?(?:{'|'.join(_FOLDERS)})/"
+    rf"(?P<board>.+?/)(?P<archive>archive/)?(?:{'|'.join(_FOLDERS)})/"
     r"(?P<prefix>[A-Za-z]+)-(?P<number>\d{1,9}(?:\.\d{1,9})*) - (?P<title>[^/]*)\.md"
 )
 # A branch such as task-7-export keeps its name.

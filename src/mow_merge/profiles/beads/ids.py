@@ -34,7 +34,8 @@ class _Issues(RecordSeries):
     def items(self, project: Project) -> Iterator[Item]:
         for issue in _issues(project.texts.get(self.path, "")):
             root, *levels = str(issue["id"]).split(".")
-            yield Item(Label.of(*levels, within=root), self.path, _mark(issue, "title", "created_at"))
+            label, title = Label.of(*levels, within=root), str(issue.get("title", ""))
+            yield Item(label, self.path, _mark(issue, "title", "created_at"), title)
 
     def name(self, label: Label) -> str:
         return f"the issue id {'.'.join(label.parts)}"
@@ -49,12 +50,13 @@ class _Issues(RecordSeries):
 class _Comments(RecordSeries):
     """One counter numbers the comments of all issues."""
 
-    doubled = Severity.WARNING  # Beads numbers comments anew when it imports them.
+    doubled = Severity.WARNING  # Most versions of beads number comments anew when they import them.
+    is_mentioned = False
 
     def items(self, project: Project) -> Iterator[Item]:
         for issue in _issues(project.texts.get(self.path, "")):
             for comment in _comments_of(issue):
-                mark = _mark(comment, "issue_id", "author", "text", "created_at")
+                mark = _mark(comment, "issue_id", "author", "text")
                 yield Item(Label.of(str(comment["id"])), self.path, mark)
 
     def name(self, label: Label) -> str:

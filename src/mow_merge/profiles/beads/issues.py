@@ -30,6 +30,16 @@ def blocking_cycle(root: Node) -> Iterator[Contradiction]:
     )
 
 
+def doubled_comment_ids(root: Node) -> Iterator[Contradiction]:
+    """Some versions of beads refuse to import such an issue. `resolve` gives one comment another id."""
+    for issue in root.children:
+        first_with: dict[str, Node] = {}
+        for comment in elements(issue, "comments"):
+            if (id_ := content(comment, "id")) and first_with.setdefault(id_, comment) is not comment:
+                key, problem = (content(issue, "id"), id_), f"two comments would have the id {id_}"
+                yield Contradiction(key, (member(issue, "comments") or issue,), problem)
+
+
 def stamps_against_status(root: Node) -> Iterator[Contradiction]:
     """Beads refuses an issue unless it has `closed_at` exactly when it is closed. A tombstone may have it."""
     for issue in root.children:

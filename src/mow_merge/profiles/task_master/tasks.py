@@ -9,6 +9,8 @@ from mow_merge.core.model.statements import Contradiction, Figure
 from mow_merge.core.model.three import Three
 from mow_merge.profiles.json_records import content, count_figure, dependency_cycle, elements, member
 
+_UNTAGGED = ("tasks", "meta", "metadata")
+
 
 def tags(root: Node | None) -> dict[str, Node]:
     """A file from before there were tags is itself the tag `master`."""
@@ -16,6 +18,14 @@ def tags(root: Node | None) -> dict[str, Node]:
         return {}
     top = root.children[0]
     return {"master": top} if elements(top, "tasks") else {tag.name: tag for tag in top.children}
+
+
+def mixed_layouts(root: Node) -> Iterator[Contradiction]:
+    """Task Master reads either the tags or the list beside them, and never sees the other."""
+    members = root.children[0].children if root.children else ()
+    tagged = [one for one in members if member(one, "tasks")]
+    for stray in (one for one in members if tagged and one.name in _UNTAGGED and one not in tagged):
+        yield Contradiction(("layout", stray.name), members, "only one side has its tasks under tags")
 
 
 def broken_dependencies(root: Node) -> Iterator[Contradiction]:

@@ -14,6 +14,8 @@ BOX = re.compile(r"\[[ xX]\](?:[ \t]+|$)", re.MULTILINE)
 _FIELD = re.compile(
     r"[ \t>]*([*_]{0,2})(\w[\w /().&'-]{0,47}?)[*_]{0,2}(?::(?:[*_]{1,2})?(?:\s+|$)|：\**\s*)"
 )
+# A link's definition, as in `[1.2.0]: https://example.com/v1.2.0`.
+LINK = re.compile(r" {0,3}\[([^\[\]\n]+)\]: +((?:https?://|[./#<])\S+)[ \t]*$", re.MULTILINE)
 _CODE = re.compile(r"(?s)(?<![`\\])(`++)(?:[^`]++|(?!\1(?!`))`++)++\1(?!`)")
 
 
@@ -58,7 +60,7 @@ def is_aside(text: str) -> bool:
 
 def starts_anew(previous: str, line: str) -> bool:
     """Whether a line is a statement of its own, though no blank line parts it from the text above."""
-    if is_aside(line) and not line[0].isspace():
+    if (is_aside(line) and not line[0].isspace()) or (LINK.match(line) and LINK.match(previous)):
         return True
     if previous.count("\n") > 1:
         return False

@@ -31,13 +31,18 @@ def linked(node: Node, previous: Node | None, gap: str, policy: FilePolicy) -> N
 
 
 def with_placeholders_confirmed(siblings: list[Node]) -> list[Node]:
-    """Written as one item among others, a word such as "none" is content."""
+    """Written as one item among others, or as their label, a word such as "none" is content."""
     if not any(node.is_placeholder for node in siblings):
         return siblings
     filled = {node.lead for node in siblings if node.kind is ITEM and not node.is_placeholder}
 
     def is_content(node: Node) -> bool:
-        return node.is_placeholder and node.lead in filled and (node.kind is ITEM or bool(node.content))
+        is_label = node.kind is TEXT and _introduces(node)
+        return (
+            node.is_placeholder
+            and node.lead in filled
+            and (node.kind is ITEM or bool(node.content) or is_label)
+        )
 
     return [
         node._replace(is_placeholder=False, content="") if is_content(node) else node for node in siblings

@@ -70,6 +70,9 @@ def item_node(text: str, policy: FilePolicy) -> Node:
 
 def text_node(text: str, policy: FilePolicy) -> Node:
     node = Node(TEXT, text, inline.meaning(text))
+    if (link := inline.LINK.match(text)) and not text[link.end() :].strip():
+        key = f"[{link[1].casefold()}]"
+        return node._replace(kind=FIELD, name=link[1], content=link[2], key=key, identity=Identity.ID)
     return _as_placeholder(node, policy) or _labelled(node._replace(kind=FIELD), text) or node
 
 

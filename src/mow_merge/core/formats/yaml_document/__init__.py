@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from mow_merge.core.formats.base import Format, Part, Parts, Role, most_characters, most_values
+from mow_merge.core.formats.base import Format, Limit, Part, Parts, Role, most_characters, most_lines
 from mow_merge.core.formats.yaml_document.layout import (
     COMMENT,
     FIXED,
@@ -16,8 +16,15 @@ from mow_merge.core.formats.yaml_document.layout import (
     token_and_rest,
 )
 from mow_merge.core.formats.yaml_document.reader import Unsupported, comment_node, read_yaml
+from mow_merge.core.formats.yaml_document.stamp_notes import with_earlier_notes_below
 from mow_merge.core.formats.yaml_document.writer import reflowed, text_of, write_yaml
-from mow_merge.core.formats.yaml_syntax import yaml_problem
+from mow_merge.core.formats.yaml_syntax import (
+    Element,
+    count_values,
+    documents_as_meant,
+    documents_in,
+    yaml_problem,
+)
 from mow_merge.core.model.node import Node, Versions, sample
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Three
@@ -26,12 +33,17 @@ from mow_merge.errors import Unmergeable
 
 
 class Yaml(Format):
-    limits = (most_values(80_000), most_characters(8_000_000))
+    limits = (most_lines(80_000), Limit(80_000, "values", count_values), most_characters(8_000_000))
     splits_hunks = False
     is_data = True
 
+    def harmonised(self, texts: Three[str]) -> Three[str]:
+        return with_earlier_notes_below(texts, self.policy)
+
     def focused_on(self, texts: Three[str]) -> Format:
         """What cannot be cut into keys is merged by line, if that is clean and gives valid YAML."""
+        if yaml_problem(texts.base) or all(map(yaml_problem, texts.sides)):
+            return _InvalidYaml(self.policy).focused_on(texts)
         causes = []
         for name, text in zip(texts._fields, texts, strict=True):
             try:
@@ -67,10 +79,13 @@ class Yaml(Format):
         return None if self._why_not_by_line(texts) else "".join(map(str, line_merge(texts)))
 
     def read(self, text: str) -> Node:
-        root = read_yaml(text, self.policy)
+        root = read_yaml(text, self._documents(text), self.policy)
         if text_of([root]) != text:
             raise Unsupported("has a layout that could not be kept")
         return root
+
+    def _documents(self, text: str) -> Sequence[Element]:
+        return documents_in(text)
 
     def write(self, root: Node) -> list[Piece]:
         return write_yaml([root])
@@ -112,7 +127,8 @@ class Yaml(Format):
         if node.kind is COMMENT:
             return comment_node(text, self.policy)._replace(gaps=node.gaps)
         try:
-            (new,) = read_yaml(text.replace(FIXED, ""), self.policy).children[0].children
+            source = text.replace(FIXED, "")
+            (new,) = read_yaml(source, self._documents(source), self.policy).children[0].children
         except (Unmergeable, ValueError):
             raise Unmergeable(f"the merged value of {node.name or 'an entry'} cannot stand alone") from None
         return new._replace(gaps=node.gaps)
@@ -123,6 +139,23 @@ class Yaml(Format):
         # Only a list may stand at the indent of its key.
         needs_indent = container.prefix and not container.tail and container.kind.has_keys
         return container._replace(tail="  ") if needs_indent else container
+
+
+class _InvalidYaml(Yaml):
+    """Agents write and read some files without a parser. No side is to blame for those, so they merge."""
+
+    def focused_on(self, texts: Three[str]) -> Format:
+        for name, text in zip(texts._fields, texts, strict=True):
+            try:
+                self.read(text)
+            except Unmergeable as error:
+                if self.policy.keys:
+                    raise Unmergeable(f"{name} {error}, so the rules for its keys would not hold") from None
+                return Format(self.policy)
+        return self
+
+    def _documents(self, text: str) -> Sequence[Element]:
+        return documents_as_meant(text)
 
 
 def _shape(root: Node) -> list[object]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 import yaml
 
 from mow_merge.core.formats.elements import identified
 from mow_merge.core.formats.yaml_document.layout import COMMENT, FIXED, LIST, MAPPING, SCALAR, dedented
-from mow_merge.core.formats.yaml_syntax import Element, documents_in
+from mow_merge.core.formats.yaml_syntax import Element
 from mow_merge.core.model.node import SINGLE_VALUE, Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.stamps import MONTH_FIRST, year_first
@@ -29,8 +30,7 @@ class Unsupported(Unmergeable):
     """The text is valid YAML, but cannot be cut into keys and entries."""
 
 
-def read_yaml(text: str, policy: FilePolicy) -> Node:
-    documents = documents_in(text)
+def read_yaml(text: str, documents: Sequence[Element], policy: FilePolicy) -> Node:
     if not documents:
         return Node(SINGLE_VALUE, text, text)
     if len(documents) > 1:
