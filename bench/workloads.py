@@ -122,7 +122,7 @@ def events(size, appended=50):
 AT_THE_LIMIT = {
     "md": (99_000, "- {n} {words:.68}\n"),
     "yaml": (79_000, "k{n}: {words:.85}\n"),
-    "json": (99_000, '"{n}": "{words:.145}",'),
+    "json": (149_000, '"{n}": "{words:.93}",'),
     "jsonl": (149_000, '{{"id": {n}, "note": "{words:.130}"}}\n'),
 }
 

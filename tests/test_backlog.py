@@ -144,3 +144,25 @@ def test_an_edit_that_git_carried_into_another_task_is_reported(board):
     assert "Done" in board.read(path(3, "Water"))
     findings = board.mow_json("check", status=1)["findings"]
     assert {one["path"] for one in findings} == {path(2, "Dig"), path(3, "Water")}
+
+
+def test_a_board_in_another_folder_is_noticed_merged_and_renumbered(empty):
+    def moved(files):
+        return {name.replace("backlog/", "ops/work board/"): text for name, text in files.items()}
+
+    empty.commit({"backlog.config.yml": "backlog_directory: ops/work board\n"} | moved(task(1, "Scan")))
+    assert 'profiles = ["backlog"]' in empty.mow("doctor", status=None).stdout
+    empty.write(".mow-merge.toml", CONFIG)
+    assert "task-1 - Scan.md does not go to the driver" in empty.mow("doctor", status=1).stdout
+    empty.mow("install", "--no-hooks")
+    empty.commit({})
+    note = "ops/work board/docs/doc-1 - Plan.md"
+    empty.diverge(
+        moved(task(2, "Weigh") | {path(1, "Scan"): [("To Do", "Done")]}),
+        moved(task(2, "Print") | {path(1, "Scan"): [("To Do", "In Progress")]}) | {note: "See TASK-2.\n"},
+    )
+    empty.git("merge", "feature")
+    empty.mow("check", "--fix")
+    assert "status: Done" in empty.read("ops/work board/tasks/task-1 - Scan.md")
+    assert "id: TASK-3" in empty.read("ops/work board/tasks/task-3 - Print.md")
+    assert empty.read(note) == "See TASK-3.\n"

@@ -76,7 +76,7 @@ def test_a_numbered_comment_is_renumbered(empty, saved):
 
 
 def test_two_children_stay_apart_if_the_config_forbids_renumbering(empty):
-    sides = [issue("k-a1.1", "Test", created_at=time, labels=[time]) for time in (EARLY, LATE)]
+    sides = [issue("k-a1.1", title, labels=[title]) for title in ("Saw", "Mix")]
     texts = (issue() + side for side in ("", *sides))
     diverged(empty, "beads", PATH, *texts, config='on-collision = "conflict"\n')
     empty.git("merge", "feature", status=1)
@@ -98,3 +98,75 @@ def test_land_renumbers_the_child_of_the_branch(empty, tmp_path):
     diverged(empty, "beads", PATH, issue(), *(issue() + issue("k-a1.1", one) for one in ("Saw", "Mix")))
     empty.add_worktree(tmp_path / "feature", "feature").mow("land")
     assert empty.read(PATH) == issue() + issue("k-a1.1", "Saw") + issue("k-a1.2", "Mix")
+
+
+def test_a_child_with_one_title_is_never_made_into_two(empty):
+    sides = [issue("k-a1.1", "Saw", created_at=time, description=time) for time in (EARLY, LATE)]
+    diverged(empty, "beads", PATH, *(issue() + side for side in ("", *sides)))
+    empty.git("merge", "feature", status=1)
+    [question] = empty.mow_json("resolve", status=1)["questions"]
+    assert question["parts"][0]["where"] == "id k-a1.1"
+    empty.mow("resolve", "--theirs")
+    assert empty.read(PATH) == issue() + sides[1]
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase"])
+def test_imports_that_renumbered_the_comments_leave_each_one_once(empty, how):
+    def version(*pairs, **fields):
+        return issue(comments=[{"id": id_, "author": "a", "text": text} for id_, text in pairs], **fields)
+
+    ours = version((2, "Hot"), (1, "Cold"), (3, "Wet"), updated_at=LATE)
+    theirs = version((7, "Hot"), (8, "Cold"), (3, "Dry"), updated_at=EARLY)
+    found = merged(empty, version((1, "Hot"), (2, "Cold")), ours, theirs, how=how)["k-a1"]["comments"]
+    assert sorted(one["text"] for one in found) == ["Cold", "Dry", "Hot", "Wet"]
+    assert len({one["id"] for one in found}) == 4
+
+
+@pytest.fixture
+def tracker(empty):
+    diverged(empty, "beads", PATH, issue(), issue(priority=1), issue(notes="Dry it"))
+    return empty
+
+
+def test_the_driver_says_what_to_run(tracker):
+    assert "`bd import`" in tracker.run("git", "merge", "feature").stderr
+
+
+def test_the_hook_says_what_to_run_after_a_fast_forward_of_the_issues_alone(tracker):
+    tracker.mow("install")
+    tracker.commit({})
+    for branch, files, is_said in (("a", {"README": "x"}, False), ("b", {PATH: issue(priority=3)}, True)):
+        tracker.git("switch", "--create", branch)
+        tracker.commit(files)
+        tracker.git("switch", "main")
+        assert ("`bd import`" in tracker.run("git", "merge", branch).stderr) == is_said
+
+
+def test_resolve_says_what_to_run_before_the_commit(empty):
+    diverged(empty, "beads", PATH, issue(), *(issue() + issue("k-a1.1", one) for one in ("Saw", "Mix")))
+    empty.git("merge", "feature", status=1)
+    assert empty.mow("resolve").stdout.split("\n")[-3].startswith("Run `bd import`")
+    assert "`bd import`" in empty.mow_json("resolve")["notes"][0]
+
+
+def test_land_says_what_to_run(tracker, tmp_path):
+    [note] = tracker.add_worktree(tmp_path / "feature", "feature").mow_json("land")["notes"]
+    assert "`bd import`" in note
+
+
+@pytest.mark.parametrize(
+    ("hook", "config", "says"),
+    [
+        ("bd hooks run pre-commit", "# export.auto: false\n", "its pre-commit hook"),
+        ("bd hooks run pre-commit", "export:\r\n  # Off.\r\n  auto: false\r\n", None),
+        ("# bd hooks run pre-commit", "", None),
+        ("true", "export.auto: true\n", "any `bd` command"),
+    ],
+)
+def test_doctor_notices_an_export_that_can_undo_a_merge(tracker, hook, config, says):
+    tracker.write(".beads/hooks/pre-commit", f"#!/bin/sh\n{hook}\n")
+    tracker.write(".beads/config.yaml", config)
+    tracker.git("config", "core.hooksPath", ".beads/hooks")
+    checks = tracker.mow_json("doctor", status=None)["checks"]
+    notes = [one["message"] for one in checks if one["check"] == "frameworks"]
+    assert [says in note for note in notes] == [True] * bool(says)

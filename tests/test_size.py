@@ -19,14 +19,23 @@ def events(*numbers, **fields):
     [
         ("NOTES.md", "- a\n" * 100_001, "100,000 lines"),
         ("NOTES.md", "a" * 8_000_001, "8,000,000 characters"),
-        ("list.json", json.dumps([1] * 100_002), "100,000 lines or commas"),
-        ("list.yaml", "- a\n" * 80_001, "80,000 lines or commas"),
+        ("list.json", json.dumps([1] * 150_002), "150,000 values"),
+        ("list.yaml", "- a\n" * 80_001, "80,000 lines"),
+        ("list.yaml", json.dumps([1] * 80_002), "80,000 values"),
     ],
-    ids=["lines", "characters", "json", "yaml"],
+    ids=["lines", "characters", "json", "yaml", "flow"],
 )
 def test_a_version_past_its_formats_limit_is_a_conflict(path, theirs, says):
     [conflict] = merge("1\n", "2\n", theirs, path).conflicts
     assert conflict.reason == f"theirs has more than {says}"
+
+
+@pytest.mark.parametrize("path", ["tasks.json", "tasks.yaml"])
+def test_commas_in_prose_are_no_values(path):
+    def text(**edits):
+        return json.dumps({"details": "dig, " * 200_000, "a": 1, "b": 1} | edits)
+
+    assert merge(text(), text(a=2), text(b=2), path).text == text(a=2, b=2)
 
 
 def test_old_records_are_not_parsed_when_both_sides_appended(monkeypatch):

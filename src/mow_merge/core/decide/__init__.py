@@ -87,7 +87,8 @@ class _Decider:
     def _by_rule(self, entry: Entry) -> Choice:
         versions, scope, context = entry.versions, entry.scope, self._context
         side = digests(versions).prevailing()
-        is_refined = bool(entry.lineup) and all(versions.sides) and scope.is_refined(versions)
+        is_as_a_whole = bool(scope.rule.keeps) or scope.rule is Rule.MANUAL
+        is_refined = is_as_a_whole and entry.lineup and all(versions.sides) and scope.is_refined(versions)
         if keeper := scope.rule.keeps:
             kept = plainly(entry).taking(Verdict(keeper, f"the rule is {scope.rule}"))
             return self._with_children(entry, kept, order_of=keeper) if is_refined else kept

@@ -164,7 +164,8 @@ def _status(case: Case, context: Context) -> Settlement | None:
 
 
 def _progress(case: Case, context: Context) -> Settlement | None:
-    if not context.policy.progress:
+    is_whole_file = case.scope.keys is None and not context.format.has_sections
+    if not context.policy.progress or is_whole_file:
         return None
     if all(re.fullmatch(DATE, text) for text in case.texts.sides):
         side = progress.later_date(case.texts) if context.progress.is_finished(case.part.name) else None

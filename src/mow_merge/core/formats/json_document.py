@@ -30,7 +30,7 @@ Tokens = Iterator[Sequence[str]]
 
 class Json(Format):
     limits = (
-        Limit(100_000, "values", lambda text: _STRING.sub("", text).count(",")),
+        Limit(150_000, "values", lambda text: _STRING.sub("", text).count(",")),
         most_characters(16_000_000),
     )
     splits_hunks = False

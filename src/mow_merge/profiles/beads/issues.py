@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from mow_merge.core.model.node import Node
@@ -30,14 +31,16 @@ def blocking_cycle(root: Node) -> Iterator[Contradiction]:
     )
 
 
-def doubled_comment_ids(root: Node) -> Iterator[Contradiction]:
-    """Some versions of beads refuse to import such an issue. `resolve` gives one comment another id."""
-    for issue in root.children:
-        first_with: dict[str, Node] = {}
-        for comment in elements(issue, "comments"):
-            if (id_ := content(comment, "id")) and first_with.setdefault(id_, comment) is not comment:
-                key, problem = (content(issue, "id"), id_), f"two comments would have the id {id_}"
-                yield Contradiction(key, (member(issue, "comments") or issue,), problem)
+def doubled_ids(root: Node) -> Iterator[Contradiction]:
+    """An import keeps one of two issues with one id, and may fail on two such comments."""
+    lists = [("", root.children), *((content(one, "id"), elements(one, "comments")) for one in root.children)]
+    for owner, records in lists:
+        holders = defaultdict(list)
+        for node in filter(None, (member(record, "id") for record in records)):
+            holders[node.content].append(node)
+        for id_, nodes in holders.items():
+            problem = f"two {'comments' if owner else 'issues'} would have the id {id_}"
+            yield from (Contradiction((owner, id_, n), tuple(nodes), problem) for n in range(1, len(nodes)))
 
 
 def stamps_against_status(root: Node) -> Iterator[Contradiction]:

@@ -149,7 +149,7 @@ class _InvalidYaml(Yaml):
             try:
                 self.read(text)
             except Unmergeable as error:
-                if self.policy.keys:
+                if self.policy.keys or self.policy.rule.rule in (Rule.APPEND_UNION, Rule.LAST_WRITE_WINS):
                     raise Unmergeable(f"{name} {error}, so the rules for its keys would not hold") from None
                 return Format(self.policy)
         return self
