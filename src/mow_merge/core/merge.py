@@ -129,7 +129,7 @@ def _merged(
     )
     choices, merged = _applied(choices, documents, format)
     pieces = whole_lines(format.write(merged.root))
-    if not merged.root.clash:
+    if not format.is_left_to_lines(merged.root):
         verify(documents, pieces, choices, merged.corrections, format)
     conflicts = list(conflicts_of([choices], format))
     if conflicts and (by_line := format.by_line(documents)) and _holds(by_line, documents, format):

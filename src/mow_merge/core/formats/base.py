@@ -94,6 +94,11 @@ class Format:
             return line_merge(root.clash.map(lambda nodes: "".join(map(self.text_of, nodes))))
         return [root.text, *(piece for child in root.children for piece in self.write(child))]
 
+    def is_left_to_lines(self, root: Node) -> bool:
+        """Whether its conflict is that of a merge by line, in which no choice leaves a whole version."""
+        clashes = (child.clash for child in root.children if child.clash)
+        return bool(root.clash) or any(node.kind is _PLAIN_TEXT for one in clashes for node in one.ours)
+
     def source(self, nodes: Sequence[Node]) -> str:
         """Some nodes as text, for a decision or a conflict."""
         return "\n".join(self.text_of(node).strip("\n") for node in nodes)
