@@ -60,7 +60,7 @@ def _merge(files: Three[str], marker_size: int, path: str) -> int:
     text = outcome.marked(_style(marker_size) if outcome.conflicts else Style())
     log_id = _record(outcome, texts, text, path, running) if outcome.is_notable else None
     _report(outcome, path, log_id)
-    for reminder in () if outcome.conflicts else reminders_for(policy, lambda: [path]):
+    for reminder in reminders_for(policy, lambda: [path]):
         say(path, reminder)
     write_atomically(files.ours, text)
     return int(bool(outcome.conflicts))

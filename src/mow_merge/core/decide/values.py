@@ -9,6 +9,7 @@ from mow_merge.core.decide import counts, progress
 from mow_merge.core.decide.context import Context
 from mow_merge.core.formats.base import Part, Role
 from mow_merge.core.model.choice import Ground, Verdict
+from mow_merge.core.model.node import children_of, sample
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.progress import DATE, FRACTION
@@ -75,9 +76,22 @@ def _stamp(case: Case, context: Context) -> Settlement | None:
     if not is_stamp or (is_in_row and case.scope.rule is Rule.APPEND_UNION):
         return None
     for side in Side:
+        if _is_of_an_old_copy(case, side, context):
+            return Settlement(Verdict(side, "it dates the status, which is from an older copy", Ground.UNIT))
         if is_day_of(case.texts.of(side.other), case.texts.of(side)):
             return Settlement(Verdict(side, "it has a time on the same day", Ground.NEWER))
     return Settlement(context.recency.newer(case.scope.enclosing))
+
+
+def _is_of_an_old_copy(case: Case, side: Side, context: Context) -> bool:
+    """A stale export can reopen a record. Under the other side's later stamp, that would look meant."""
+    old, own = parse_stamp(case.texts.base), parse_stamp(case.texts.of(side))
+    records = case.scope.enclosing[1:2]
+    if not (old and own and old.is_after(own) and records and sample(records[0]).is_keyed_record):
+        return False
+    names = context.policy.status_keys
+    statuses = children_of(records[0]).map(lambda keys: [one.value for one in keys if one.name in names])
+    return statuses.of(side.other) == statuses.base != statuses.of(side)
 
 
 def _stub(case: Case, context: Context) -> Settlement | None:

@@ -9,28 +9,34 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.stamps import MONTH_FIRST, is_day_of, parse_stamp, year_first
 
-# A line without an indent cannot be a part of another key's text.
-_LINE = re.compile(r"""(?m)^(?P<name>[\w-]+): +(?P<value>'[^'\n]*'|"[^"\n]*"|\w.*?)(?P<note>[ \t]+#.*)?$""")
+# A line without an indent cannot be a part of another key's text. "PR #12" is no note.
+_LINE = re.compile(r"""(?m)^([\w-]+): +('[^'\n]*'|"[^"\n]*"|\w.*?)([ \t]+#(?!\d).*|)$""")
 
 
 def with_earlier_notes_below(texts: Three[str], policy: FilePolicy) -> Three[str]:
-    """Where both sides renewed a stamp, the earlier one's comment moves to a line of its own."""
-    lines = texts.map(lambda text: {one["name"]: one for one in _LINE.finditer(text)})
-    for name in lines.ours if policy.rule.rule is Rule.THREE_WAY else ():
-        if name not in policy.stamps or name not in lines.theirs or policy.key_rule([name]):
-            continue
-        found = Three(lines.base.get(name), lines.ours[name], lines.theirs[name])
-        values, notes = (found.map(lambda one: (one and one[part]) or "") for part in ("value", "note"))  # noqa: B023
-        loser = _earlier(values.map(year_first) if MONTH_FIRST in policy.stamps else values)
-        is_clash = values.base not in values.sides or not notes.map(str.strip).prevailing()
-        if loser and is_clash and notes.ours.strip() != notes.theirs.strip():
-            old, note = lines.of(loser)[name][0], notes.of(loser).strip()
-            new = old.removesuffix(notes.of(loser)) + notes.of(loser.other)
-            new += f"\n{note}" if note not in ("", notes.base.strip()) else ""
-            texts = texts._replace(
-                **{loser: f"\n{texts.of(loser)}".replace(f"\n{old}\n", f"\n{new}\n", 1)[1:]}
-            )
+    """Where both sides renewed a stamp, the earlier one's comment moves to the line below it."""
+    names = {one[1] for one in _LINE.finditer(texts.ours)} if policy.rule.rule is Rule.THREE_WAY else set()
+    for name in sorted(names):
+        if name in policy.stamps and not policy.key_rule([name]):
+            texts = _with_note_below(texts, name, policy)
     return texts
+
+
+def _with_note_below(texts: Three[str], name: str, policy: FilePolicy) -> Three[str]:
+    lines = texts.map(lambda text: next((one for one in _LINE.finditer(text) if one[1] == name), None))
+    values, notes = lines.map(lambda one: one[2] if one else ""), lines.map(lambda one: one[3] if one else "")
+    said = notes.map(lambda note: note.strip("# \t"))
+    loser = _earlier(values.map(year_first) if MONTH_FIRST in policy.stamps else values)
+    if not loser or said.ours == said.theirs or (values.base in values.sides and said.prevailing()):
+        return texts
+    # The later side may have kept that very note already, in a history of its own.
+    is_kept = said.of(loser) in ("", said.base) or f" {said.of(loser)}\n" in texts.of(loser.other)
+    ending = notes.of(loser.other) + ("" if is_kept else f"\n{notes.of(loser).strip()}")
+    ours, theirs = (
+        text[: line.start(3)] + ending + text[line.end() :] if line else text
+        for text, line in zip(texts.sides, lines.sides, strict=True)
+    )
+    return Three(texts.base, ours, theirs)
 
 
 def _earlier(values: Three[str]) -> Side | None:
