@@ -32,8 +32,7 @@ def test_history_shows_which_wording_is_the_later(empty, how, reviser):
     empty.commit({LOG: [(STUB, REAL)]})
     empty.git("switch", "main")
     settle(empty, how)
-    entries = sorted(line[2:] for line in empty.read(LOG).splitlines() if line.startswith("- "))
-    assert entries == ["Dark mode", "Older news", "Wide tables", REAL]
+    assert entries(empty) == ["Dark mode", "Older news", "Wide tables", REAL]
 
 
 def test_a_rebase_passes_over_a_wording_that_its_later_commit_replaces(empty):
@@ -74,3 +73,75 @@ def test_an_issue_that_was_reopened_after_a_squash_stays_open(empty):
     empty.commit({path: issues(old, own, {"id": "k-3"})})
     settle(empty, "merge")
     assert empty.read(path) == issues(old, own, {"id": "k-3"})
+
+
+def entries(repo):
+    return sorted(line[2:] for line in repo.read(LOG).splitlines() if line.startswith("- "))
+
+
+def on(repo, branch, *texts, path=LOG):
+    repo.git("switch", branch)
+    for text in texts:
+        repo.commit({path: text})
+    repo.git("switch", "main")
+
+
+def test_an_entry_that_was_written_anew_is_followed_by_its_place(empty):
+    squashed(empty, "changelog", LOG, log(), log("Dark mode"), log(STUB))
+    on(empty, "feature", log("Uploads really work"))
+    settle(empty, "merge")
+    assert entries(empty) == ["Dark mode", "Old news", "Uploads really work"]
+
+
+def test_two_revisions_of_a_shared_entry_are_a_conflict(empty):
+    squashed(empty, "changelog", LOG, log(), log("Dark mode"), log(STUB))
+    on(empty, "main", [(STUB, REAL)])
+    on(empty, "feature", log("`cloud` is gone"))
+    assert "in different words" in empty.run("git", "merge", "feature", status=1).stderr
+
+
+def test_a_rebase_keeps_the_targets_revision_of_its_last_wording(empty):
+    diverged(empty, "changelog", LOG, log(), log("Dark mode"), log(STUB), log(REAL))
+    empty.git("merge", "--squash", "feature")
+    empty.commit({})
+    on(empty, "main", [(REAL, "`cloud` calls the new API")])
+    on(empty, "feature", log(REAL, "Wide tables"))
+    settle(empty, "rebase")
+    assert entries(empty) == ["Dark mode", "Old news", "Wide tables", "`cloud` calls the new API"]
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase"])
+def test_an_entry_that_an_old_release_has_too_is_no_earlier_wording(empty, how):
+    old = "\n## [1.0.0]\n\n- Update packages\n"
+    diverged(empty, "changelog", LOG, log() + old, log("Update docs") + old, log("Update packages") + old)
+    on(empty, "main", [("Update docs", "Update the guide")])
+    settle(empty, how)
+    assert entries(empty) == ["Old news", "Update packages", "Update packages", "Update the guide"]
+
+
+def test_a_pick_of_a_later_commit_does_not_replace_an_earlier_entry(empty):
+    diverged(empty, "changelog", LOG, log(), log("Add tabs"), log("Add grids"), log("Add grids", "Add tabs"))
+    on(empty, "main", [("Old news", "Older news")])
+    settle(empty, "rebase")
+    assert entries(empty) == ["Add grids", "Add tabs", "Older news"]
+
+
+def test_an_entry_that_was_reverted_is_not_taken_for_revised(empty):
+    squashed(empty, "changelog", LOG, log(), log("Dark mode"), log("Fix a crash"))
+    on(empty, "main", log("Dark mode"), log("Dark mode", "Fix the colours"))
+    settle(empty, "merge")
+    assert entries(empty) == ["Dark mode", "Fix a crash", "Fix the colours", "Old news"]
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase"])
+def test_both_sides_edits_of_a_squashed_issue_apply(empty, how):
+    def issues(*ids, **fields):
+        records = [*({"id": id_} for id_ in ids), {"id": "k-3", "title": "Kiln", "labels": ["a"]} | fields]
+        return "".join(f"{json.dumps(one)}\n" for one in records)
+
+    path = ".beads/issues.jsonl"
+    squashed(empty, "beads", path, '{"id": "k-1"}\n', '{"id": "k-1"}\n{"id": "k-2"}\n', issues("k-1"))
+    on(empty, "main", issues("k-1", "k-2", notes="Hot"), path=path)
+    on(empty, "feature", issues("k-1", labels=[]), path=path)
+    settle(empty, how)
+    assert empty.read(path) == issues("k-1", "k-2", labels=[], notes="Hot")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
-from functools import partial
+from functools import cache, partial
 
 from mow_merge.core.apply import apply
 from mow_merge.core.decide import decide
 from mow_merge.core.decide.disputes import disputing
+from mow_merge.core.decide.history import History
 from mow_merge.core.decide.recency import Recency
 from mow_merge.core.decide.replacements import with_replacements_in_place
 from mow_merge.core.decide.unrelated import have_two_subjects
@@ -58,9 +59,9 @@ def outcome_of(texts: Three[str], path: str, policy: FilePolicy, setting: Settin
 
 def merge_texts(texts: Three[str], path: str, policy: FilePolicy, setting: Setting | None = None) -> Outcome:
     """Raises Unmergeable on input that cannot be read, and on a result that fails the self-check."""
-    format, (start, end), documents = _parsed(texts, path, policy)
+    past = cache(partial((setting or Setting()).past, path))
+    format, (start, end), documents = _parsed(texts, path, policy, past)
     format, assessment = _assessed(format, documents, path, setting)
-    past = partial((setting or Setting()).past, path)
     try:
         outcome = _merged(documents, format, assessment, past, SavedForm.merged(texts))
     except Unmergeable:
@@ -125,7 +126,9 @@ def _merged(
     policy = format.policy
     recency = Recency(documents, policy, assessment)
     choices = with_replacements_in_place(
-        decide(match(documents, policy), documents, format, recency, assessment, past)
+        decide(
+            match(documents, policy), documents, format, recency, assessment, History(documents, format, past)
+        )
     )
     choices, merged = _applied(choices, documents, format)
     pieces = whole_lines(format.write(merged.root))
@@ -160,7 +163,9 @@ def refuse_oversized(name: str, size: int) -> None:
         raise Unmergeable(f"{name} is larger than {MAX_SIZE >> 20} MB")
 
 
-def _parsed(texts: Three[str], path: str, policy: FilePolicy) -> tuple[Format, tuple[str, str], Three[Node]]:
+def _parsed(
+    texts: Three[str], path: str, policy: FilePolicy, past: Callable[[], Past] = Past
+) -> tuple[Format, tuple[str, str], Three[Node]]:
     """A start and an end that have no bearing on the merge are returned as text, and never parsed."""
     for name, text in zip(texts._fields, texts, strict=True):
         _refuse_unreadable(name, text, texts.base)
@@ -174,6 +179,7 @@ def _parsed(texts: Three[str], path: str, policy: FilePolicy) -> tuple[Format, t
             if count(text) > most:
                 raise Unmergeable(f"{name} has more than {most:,} {unit}")
     format = format.focused_on(texts)
+    texts = texts._replace(base=format.later_base(texts, past))
 
     def read(name: str, text: str) -> Node:
         try:

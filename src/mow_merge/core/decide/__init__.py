@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cache
 
 from mow_merge.core.decide import companions, removal, sameness, snapshot
 from mow_merge.core.decide.context import Context, plainly
+from mow_merge.core.decide.history import History
 from mow_merge.core.decide.lines import choose_line
 from mow_merge.core.decide.moves import after_move
 from mow_merge.core.decide.recency import Recency
@@ -19,7 +19,6 @@ from mow_merge.core.formats.base import Format
 from mow_merge.core.match.entry import Entry, Move
 from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict
 from mow_merge.core.model.node import Node, digests, sample
-from mow_merge.core.model.past import Past
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.statements import Assessment
 from mow_merge.core.model.three import Side, Three
@@ -34,7 +33,7 @@ def decide(
     format: Format,
     recency: Recency,
     assessment: Assessment,
-    past: Callable[[], Past],
+    history: History,
 ) -> Choice:
     derived = cache(lambda: derived_lines(documents, format.policy))
     context = Context(
@@ -44,7 +43,6 @@ def decide(
         recency,
         derived,
         assessment.is_borne_out,
-        cache(past),
     )
     if (
         format.has_sections
@@ -52,13 +50,13 @@ def decide(
         and (reason := why_unrelated(documents, format.policy))
     ):
         return plainly(root).disputed(reason)
-    return _Decider(context, root).choose(root)
+    return _Decider(context, root, history).choose(root)
 
 
 class _Decider:
-    def __init__(self, context: Context, root: Entry) -> None:
+    def __init__(self, context: Context, root: Entry, history: History) -> None:
         self._context = context
-        self._imposed = revision_verdicts(root, context) | imposed_verdicts(root, context)
+        self._imposed = revision_verdicts(root, history) | imposed_verdicts(root, context)
         self._may_refuse = context.policy.keeps_a_side
 
     def choose(self, entry: Entry) -> Choice:

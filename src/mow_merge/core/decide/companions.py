@@ -34,8 +34,11 @@ def _led_by(leader: Choice, companions: list[Entry], context: Context) -> Iterat
         is_finished = any(context.progress.is_finished(node.content) for node in leader.kept)
         # A lone step, such as from waiting to ready, does not undo the other side's choice of a holder.
         is_firm = is_finished or digests(leader.versions).prevailing() is None
+        is_status = sample(leader.versions).name in context.policy.status_keys
         for one in companions:
             changer = digests(one.versions).prevailing()
+            if not (is_status or one.versions.base or one.versions.of(winner)):
+                continue  # Only a status says that a value which it lacks does not belong.
             if changer is None or (
                 is_firm and changer is not winner and not _is_null(one.versions.of(winner))
             ):

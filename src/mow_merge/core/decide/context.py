@@ -8,7 +8,6 @@ from mow_merge.core.formats.base import Format
 from mow_merge.core.match.entry import Entry
 from mow_merge.core.model.choice import Choice, Take, Verdict
 from mow_merge.core.model.node import Node
-from mow_merge.core.model.past import Past
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Side
 from mow_merge.core.policy.file_policy import FilePolicy
@@ -25,7 +24,6 @@ class Context(NamedTuple):
     recency: Recency
     derived_lines: Callable[[], set[Node]]  # These will be worked out anew from the merged file.
     is_borne_out: Callable[[Node], bool]  # Whether a line's count is just what the project's files show.
-    past: Callable[[], Past]
 
     def by_rule(self, scope: Scope) -> Verdict:
         """Who wins a clash of two values that nothing else has settled."""

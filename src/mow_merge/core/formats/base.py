@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from mow_merge.core.model.node import SINGLE_VALUE, Kind, Node, Versions, sample
+from mow_merge.core.model.past import Past
 from mow_merge.core.model.statements import Contradiction
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
@@ -84,6 +85,10 @@ class Format:
     def focused_on(self, texts: Three[str]) -> Format:
         """A format that reads in depth only what these versions disagree about."""
         return self
+
+    def later_base(self, texts: Three[str], past: Callable[[], Past]) -> str:
+        """The base, with any records that both sides have since held in one version."""
+        return texts.base
 
     def read(self, text: str) -> Node:
         """Raises Unmergeable if the text is not of this format."""

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import takewhile
+from operator import ne
 from typing import Any
 
 from mow_merge.core.formats.base import Format, Part, Parts, most_characters, most_lines
 from mow_merge.core.formats.elements import title_in
 from mow_merge.core.formats.json_document import OBJECT, Json, parse
 from mow_merge.core.model.node import DOCUMENT, Identity, Kind, Node, Versions
+from mow_merge.core.model.past import Past
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.markers import Piece
+from mow_merge.core.text.saved_form import opened
 from mow_merge.core.text.stamps import parse_stamp
 from mow_merge.errors import Unmergeable
 
@@ -62,6 +67,35 @@ class JsonLines(Format):
             if key and first_with.setdefault(key, line) != line:
                 focused._edited.add(key)
         return focused
+
+    def later_base(self, texts: Three[str], past: Callable[[], Past]) -> str:
+        base, ours, theirs = texts.map(self._edited_lines)
+        contested = [
+            key for key in ours if key in theirs and len({base.get(key), ours[key], theirs[key]}) == 3
+        ]
+        if not contested or not past().ours:
+            return texts.base
+        held = {line for text in past().ours for line in self._edited_lines(text).values()}
+        held.difference_update(self._edited_lines(past().start).values())
+        earlier, ahead = (list(map(self._edited_lines, some)) for some in (past().theirs, past().ahead))
+        text = texts.base
+        for key in contested:
+            since_base = takewhile(partial(ne, base.get(key)), (version.get(key) for version in earlier))
+            # If ours had a version that a later commit of the rebase will write, this one has nothing to add.
+            is_overtaken = any(version.get(key) in held for version in ahead)
+            if (
+                shared := theirs[key]
+                if is_overtaken
+                else next((one for one in since_base if one in held), None)
+            ):
+                text = (
+                    text.replace(f"{base[key]}\n", f"{shared}\n", 1) if key in base else f"{text}{shared}\n"
+                )
+        return text
+
+    def _edited_lines(self, text: str) -> dict[object, str]:
+        records = map(self._record, opened(text).split("\n")) if self._edited else ()
+        return {record.key: record.text for record in records if record.key in self._edited}
 
     def read(self, text: str) -> Node:
         children, gap = [], ""

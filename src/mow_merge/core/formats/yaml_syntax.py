@@ -15,7 +15,7 @@ from mow_merge.errors import Unmergeable
 
 # Not every build of PyYAML has the fast parser.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_KEY_AND_VALUE = re.compile(r"(?m)^( *(?:- +)?[\w.-]+: +)([^\s#|>\[{&*!](?:.*\S)?)")
+_KEY_AND_VALUE = re.compile(r"(?m)^( *(?:- +)?[\w.-]+: +)([^\s#|>&*!](?:.*\S)?)")
 
 
 class Element(NamedTuple):
@@ -60,7 +60,9 @@ def documents_as_meant(text: str) -> tuple[Element, ...]:
     """Like `documents_in`, but a value that makes its own line invalid is plain text, as in `a: b: c`."""
 
     def masked(line: re.Match[str]) -> str:
-        is_broken = re.search(r"[:\"'@`%]", line[2]) and yaml_problem(f"key: {line[2]}")
+        # An open bracket may be closed on a later line.
+        is_open = line[2][0] in "[{" and not re.search(r"[\]}]", line[2])
+        is_broken = not is_open and re.search(r"[:\"'@`%\]}]", line[2]) and yaml_problem(f"key: {line[2]}")
         return line[1] + "x" * len(line[2]) if is_broken else line[0]
 
     def restore(element: Element) -> None:

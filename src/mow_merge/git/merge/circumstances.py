@@ -27,7 +27,12 @@ def in_context(
     rules = policy_for(policy, path)
     is_assessed = bool(rules.assess or rules.own_numbers)
     holds = cache(lambda: _holds(repository, operation, path, texts))
-    past = cache(lambda own: past_of(repository, operation, own) if holds() else Past())
+
+    @cache
+    def past(own: str) -> Past:
+        found = past_of(repository, operation, own)
+        return found if found.ours and holds() else Past()
+
     if not (later or is_assessed) or not holds():
         return texts, Setting(past=past)
     base = repository.blob(later[path]) if later else texts.base

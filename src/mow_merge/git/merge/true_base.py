@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from mow_merge.core.model.past import Past
@@ -103,15 +104,20 @@ def held_texts(
 
 
 def past_of(repository: Repository, operation: Operation, path: str) -> Past:
-    upstream, tip = operation.tips
-    theirs = operation.commits.theirs
+    (upstream, tip), theirs = operation.tips, operation.commits.theirs
 
-    def texts(*commits: str) -> list[str]:
-        ids = [id_ for id_ in _versions(repository, [*commits], [path])[path] if id_.strip("0")]
-        return list(repository.blobs(ids[:_MOST_VERSIONS]).values()) if ids else []
+    def versions(*commits: str) -> list[str]:
+        return [id_ for id_ in _versions(repository, [*commits], [path])[path] if id_.strip("0")]
 
-    ahead = texts(tip, f"^{theirs}", f"^{upstream}") if tip != theirs else []
-    return Past(texts(upstream, f"^{tip}"), texts(theirs, f"^{upstream}"), ahead)
+    own, others = versions(upstream, f"^{tip}"), versions(theirs, f"^{upstream}")
+    ahead = versions(tip, f"^{theirs}", f"^{upstream}")[::-1] if tip != theirs else []
+    if not own or not (own[1:] or others[1:] or ahead):
+        return Past()
+    fork = repository.ask("merge-base", upstream, tip)
+    start = fork and repository.ask("rev-parse", "--verify", "--quiet", f"{fork}:{path}")
+    ids = [ids[:_MOST_VERSIONS] for ids in (own, others, ahead)]
+    texts = repository.blobs(filter(None, chain([start], *ids)))
+    return Past(texts[start] if start else "", *([texts[id_] for id_ in some] for some in ids))
 
 
 def texts_since_landings(repository: Repository, upstream: str, tip: str, paths: list[str]) -> Held:

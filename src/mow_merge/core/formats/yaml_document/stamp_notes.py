@@ -46,4 +46,4 @@ def _earlier(values: Three[str]) -> Side | None:
         own, other = spans.of(side), spans.of(side.other)
         if own and other and (other.is_after(own) or is_day_of(values.of(side), values.of(side.other))):
             return side
-    return Side.THEIRS if spans.ours and values.ours == values.theirs else None
+    return Side.THEIRS if spans.ours and spans.ours == spans.theirs else None
