@@ -48,7 +48,7 @@ def verdict_of_words(ours: Node, theirs: Node, policy: FilePolicy, *, is_copied:
         or (len(few) >= _LONG and dice(set(few), set(many)) >= _NEARLY_ALL)
         or ((is_copied or share_a_request) and overlap(_telling(few), _telling(many)) >= ALIKE)
         or f"~~{shorter}~~" in longer
-        or _is_expanded(few, many, policy)
+        or (not (ours.children or theirs.children) and _is_expanded(few, many, policy))
     )
     return _UNKNOWN if is_one else None
 
