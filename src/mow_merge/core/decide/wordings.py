@@ -45,7 +45,7 @@ def verdict_of_words(ours: Node, theirs: Node, policy: FilePolicy, *, is_copied:
     is_one = (
         _open_alike(_SUBJECT, texts)
         or (overlap(set(few), set(many)) >= ALIKE and _open_alike(_FIRST_SENTENCE, texts))
-        or (len(few) >= _LONG and dice(set(few), set(many)) >= _NEARLY_ALL)
+        or (len(set(few)) >= _LONG and dice(set(few), set(many)) >= _NEARLY_ALL)
         or ((is_copied or share_a_request) and overlap(_telling(few), _telling(many)) >= ALIKE)
         or f"~~{shorter}~~" in longer
         or (not (ours.children or theirs.children) and _is_expanded(few, many, policy))
