@@ -37,12 +37,7 @@ def decide(
 ) -> Choice:
     derived = cache(lambda: derived_lines(documents, format.policy))
     context = Context(
-        format,
-        format.policy,
-        progress_of(format.policy),
-        recency,
-        derived,
-        assessment.is_borne_out,
+        format, format.policy, progress_of(format.policy), recency, derived, assessment.is_borne_out
     )
     if (
         format.has_sections

@@ -14,7 +14,7 @@ _LINE = re.compile(r"""(?m)^([\w-]+): +('[^'\n]*'|"[^"\n]*"|\w.*?)([ \t]+#(?!\d)
 
 
 def with_earlier_notes_below(texts: Three[str], policy: FilePolicy) -> Three[str]:
-    """Where both sides renewed a stamp, the earlier one's comment moves to the line below it."""
+    """Where both sides renewed a stamp, the earlier one's comment moves below it, with its time."""
     names = {one[1] for one in _LINE.finditer(texts.ours)} if policy.rule.rule is Rule.THREE_WAY else set()
     for name in sorted(names):
         if name in policy.stamps and not policy.key_rule([name]):
@@ -31,7 +31,10 @@ def _with_note_below(texts: Three[str], name: str, policy: FilePolicy) -> Three[
         return texts
     # The later side may have kept that very note already, in a history of its own.
     is_kept = said.of(loser) in ("", said.base) or f" {said.of(loser)}\n" in texts.of(loser.other)
-    ending = notes.of(loser.other) + ("" if is_kept else f"\n{notes.of(loser).strip()}")
+    # Without its time, an old note would pass for the latest news.
+    label, time = name.replace("_", " "), values.of(loser).strip("\"'")
+    below = f"\n# {label} before that, at {time}\n{notes.of(loser).strip()}"
+    ending = notes.of(loser.other) + ("" if is_kept else below)
     ours, theirs = (
         text[: line.start(3)] + ending + text[line.end() :] if line else text
         for text, line in zip(texts.sides, lines.sides, strict=True)
