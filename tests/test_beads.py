@@ -160,6 +160,8 @@ def test_land_says_what_to_run(tracker, tmp_path):
         ("bd hooks run pre-commit", "# export.auto: false\n", "its pre-commit hook"),
         ("bd hooks run pre-commit", "export:\r\n  # Off.\r\n  auto: false\r\n", None),
         ("# bd hooks run pre-commit", "", None),
+        ("true", "export: {auto: True}\n", "any `bd` command"),
+        ("true", "[broken", None),
         ("true", "export.auto: true\n", "any `bd` command"),
     ],
 )

@@ -145,3 +145,28 @@ def test_both_sides_edits_of_a_squashed_issue_apply(empty, how):
     on(empty, "feature", issues("k-1", labels=[]), path=path)
     settle(empty, how)
     assert empty.read(path) == issues("k-1", "k-2", labels=[], notes="Hot")
+
+
+def test_an_older_branch_that_the_target_merged_does_not_lower_the_base(empty):
+    def issues(other=0, **fields):
+        records = {"id": "k-1", "priority": 2, "labels": []} | fields, {"id": "k-2", "priority": other}
+        return "".join(f"{json.dumps(one)}\n" for one in records)
+
+    path = ".beads/issues.jsonl"
+    diverged(empty, "beads", path, issues(), issues(labels=["a"]), issues() + '{"id": "k-3"}\n')
+    empty.git("branch", "older", "main~")
+    on(empty, "older", issues(other=1), path=path)
+    empty.git("switch", "feature")
+    empty.git("merge", "main")
+    on(empty, "feature", [('"priority": 2', '"priority": 0')], path=path)
+    empty.git("merge", "older")
+    on(empty, "main", [('["a"]}', '[], "notes": "Cold"}')], path=path)
+    settle(empty, "merge")
+    assert empty.read(path) == issues(other=1, priority=0, notes="Cold") + '{"id": "k-3"}\n'
+
+
+def test_a_stand_in_that_both_sides_began_with_links_no_entries(empty):
+    diverged(empty, "changelog", LOG, log(), log("Tabs", "WIP"), log("WIP"), log("Wide tables"))
+    on(empty, "main", [("WIP", "Dark mode")])
+    settle(empty, "merge")
+    assert entries(empty) == ["Dark mode", "Old news", "Tabs", "Wide tables"]

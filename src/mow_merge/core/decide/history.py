@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 
+from mow_merge.core.decide.wordings import FEWEST_WORDS
 from mow_merge.core.formats.base import Format
 from mow_merge.core.model.choice import Ground, Verdict
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.past import Past
 from mow_merge.core.model.three import Side, Three
+from mow_merge.core.text.likeness import text_likeness, words
 from mow_merge.core.text.lineage import Lineage
 
 
@@ -26,13 +28,20 @@ class History:
             for lineage, node in zip(self._lineages, (ours, theirs, theirs), strict=True)
         )
         # An old entry may go through the same wordings on both sides by chance, as a status does.
-        if is_ours_old or is_theirs_old or set(our_past).isdisjoint([*their_past, *ahead]):
+        shared = set(our_past).intersection([*their_past, *ahead])
+        if is_ours_old or is_theirs_old or not shared:
             return None
         is_ours_later = not set(our_past).isdisjoint(ahead)
         if is_ours_later == (our_past[0] in their_past and our_past[0] not in ahead):
-            return Verdict(None, "")
+            is_one = any(self._lives_on(" ".join(one), ours, theirs) for one in shared)
+            return Verdict(None, "") if is_one else None
         side = Side.OURS if is_ours_later else Side.THEIRS
         return Verdict(side, "history shows that its version is the later", Ground.NEWER)
+
+    def _lives_on(self, shared: str, *entries: Node) -> bool:
+        """Both sides may have had "WIP" or a blocker that is gone, and put other things in its place."""
+        is_telling = len(words(shared)) >= FEWEST_WORDS and shared not in self._format.policy.placeholders
+        return is_telling and all(text_likeness(shared, one.value) for one in entries)
 
     @cached_property
     def _lineages(self) -> list[Lineage] | None:

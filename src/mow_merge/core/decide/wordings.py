@@ -12,7 +12,7 @@ from mow_merge.core.text.likeness import ALIKE, dice, goes_on, overlap, words
 
 _UNKNOWN = Verdict(None, "")
 # Shorter texts agree by chance.
-_FEWEST_WORDS = 3
+FEWEST_WORDS = 3
 # Two authors do not write nearly the same text at this length.
 _LONG, _NEARLY_ALL = 12, 0.8
 # These name a pull request, a commit, a ticket, a plan or a feature's branch.
@@ -35,7 +35,7 @@ def verdict_of_words(ours: Node, theirs: Node, policy: FilePolicy, *, is_copied:
         return None
     few, many = sorted(map(_own_words, (shorter, longer)), key=len)
     has_one_number = ours.value.startswith("#") and ours.value.split()[0] == theirs.value.split()[0]
-    if len(few) + has_one_number < _FEWEST_WORDS:
+    if len(few) + has_one_number < FEWEST_WORDS:
         return None
     if _has_grown(shorter, longer):
         side, kept, lost = (Side.OURS, ours, theirs) if texts[0] == longer else (Side.THEIRS, theirs, ours)
@@ -77,7 +77,7 @@ def _is_expanded(few: list[str], many: list[str], policy: FilePolicy) -> bool:
     if not all(word in remaining for word in few):
         return False
     is_marked = any(word in policy.closing_words for word in {*many} - {*few})
-    return is_marked or (_FEWEST_WORDS < len(few) < len(many) <= 2 * len(few) and few[-1] == many[-1])
+    return is_marked or (FEWEST_WORDS < len(few) < len(many) <= 2 * len(few) and few[-1] == many[-1])
 
 
 def _open_alike(opening: re.Pattern[str], texts: tuple[str, str]) -> bool:

@@ -104,17 +104,20 @@ def held_texts(
 
 
 def past_of(repository: Repository, operation: Operation, path: str) -> Past:
+    """Each side's texts are one chain from the fork. A branch that it merged may have older ones."""
     (upstream, tip), theirs = operation.tips, operation.commits.theirs
+    fork = repository.ask("merge-base", upstream, tip)
 
-    def versions(*commits: str) -> list[str]:
-        return [id_ for id_ in _versions(repository, [*commits], [path])[path] if id_.strip("0")]
+    def versions(end: str, *starts: str) -> list[str]:
+        commits = [end, *(f"^{one}" for one in (fork, *starts))]
+        found = _versions(repository, commits, [path], "--first-parent", "--ancestry-path") if fork else {}
+        return [id_ for id_ in found.get(path, ()) if id_.strip("0")]
 
-    own, others = versions(upstream, f"^{tip}"), versions(theirs, f"^{upstream}")
-    ahead = versions(tip, f"^{theirs}", f"^{upstream}")[::-1] if tip != theirs else []
+    own, others = versions(upstream), versions(theirs)
+    ahead = versions(tip, theirs)[::-1] if tip != theirs else []
     if not own or not (own[1:] or others[1:] or ahead):
         return Past()
-    fork = repository.ask("merge-base", upstream, tip)
-    start = fork and repository.ask("rev-parse", "--verify", "--quiet", f"{fork}:{path}")
+    start = repository.ask("rev-parse", "--verify", "--quiet", f"{fork}:{path}")
     ids = [ids[:_MOST_VERSIONS] for ids in (own, others, ahead)]
     texts = repository.blobs(filter(None, chain([start], *ids)))
     return Past(texts[start] if start else "", *([texts[id_] for id_ in some] for some in ids))
@@ -135,11 +138,13 @@ def _texts(repository: Repository, versions: Mapping[str, list[str]]) -> Held:
     return ReadOnDemand(dict(versions), read)
 
 
-def _versions(repository: Repository, commits: list[str], paths: Sequence[str]) -> dict[str, list[str]]:
+def _versions(
+    repository: Repository, commits: list[str], paths: Sequence[str], *options: str
+) -> dict[str, list[str]]:
     """Each file's blobs in these commits, the latest first."""
     lines = [*commits, "--", *(f":(top,literal){path}" for path in paths if "\n" not in path)]
     log = repository.git(
-        "-c", "log.showSignature=false", "log", "-z", "-m", *_LOG_OPTIONS, stdin=as_lines(lines)
+        "-c", "log.showSignature=false", "log", "-z", "-m", *_LOG_OPTIONS, *options, stdin=as_lines(lines)
     )
     fields = iter(log.split("\0"))
     versions: dict[str, list[str]] = defaultdict(list)

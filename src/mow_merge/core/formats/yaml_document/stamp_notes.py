@@ -34,12 +34,12 @@ def _with_note_below(texts: Three[str], name: str, policy: FilePolicy) -> Three[
     # Without its time, an old note would pass for the latest news.
     label, time = name.replace("_", " "), values.of(loser).strip("\"'")
     below = f"\n# {label} before that, at {time}\n{notes.of(loser).strip()}"
-    ending = notes.of(loser.other) + ("" if is_kept else below)
-    ours, theirs = (
-        text[: line.start(3)] + ending + text[line.end() :] if line else text
-        for text, line in zip(texts.sides, lines.sides, strict=True)
+    endings = Three("", *["" if is_kept else below] * 2)
+    endings = endings._replace(**{loser.other: notes.of(loser.other) + endings.ours})
+    versions = zip(texts, lines, endings, strict=True)
+    return Three(
+        *(text[: at.start(3)] + new + text[at.end() :] if at else text for text, at, new in versions)
     )
-    return Three(texts.base, ours, theirs)
 
 
 def _earlier(values: Three[str]) -> Side | None:
