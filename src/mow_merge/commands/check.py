@@ -68,7 +68,7 @@ def check(
     is_hook = staged or after_merge
     notes = reminders_for(policy, lambda: changed_since(repository, "ORIG_HEAD")) if after_merge else []
     if wants_json:
-        show_json(findings=reports, commit=commit_id, notes=notes)
+        show_json(findings=reports, commit=commit_id, **({"notes": notes} if after_merge else {}))
     else:
         show_overrides(merges)
         show_reports(reports, commit_id, is_hook)
