@@ -215,9 +215,9 @@ def _is_added_to(entry: Entry, side: Side) -> bool:
 
 
 def _has_written(entry: Entry, side: Side) -> bool:
-    """Whether the side has a line here that neither the base nor the other side has in the same version."""
+    """Whether the side did more here than remove or move lines."""
     lines = entry.versions.map(lambda node: {one.said for one in node.walk()} if node else set[str]())
-    return lines.ours != lines.theirs and not lines.of(side) <= lines.base
+    return not lines.of(side) <= lines.base
 
 
 def _under_another_name(
@@ -229,9 +229,11 @@ def _under_another_name(
         own, other = holder.versions.of(side), holder.versions.of(side.other)
         if not (base and own and other) or own.value == other.value or (ruling and ruling.is_shared):
             continue
-        touched = [one for one in members if _has_written(one, side.other)]
+        changes = {one: digests(one.versions) for one in members}
+        touched = [one for one, it in changes.items() if it.of(side.other) not in (it.base, it.of(side))]
+        is_written_in = any(_has_written(one, side.other) for one in touched)
         is_added_to = any(_is_added_to(one, side.other) for one in touched)
-        if (touched and not sameness.is_same_work(base, own, context)) or (
+        if (is_written_in and not sameness.is_same_work(base, own, context)) or (
             is_added_to and sameness.is_closed(base, own, context)
         ):
             reason = f"{side} put something else in the place of what {side.other} wrote beneath"
