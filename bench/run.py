@@ -1,4 +1,4 @@
-"""Time whole driver processes inside a repository, beside any peers that are on PATH.
+"""Time whole processes inside a repository: the driver beside any peers on PATH, git, and commands.
 
     .venv/bin/python bench/run.py [--runs 31] [PART...]
 
@@ -15,6 +15,8 @@ import subprocess
 import sys
 import time
 from contextlib import chdir, contextmanager
+from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -33,12 +35,38 @@ PEERS = {
     "weave": "weave-driver base ours theirs 7 {path}",
     "git-json-merge": "git-json-merge ours base theirs",
 }
+YARDSTICK = "import markdown_it"
+# This git runs no hook, and merges state by keeping the lines of both sides.
+PLAIN_GIT = "git -c core.hooksPath=/dev/null -c 'merge.mow.driver=git merge-file --union %A %O %B'"
 CPU_SECONDS = 120
 
 
 def start_up(runs):
-    compare("5 KB STATE.md", (workloads.state, 5000), "import markdown_it", runs)
+    compare("5 KB STATE.md", (workloads.state, 5000), YARDSTICK, runs)
     compare("jit issue", (workloads.issue,), "import json, re, subprocess", runs)
+
+
+def merge(runs):
+    added_to("merge", "main ours", "theirs", runs)
+
+
+def rebase(runs):
+    added_to("rebase", "work theirs", "ours", runs)
+
+
+def added_to(operation, start, other, runs):
+    """What the driver and the hooks add to git's own time."""
+    commands = {
+        "with": f"git {operation} {other}",
+        "without": f"{PLAIN_GIT} {operation} {other}",
+        YARDSTICK: f"{PYTHON} -c '{YARDSTICK}'",
+    }
+    reset = partial(projects.run, "git", "checkout", "--force", "-B", *start.split())
+    for changes_state, files in product((False, True), (0, 4000)):
+        title = f"git {operation} of {'STATE.md' if changes_state else 'no state'}, {files:,} older files"
+        with project(projects.two_branches, files, changes_state):
+            times = in_turns(title, commands, YARDSTICK, runs, reset)
+        print(f"  mow-merge adds {(times['with'] - times['without']) / times[YARDSTICK]:.2f} x\n")
 
 
 def scale(runs):
@@ -74,12 +102,11 @@ def wt_list(runs):
         in_turns("wt list over 30 worktrees", commands, "without", max(runs // 10, 1))
 
 
-def land(runs):
-    count = max(runs // 10, 1)
-    with project(projects.diverged_worktrees, count, 2000):
-        results = [measure(f"env -C ../agent-{number} {PROGRAM} land") for number in range(count)]
-    seconds, megabytes, statuses = zip(*results, strict=True)
-    print(f"land, 2,000 files: exit {max(statuses)}, {median(seconds):.1f} s, {max(megabytes):.0f} MB\n")
+def land(_runs):
+    for files, commits in product((400, 4000), (5, 50)):
+        with project(projects.long_branch, files, commits):
+            seconds, megabytes, status = measure(f"env -C ../agent {PROGRAM} land")
+        print(f"land, {files:,} files, {commits} commits: exit {status}, {seconds:.1f} s, {megabytes:.0f} MB")
 
 
 def limits(_runs):
@@ -113,8 +140,11 @@ def compare(title, workload, yardstick, runs):
     return in_turns(title, commands, yardstick, runs)["mow-merge"]
 
 
-def in_turns(title, commands, yardstick, runs):
-    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(runs)]
+def in_turns(title, commands, yardstick, runs, reset=lambda: None):
+    rounds = [{} for _ in range(runs)]
+    for results, (name, command) in product(rounds, commands.items()):
+        reset()
+        results[name] = measure(command)
     times = {name: median(one[name][0] for one in rounds) for name in commands}
     print(title)
     for name, (_, megabytes, status) in rounds[-1].items():
@@ -165,7 +195,7 @@ def measure(command, memory_cap=None):
 
 
 def main():
-    works = (start_up, scale, log, hook, wt_list, land, limits, refusal, audit)
+    works = (start_up, merge, rebase, scale, log, hook, wt_list, land, limits, refusal, audit)
     parts = {work.__name__.replace("_", "-"): work for work in works}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument(

@@ -77,6 +77,37 @@ def state(size):
     return ".planning/STATE.md", *map(version, range(3))
 
 
+def planning(files):
+    """A roadmap of nine phases with their plans and summaries, and so many older files of 4 KB.
+
+    A third of those are phases that were left in place, a third are archived, and a third are quick tasks.
+    """
+    texts, roadmap = {}, ["# Roadmap\n", "## Milestone v1.1"]
+    for phase in range(1, 10):
+        roadmap.append(f"\n### Phase {phase}: {_WORDS[phase]}\n\n**Plans:** {2 * (phase < 4)}/2 plans\n")
+        for plan in (f"{phase:02}-01", f"{phase:02}-02"):
+            roadmap.append(f"- [{' x'[phase < 4]}] {plan}-PLAN.md")
+            for kind in ("PLAN", "SUMMARY")[: 1 + (phase < 4)]:
+                texts[f".planning/phases/{phase:02}-{_WORDS[phase]}/{plan}-{kind}.md"] = _document(plan)
+    for number in range(files):
+        turn, place = divmod(number, 3)
+        kind, phase, task = ("PLAN", "SUMMARY")[turn % 2], turn // 20 + 10, turn // 2 + 1
+        in_phase = f"{phase}-part/{phase}-{turn % 20 // 2 + 1:02}"
+        start = (f"phases/{in_phase}", f"milestones/v1.0-phases/{in_phase}", f"quick/{task}-fix/{task}")[
+            place
+        ]
+        texts[f".planning/{start}-{kind}.md"] = _document(number)
+    return texts | {".planning/ROADMAP.md": _lines(roadmap)}
+
+
+def sentence(seed):
+    return " ".join(random.Random(seed).choices(_WORDS, k=10))
+
+
+def _document(name):
+    return f"---\nplan: {name}\n---\n\n# Work\n\n" + _lines(f"- {sentence(f'{name}.{n}')}" for n in range(48))
+
+
 def issue():
     """Each side changes a field and the stamp, so the merge is also logged."""
     base = {

@@ -35,6 +35,8 @@ def prepare_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
+    # Some programs, such as Magit, set this for git. Our own git would then find no path that we ask for.
+    os.environ.pop("GIT_LITERAL_PATHSPECS", None)
     if IS_WINDOWS:
         # Otherwise a git.exe among the files being merged would be found before the real one.
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"

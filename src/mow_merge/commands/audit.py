@@ -8,8 +8,9 @@ import click
 from rich.console import Console
 from rich.progress import track
 
+from mow_merge.commands.cli import json_option
 from mow_merge.commands.messages import counted
-from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.commands.terminal import show, show_json
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.audit.replay import Audit

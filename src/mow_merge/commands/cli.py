@@ -29,8 +29,11 @@ _IN_OWN_MODULE = (
 )
 
 
+json_option = click.option("--json", "wants_json", is_flag=True, help="Print JSON, for programs.")
+
+
 class _Commands(click.Group):
-    """Loads a command only when it is asked for, since the hooks start this on every commit."""
+    """Loads a command only when it is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*_IN_OWN_MODULE, *self.commands]

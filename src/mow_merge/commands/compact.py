@@ -6,8 +6,9 @@ from collections import Counter
 
 import click
 
+from mow_merge.commands.cli import json_option
 from mow_merge.commands.messages import counted
-from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.commands.terminal import show, show_json
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.check.compaction import compact_state
 from mow_merge.profiles.gsd.compaction import Compaction

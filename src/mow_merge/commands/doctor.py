@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import click
 
-from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.commands.cli import json_option
+from mow_merge.commands.terminal import show, show_json
 from mow_merge.git.ask.repository import Repository
 from mow_merge.setup.diagnosis import diagnose
 from mow_merge.setup.verdict import Status

@@ -17,6 +17,7 @@ from mow_merge.errors import Unmergeable, explained
 from mow_merge.files import read_text, write_atomically
 from mow_merge.git.ask.caller import calling_git, is_simulation, may_be_hidden_simulation, merge_heads
 from mow_merge.git.ask.config_file import current_root, read_policy
+from mow_merge.git.ask.run import REPLAY, conflict_style, remember_answers
 
 if TYPE_CHECKING:
     from mow_merge.config import Policy
@@ -30,6 +31,7 @@ _MOST_LINES = 10
 
 def drive(base: str, ours: str, theirs: str, marker_size: int, path: str) -> int:
     files = Three(base, ours, theirs)
+    remember_answers()
     try:
         try:
             return _merge(files, marker_size, path)
@@ -57,7 +59,7 @@ def _merge(files: Three[str], marker_size: int, path: str) -> int:
         raise Unmergeable("one side moved a file here that has conflicts of its own")
     running, policy = _running(), read_policy(current_root())
     texts, outcome = _outcome(texts, path, policy, running)
-    text = outcome.marked(_style(marker_size) if outcome.conflicts else Style())
+    text = outcome.marked(Style(marker_size, conflict_style()) if outcome.conflicts else Style())
     log_id = _record(outcome, texts, text, path, running) if outcome.is_notable else None
     _report(outcome, path, log_id)
     for reminder in reminders_for(policy, lambda: [path]):
@@ -114,19 +116,12 @@ def _with_the_project(texts: Three[str], path: str, policy: Policy, setting: Set
     return outcome._replace(decisions=joined[1] + outcome.decisions)
 
 
-def _style(marker_size: int) -> Style:
-    from mow_merge.git.ask.run import conflict_style
-
-    return Style(marker_size, conflict_style())
-
-
 def _record(outcome: Outcome, texts: Three[str], text: str, path: str, running: Running) -> str | None:
     from mow_merge.git.ask.repository import Repository
-    from mow_merge.git.ask.run import REPLAY
     from mow_merge.git.ask.sides import side_names
     from mow_merge.git.store.merge_log import MergeLog
 
-    repository, head = Repository.find_with_head()
+    repository = Repository.find()
     if repository is None or REPLAY in os.environ:
         return None
     # Worktrunk deletes a branch whose simulated merge changes nothing.
@@ -141,7 +136,7 @@ def _record(outcome: Outcome, texts: Three[str], text: str, path: str, running: 
         )
     try:
         branches = side_names(*running) if running else {}
-        return MergeLog(repository, head, branches).save(path, texts, outcome.decisions, outcome.conflicts)
+        return MergeLog(repository, branches=branches).save(path, texts, outcome.decisions, outcome.conflicts)
     except OSError as error:
         raise Unmergeable(f"the merge log cannot be saved ({explained(error)})") from None
 

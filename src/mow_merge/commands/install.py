@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 
 from mow_merge import shell
+from mow_merge.commands.cli import json_option
 from mow_merge.commands.messages import say
-from mow_merge.commands.terminal import json_option, show, show_json, show_notes
+from mow_merge.commands.terminal import show, show_json, show_notes
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository

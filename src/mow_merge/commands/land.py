@@ -8,10 +8,11 @@ from functools import partial
 import click
 
 from mow_merge import shell
-from mow_merge.commands.check import overrides, show_overrides, show_reports
+from mow_merge.commands.checking import overrides, show_overrides, show_reports
+from mow_merge.commands.cli import json_option
 from mow_merge.commands.messages import named, say
 from mow_merge.commands.questions import as_fields, show_stop
-from mow_merge.commands.terminal import json_option, show, show_json, show_notes
+from mow_merge.commands.terminal import show, show_json, show_notes
 from mow_merge.core.model.three import Side
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.places import USUAL_REMOTE

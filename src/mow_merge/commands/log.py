@@ -8,8 +8,9 @@ from pathlib import Path
 
 import click
 
+from mow_merge.commands.cli import json_option
 from mow_merge.commands.messages import say
-from mow_merge.commands.terminal import json_option, show, show_decisions, show_json
+from mow_merge.commands.terminal import show, show_decisions, show_json
 from mow_merge.core.model.three import Three
 from mow_merge.errors import MowMergeError
 from mow_merge.files import write_atomically

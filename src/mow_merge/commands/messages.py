@@ -8,6 +8,8 @@ from collections.abc import Mapping
 
 from mow_merge.core.model.three import Side
 
+RESTORE, ACCEPT = "mow-merge resolve --restore", "mow-merge resolve --accept"
+
 # Control codes, direction overrides, and bytes that were not UTF-8.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import click
 
+from mow_merge.commands.cli import json_option
 from mow_merge.commands.messages import counted
-from mow_merge.commands.terminal import json_option, show, show_decisions, show_json
+from mow_merge.commands.terminal import show, show_decisions, show_json
 from mow_merge.core.model.report import Conflict, Decision
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.merge import whole

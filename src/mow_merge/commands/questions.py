@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from mow_merge.commands.messages import counted, named
+from mow_merge.commands.messages import ACCEPT, RESTORE, counted, named
 from mow_merge.commands.terminal import show
 from mow_merge.core.model.address import WHOLE_FILE, shortened
 from mow_merge.core.model.three import Side, Three
@@ -15,7 +15,6 @@ from mow_merge.core.questions.clashes import Extent
 from mow_merge.core.questions.open_file import Part
 from mow_merge.git.resolve.standing import Standing
 
-RESTORE, ACCEPT = "mow-merge resolve --restore", "mow-merge resolve --accept"
 COLOURS = {"base": "dim", "ours": "cyan", "theirs": "magenta"}
 
 # All the texts of a stop share this many characters, within these bounds for each.

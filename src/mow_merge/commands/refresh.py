@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import click
 
+from mow_merge.commands.cli import json_option
 from mow_merge.commands.messages import say
-from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.commands.terminal import show, show_json
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.refresh.branches import Refresh, Result, Status, is_pattern
 

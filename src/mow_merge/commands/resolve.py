@@ -7,10 +7,11 @@ from contextlib import nullcontext
 
 import click
 
+from mow_merge.commands.cli import json_option
 from mow_merge.commands.dialogue import Dialogue
 from mow_merge.commands.messages import counted
 from mow_merge.commands.questions import as_fields, show_heading, show_parts, show_stop
-from mow_merge.commands.terminal import json_option, show, show_decisions, show_json, show_notes
+from mow_merge.commands.terminal import show, show_decisions, show_json, show_notes
 from mow_merge.core.model.three import Side
 from mow_merge.core.policy.project_policy import reminders_for
 from mow_merge.core.questions.asking import Question

@@ -5,8 +5,9 @@ from __future__ import annotations
 import click
 from rich.text import Text
 
+from mow_merge.commands.cli import json_option
 from mow_merge.commands.messages import printable
-from mow_merge.commands.terminal import json_option, show, show_json
+from mow_merge.commands.terminal import show, show_json
 from mow_merge.config import CONFIG_NAME
 from mow_merge.core.formats import format_for
 from mow_merge.core.policy.file_policy import BUILT_IN

@@ -1,15 +1,13 @@
-"""Output for people, through rich, and for programs, as JSON."""
+"""Output for people, and as JSON for programs. rich is slow to import, so only a terminal gets it."""
 
 from __future__ import annotations
 
 import json
+import os
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any
-
-import click
-from rich.console import Console
-from rich.text import Text
+from typing import TYPE_CHECKING, Any
 
 from mow_merge.commands.messages import counted, named, printable
 from mow_merge.core.model.choice import Ground
@@ -18,32 +16,43 @@ from mow_merge.core.model.three import Side
 from mow_merge.core.summary import by_weight, routine_note
 from mow_merge.git.store.merge_log import as_json
 
-Span = str | tuple[str, str]  # A span is a text, or a text and its style.
+if TYPE_CHECKING:
+    from rich.console import Console
 
-json_option = click.option("--json", "wants_json", is_flag=True, help="Print JSON, for programs.")
+Span = str | tuple[str, str]  # A span is a text, or a text and its style.
 
 _BRIEF_LINES = 4
 
 
-@cache
-def console() -> Console:
-    return Console(soft_wrap=True)
-
-
 def show(*parts: Span, indent: int = 0, hang: int = 0, wraps: bool = True) -> None:
     """Print one paragraph. It is never read as rich's markup, and in a pipe it is never wrapped."""
-    text = Text()
-    for part in parts:
-        content, style = (part, "") if isinstance(part, str) else part
-        text.append(printable(content), style)
-    is_wrapped = wraps and console().is_terminal
-    width = max(console().width - indent - hang, 20)
-    for number, line in enumerate(
-        text.wrap(console(), width) if is_wrapped else text.split(allow_blank=True)
-    ):
+    spans = [
+        (printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts
+    ]
+    if sys.stdout.isatty() or "FORCE_COLOR" in os.environ or "TTY_COMPATIBLE" in os.environ:
+        _show_styled(spans, indent, hang, wraps)
+        return
+    for number, line in enumerate("".join(text for text, _ in spans).split("\n")):
+        print((" " * (indent + hang * bool(number)) + line).expandtabs(), flush=True)
+
+
+def _show_styled(spans: list[tuple[str, str]], indent: int, hang: int, wraps: bool) -> None:
+    from rich.text import Text
+
+    text, console = Text.assemble(*spans), _console()
+    is_wrapped = wraps and console.is_terminal
+    width = max(console.width - indent - hang, 20)
+    for number, line in enumerate(text.wrap(console, width) if is_wrapped else text.split(allow_blank=True)):
         if is_wrapped:
             line.rstrip()
-        console().print(Text(" " * (indent + hang * bool(number))) + line)
+        console.print(Text(" " * (indent + hang * bool(number))) + line)
+
+
+@cache
+def _console() -> Console:
+    from rich.console import Console
+
+    return Console(soft_wrap=True)
 
 
 def show_notes(notes: Iterable[str]) -> None:
@@ -52,7 +61,7 @@ def show_notes(notes: Iterable[str]) -> None:
 
 
 def show_json(**fields: Any) -> None:
-    click.echo(json.dumps({name: as_json(value) for name, value in fields.items()}, indent=2))
+    print(json.dumps({name: as_json(value) for name, value in fields.items()}, indent=2), flush=True)
 
 
 def show_decisions(

@@ -34,6 +34,7 @@ from mow_merge.setup.hooks import (
     hook_file,
     is_hooked,
     is_husky_missing,
+    is_outdated,
     is_stranded,
 )
 from mow_merge.setup.receipt import Receipt
@@ -156,6 +157,9 @@ def _hooks(repository: Repository, if_missing: Status) -> Iterator[Diagnosis]:
             missing.append(hook.stem)
     if missing:
         yield Diagnosis("hooks", if_missing, f"missing: {', '.join(missing)}", _INSTALL)
+    if outdated := [hook.stem for hook in hooks if hook not in faulty and is_outdated(hook)]:
+        message = f"an earlier release wrote {', '.join(outdated)}; these still work, but new ones are faster"
+        yield Diagnosis("hook speed", Status.NOTE, message, _INSTALL)
     if any(is_husky_missing(hook) for hook in hooks):
         message = "husky is not set up in this worktree, so git runs no hook here"
         yield Diagnosis(

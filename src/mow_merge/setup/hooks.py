@@ -54,6 +54,15 @@ def is_hooked(hook: Path) -> bool:
     )
 
 
+def is_outdated(hook: Path) -> bool:
+    """Whether an earlier release wrote our block. It may end with a call of the user's own hook."""
+    return not block_of(read_text(hook).replace("\r\n", "\n")).startswith(_block_for(hook).partition(END)[0])
+
+
+def _block_for(hook: Path) -> str:
+    return block_of((files("mow_merge_hooks") / hook.stem).read_text(encoding="utf-8"))
+
+
 def is_husky_missing(hook: Path) -> bool:
     """Git runs a file in husky's own folder, which is ignored, so a new worktree lacks it."""
     return _is_husky(hook) and not (hook.parent / "_" / hook.name).exists()
@@ -86,7 +95,7 @@ def hook_edit(repository: Repository, hook: Path) -> Edit:
     # A hook that may be tracked is the same on every system.
     shared = repository.in_worktree(hook)
     shebang = _WINDOWS_SHEBANG if IS_WINDOWS and not shared else _SHEBANG
-    block = block_of((files("mow_merge_hooks") / hook.stem).read_text(encoding="utf-8"))
+    block = _block_for(hook)
     text = read_if_present(hook) or ""
     is_script = _is_husky(hook) or block_of(text) or (_SHELL.match(text) and os.access(hook, os.X_OK))
     sets_aside = os.path.lexists(hook) and (hook.is_symlink() or not is_script)

@@ -66,7 +66,8 @@ class Scratch:
 
     @property
     def repository(self) -> Repository:
-        return Repository(str(self.main), str(self.main / ".git"), str(self.main / ".git/index"), False)
+        git_dir = str(self.main / ".git")
+        return Repository(str(self.main), git_dir, git_dir, str(self.main / ".git/index"), False)
 
     @property
     def state(self) -> str:

@@ -31,7 +31,7 @@ def examine_target(repository: Repository, policy: Policy) -> Iterator[Diagnosis
     except MowMergeError as error:
         yield Diagnosis("target", Status.FAULT, str(error))
         return
-    target = repository._replace(root=folder)
+    target = Repository.around(folder)
     changes = changed_paths(target)
     if folder != repository.root and CONFIG_NAME not in changes:
         yield from _committed_config(target)

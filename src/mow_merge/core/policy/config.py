@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from mow_merge.core.model.report import Rule
 from mow_merge.core.policy.file_policy import BUILT_IN, Assignment, Collision, FilePolicy, Groups, Tie
 from mow_merge.core.policy.id_patterns import IdPattern, compiled
-from mow_merge.core.text.names import Names, path_matches
+from mow_merge.core.text.names import Names
 from mow_merge.core.text.saved_form import BOM
 from mow_merge.errors import ConfigError
 
@@ -83,11 +83,9 @@ def layers(table: dict[str, Any], source: str, functions: Functions) -> list[Lay
     return found
 
 
-def overlaid(layers: Iterable[Layer], path: str) -> FilePolicy:
+def overlaid(layers: Iterable[Layer]) -> FilePolicy:
     policy = FilePolicy()
-    for pattern, settings, is_built_in in layers:
-        if pattern and not path_matches(pattern, path):
-            continue
+    for _, settings, is_built_in in layers:
         if "rule" in settings and settings["rule"].rule is not policy.rule.rule:
             # Another rule for the file means all of it, so what refined the old rule goes.
             policy = policy._replace(sections=(), keys=(), follows=(), era_keys=Names())

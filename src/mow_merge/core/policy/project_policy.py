@@ -25,6 +25,7 @@ class ProjectPolicy:
     def __init__(self, built_in: Profiles, own: list[Layer]) -> None:
         self._built_in = built_in
         self._own = own
+        self._overlaid: dict[tuple[int, ...], FilePolicy] = {}
 
     @cached_property
     def patterns(self) -> list[str]:
@@ -39,11 +40,21 @@ class ProjectPolicy:
 
 def is_state(policy: ProjectPolicy, path: str) -> bool:
     """Whether the path is a state file, or any other file in a folder that holds only state."""
-    return policy.covers(path) or any(path_matches(pattern, path) for pattern in policy._built_in.folders)
+    return any(path_matches(pattern, path) for pattern in state_patterns(policy))
+
+
+def state_patterns(policy: ProjectPolicy) -> list[str]:
+    return [*policy._built_in.folders, *policy.patterns]
 
 
 def policy_for(policy: ProjectPolicy, path: str) -> FilePolicy:
-    return overlaid((*policy._built_in.layers, *policy._own), path)
+    layers = (*policy._built_in.layers, *policy._own)
+    used = tuple(
+        place for place, one in enumerate(layers) if not one.pattern or path_matches(one.pattern, path)
+    )
+    if used not in policy._overlaid:
+        policy._overlaid[used] = overlaid(layers[place] for place in used)
+    return policy._overlaid[used]
 
 
 def reminders_for(policy: ProjectPolicy, changed: Callable[[], Iterable[str]]) -> list[str]:

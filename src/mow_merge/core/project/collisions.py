@@ -20,7 +20,9 @@ def renumber_collisions(draft: Draft) -> Draft:
     """In a rebase the whole branch goes first, since a folder may come a commit before its heading."""
     for is_whole_branch in (True, False) if draft.history.span else (False,):
         for series in series_in(draft.project(_sides(draft, is_whole_branch).of(draft.incoming))):
-            if series.is_contested(_sides(draft, is_whole_branch).map(draft.project)):
+            projects = _sides(draft, is_whole_branch).map(draft.project)
+            is_one_sided = any(series.is_unchanged(projects.base, side) for side in projects.sides)
+            if not is_one_sided and series.is_contested(projects):
                 draft = _renumber_series(draft, series, is_whole_branch)
     return draft if draft.landed is None else over_landed_versions(draft)
 

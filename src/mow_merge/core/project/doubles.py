@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -36,10 +36,10 @@ class _Name(NamedTuple):
 
 
 def doubled_ids(project: Project) -> Iterator[Finding]:
-    for one, other in _rival_names(project.texts, has_companions=True):
+    for one, other in _rival_names(project.texts, _folders_above(project.changed), has_companions=True):
         folder, _, name = other.rpartition("/")
         yield Finding(folder, Severity.WARNING, "doubled", f"{name} has the number of {one}")
-    for path in project.matching("*.md"):
+    for path in project.changed_files("*.md"):
         if _may_have_doubles(project.texts[path]) and (root := project.tree(path)):
             for (name, _), count in Counter(_holders(root, project.policy(path))).items():
                 if count > 1:
@@ -49,10 +49,13 @@ def doubled_ids(project: Project) -> Iterator[Finding]:
 def dispute_doubled_names(draft: Draft) -> Draft:
     """Each side gave one id to a file of its own. Git sees two names, and so no conflict."""
     base, own, target = draft.trees.base, draft.trees.of(draft.incoming), draft.trees.of(draft.incoming.other)
-    kept = {path for path in (*own, *target) if path not in base or (path in own and path in target)}
-    known = {*_rival_names(own), *_rival_names(target)}
+    new = [tree.keys() - base.keys() for tree in (own, target)]
+    folders = _folders_above(new[0]) & _folders_above(new[1])
+    kept = (own.keys() & target.keys()).union(*new) if folders else set()
+    pairs = list(_rival_names(kept, folders))
+    known = {*_rival_names(own, folders), *_rival_names(target, folders)} if pairs else ()
     disputes: list[FileDispute] = []
-    for pair in _rival_names(kept):
+    for pair in pairs:
         for one, other in () if pair in known else (pair, pair[::-1]):
             paths = [path for path in own if f"{path}/".startswith(f"{one}/") and path not in target]
             is_new = not any(f"{path}/".startswith((f"{one}/", f"{other}/")) for path in base)
@@ -61,14 +64,24 @@ def dispute_doubled_names(draft: Draft) -> Draft:
     return draft._replace(disputes=(*disputes, *draft.disputes))
 
 
-def _rival_names(paths: Iterable[str], *, has_companions: bool = False) -> Iterator[tuple[str, str]]:
-    """Two files or folders side by side that have one id and different titles.
+def _folders_above(paths: Iterable[str]) -> set[str]:
+    """All the folders that these paths lie in, at any depth. The top one is empty."""
+    found, latest = set[str](), set(paths)
+    while latest := {path.rpartition("/")[0] for path in latest} - found:
+        found |= latest
+    return found
+
+
+def _rival_names(
+    paths: Iterable[str], folders: Container[str], *, has_companions: bool = False
+) -> Iterator[tuple[str, str]]:
+    """Two files or folders side by side, in one of these folders, that have one id and different titles.
 
     "0007-cents-notes.md" is a companion of "0007-cents.md", unless each side wrote one of them.
     """
     holders: dict[tuple[str, str, Number], list[_Name]] = defaultdict(list)
     files = set(paths)
-    entries = {path[: found.end()] for path in files for found in re.finditer(r"[^/]+", path)}
+    entries = [one for one in files | _folders_above(files) if one.rpartition("/")[0] in folders]
     for entry in sorted(entries):
         folder, _, name = entry.rpartition("/")
         found, owner = _NAME.fullmatch(name), _NAME.fullmatch(folder.rpartition("/")[2])

@@ -27,6 +27,8 @@ class History(NamedTuple):
     # A file's latest version that both sides have held since the merge base. None is its absence.
     later_bases: Mapping[str, str | None] = {}
     home: Side | None = None  # This side is a worktree that takes in the target.
+    # Where there are several merge bases, git's own merge of those is wrong in these files.
+    rearranged: frozenset[str] = frozenset()
     held: Callable[[Side], Held] = lambda _: {}  # This is what a side wrote since the sides parted.
     # For one commit of a rebase, these are where the whole branch forked, the upstream, and the branch's tip.
     span: Three[Tree] | None = None

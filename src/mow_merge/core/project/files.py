@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator
 from enum import StrEnum
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar, cast
 
 from mow_merge.core.formats import format_for
 from mow_merge.core.formats.base import Format
@@ -12,13 +13,17 @@ from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.project_policy import ProjectPolicy, functions_for, policy_for
+from mow_merge.core.project.tree import Texts, differing, with_changes
 from mow_merge.core.text.markers import first_marker, split_lines
-from mow_merge.core.text.names import path_matches
+from mow_merge.core.text.names import matching
 from mow_merge.core.text.saved_form import SavedForm, opened
 from mow_merge.errors import Unmergeable
 
 # One repair may call for another, as a tick does for a count.
 _MOST_ROUNDS = 4
+_LARGE = 2**18  # The tree of a longer text takes too much memory to outlive its project.
+
+T = TypeVar("T")
 
 
 class Severity(StrEnum):
@@ -37,7 +42,7 @@ class Finding(NamedTuple):
 class Project:
     def __init__(
         self,
-        texts: Mapping[str, str],
+        texts: Texts,
         policy: ProjectPolicy,
         is_elsewhere: Callable[[str], bool] = lambda _: False,
         merged_from: Callable[[], Three[Project] | None] = lambda: None,
@@ -50,23 +55,37 @@ class Project:
         self.texts = texts
         self.is_elsewhere = is_elsewhere
         self.config = policy
-        self._policies: dict[str, FilePolicy] = {}
+        # Whoever wants only new faults narrows this to the paths that differ from the earlier version.
+        self.changed: Collection[str] = texts.keys()
         self._trees: dict[str, Node | None] = {}
+        self._views: dict[Hashable, Any] = {}
 
     def policy(self, path: str) -> FilePolicy:
-        if path not in self._policies:
-            self._policies[path] = policy_for(self.config, path)
-        return self._policies[path]
+        return policy_for(self.config, path)
 
     def format(self, path: str) -> Format:
         return format_for(path, self.policy(path))
 
-    def matching(self, pattern: str) -> Iterator[str]:
-        return (path for path in self.texts if path_matches(pattern, path))
+    def matching(self, pattern: str) -> list[str]:
+        return self.view(_matching, pattern)
+
+    def changed_files(self, pattern: str = "**") -> list[str]:
+        """A check that looks at one file at a time need look only at these."""
+        return [path for path in matching([pattern], sorted(self.changed)) if path in self.texts]
+
+    def changes_from(self, other: Project) -> set[str]:
+        return self.view(_changes_from, other)
+
+    def view(self, make: Callable[..., T], *arguments: Hashable) -> T:
+        """What `make(self, *arguments)` gives. It is worked out once, however many steps and checks ask."""
+        if (make, arguments) not in self._views:
+            self._views[make, arguments] = make(self, *arguments)
+        return cast(T, self._views[make, arguments])
 
     def read(self, path: str) -> Node:
         """Raises Unmergeable."""
-        return self.format(path).read(opened(self.texts[path]))
+        text = self.texts[path]
+        return (_parsed if len(text) < _LARGE else _parsed.__wrapped__)(self.config, path, text)
 
     def tree(self, path: str) -> Node | None:
         """None for a file that is missing or damaged: nothing can be derived from that."""
@@ -83,7 +102,20 @@ class Project:
         return SavedForm.of(self.texts[path]).around(self.format(path).text_of(root))
 
 
-Finder = Callable[[dict[str, str]], list[Finding]]
+def _changes_from(project: Project, other: Project) -> set[str]:
+    return differing(project.texts, other.texts)
+
+
+def _matching(project: Project, pattern: str) -> list[str]:
+    return matching([pattern], project.texts)
+
+
+@lru_cache(maxsize=64)  # The versions of a project, and the steps of its merge, share most of their texts.
+def _parsed(policy: ProjectPolicy, path: str, text: str) -> Node:
+    return format_for(path, policy_for(policy, path)).read(opened(text))
+
+
+Finder = Callable[[Texts], list[Finding]]
 
 
 def find_all(project: Project) -> Iterator[Finding]:
@@ -92,7 +124,7 @@ def find_all(project: Project) -> Iterator[Finding]:
         yield from check(project)
 
 
-def repaired(texts: dict[str, str], find: Finder) -> tuple[dict[str, str], list[Finding]]:
+def repaired(texts: Texts, find: Finder) -> tuple[dict[str, str], list[Finding]]:
     """The files that repairs change, and the findings: first those that were repaired, then the rest."""
     changes: dict[str, str] = {}
     fixed: list[Finding] = []
@@ -107,7 +139,7 @@ def repaired(texts: dict[str, str], find: Finder) -> tuple[dict[str, str], list[
         if not repairs:
             break
         changes |= repairs
-        found = find(texts | changes)
+        found = find(with_changes(texts, changes))
     return changes, [*fixed, *(one._replace(repair=None) for one in found)]
 
 

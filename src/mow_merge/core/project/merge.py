@@ -21,7 +21,7 @@ from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.revival import StandIn
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.project.shifts import follow_shifts
-from mow_merge.core.project.tree import LINK, PLAIN, Changes, Texts, Tree
+from mow_merge.core.project.tree import LINK, PLAIN, Changes, OnDemand, Texts, Tree, differing, preload
 from mow_merge.core.text.markers import Style
 
 # These are a file's three texts. None means that a version has no such file.
@@ -41,7 +41,9 @@ class MergedFile(NamedTuple):
 
 
 class MergedProject(NamedTuple):
-    files: dict[str, MergedFile]  # A file that is the same in all versions is left out.
+    # A file that is the same in all versions is left out. Any other is merged when it is first asked for.
+    files: Mapping[str, MergedFile]
+    rearranged: list[str]  # These are the files with `is_rearranged`.
     renumberings: tuple[Renumbering, ...]
     incoming: Side  # The renumberings were made on this side.
     landed: Changes  # These versions of its renumbered files are in the target already.
@@ -59,22 +61,31 @@ def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, s
     )
     disputes = {one.path: one for one in (*draft.disputes, *_moved_apart(draft.trees))}
     marked = {path for path, _ in draft.notes} | {one.path for one in draft.disputes}
-    files = {}
-    for path in sorted(marked.union(*texts, *draft.trees)):
-        found, versions = versions_at(texts, path), versions_at(draft.trees, path)
-        notes = [decision for noted, decision in draft.notes if noted == path]
-        if notes or len({*found, *versions}) > 1:
-            file = merged_file(versions, _mode(draft.versions, path), path, policy, setting, style)
-            files[path] = file._replace(
-                decisions=notes + file.decisions,
-                conflicts=[whole(disputes[path].reason)] if path in disputes else file.conflicts,
-                is_rearranged=path in marked or _differ(found, versions),
-                dispute=disputes.get(path),
-                originals=found,
-            )
+    lined_up = set[str]().union(*map(differing, texts, draft.trees))
+    paths = lined_up.union(
+        (path for path, _ in draft.notes), *(differing(texts.base, one) for one in texts.sides)
+    )
+    preload((*texts, *draft.trees), paths)
+    rearranged = (marked | history.rearranged) & paths | {
+        path for path in lined_up if _differ(versions_at(texts, path), versions_at(draft.trees, path))
+    }
+
+    def merged(path: str) -> MergedFile:
+        file = merged_file(
+            versions_at(draft.trees, path), _mode(draft.versions, path), path, policy, setting, style
+        )
+        return file._replace(
+            decisions=[decision for noted, decision in draft.notes if noted == path] + file.decisions,
+            conflicts=[whole(disputes[path].reason)] if path in disputes else file.conflicts,
+            is_rearranged=path in rearranged,
+            dispute=disputes.get(path),
+            originals=versions_at(texts, path),
+        )
+
     origins = {**draft.versions.ours.origins, **draft.versions.theirs.origins}
     return MergedProject(
-        files,
+        OnDemand(sorted(paths), merged),
+        sorted(rearranged),
         draft.renumberings,
         draft.incoming,
         draft.landed or {},
@@ -107,12 +118,7 @@ def joined_alone(
         draft = step(draft)
     if draft.disputes or {noted for noted, _ in draft.notes} != {path}:
         return None
-    changed = {
-        one
-        for old, new in zip(start.trees, draft.trees, strict=True)
-        for one in {*old, *new}
-        if old.get(one) != new.get(one)
-    }
+    changed = set[str]().union(*map(differing, start.trees, draft.trees))
     own = draft.trees.map(lambda tree: tree.get(path, ""))._replace(base=texts.base)
     return (own, [note for _, note in draft.notes]) if changed == {path} else None
 

@@ -34,6 +34,8 @@ def follow_moves(draft: Draft) -> Draft:
 def moves_in(base: Texts, side: Texts) -> dict[str, str]:
     """Where the side's missing files went, as far as only one of its new files can be each."""
     gone, new = base.keys() - side.keys(), side.keys() - base.keys()
+    if not (gone and new):
+        return {}
     moves = _paired(gone, new, lambda path: path.split("/")[-2:], lambda path: path.split("/")[-2:])
     moves = _paired(gone - moves.keys(), new - set(moves.values()), base.get, side.get) | moves
     for old in sorted(gone - moves.keys()):
@@ -63,6 +65,8 @@ def _of_new_files(moves: dict[str, str], base: Texts, own: Texts, other: Texts) 
 
     A folder that was only emptied, as a queue of pending work is, keeps its new files.
     """
+    if not moves:
+        return {}
     targets: dict[str, set[str]] = defaultdict(set)
     for old, new in moves.items():
         # The folders above it have moved too, as far up as their names agree.

@@ -86,6 +86,10 @@ class Series(ABC):
         """False if the series is to be left alone in this merge."""
         return True
 
+    def is_unchanged(self, base: Project, side: Project) -> bool:
+        """True if it is plain that the side has just the base's things, which saves reading them all."""
+        return False
+
     def retired(self, project: Project) -> Iterable[Label]:
         """Labels that collide with nothing, but are not given out again."""
         return ()

@@ -25,13 +25,15 @@ from mow_merge.core.project.series import (
 )
 from mow_merge.core.project.stale_lines import as_shift
 from mow_merge.core.project.stand_ins import StandIns, made_up
-from mow_merge.core.project.tree import Tree
+from mow_merge.core.project.tree import Tree, differing
 
 
 def follow_shifts(draft: Draft) -> tuple[Draft, list[FileDispute]]:
     """Also returns each list whose shift the other side's work could not follow."""
     unfollowed = []
     for series in series_in(draft.projects().base):
+        if all(series.is_unchanged(draft.projects().base, side) for side in draft.projects().sides):
+            continue
         things = draft.projects().map(series.by_label)
         moves = {side: shifts(series, things.base, things.of(side)) for side in Side}
         ours, theirs = ({*one, *one.values()} for one in moves.values())
@@ -55,7 +57,8 @@ def follow_shifts(draft: Draft) -> tuple[Draft, list[FileDispute]]:
 
 
 def has_shifts(base: Project, side: Project) -> bool:
-    return any(shifts(one, one.by_label(base), one.by_label(side)) for one in series_in(base))
+    changed = (one for one in series_in(base) if not one.is_unchanged(base, side))
+    return any(shifts(one, one.by_label(base), one.by_label(side)) for one in changed)
 
 
 def shifts(series: Series, base: Things, side: Things) -> Moves:
@@ -128,7 +131,7 @@ def _followed(draft: Draft, series: Series, mover: Side, found: Moves, things: T
 def _concerns(draft: Draft, side: Side, steps: list[Renumbering]) -> bool:
     """Whether any of the side's work names what moves. A rebase also replays what the side took back."""
     base, own = draft.trees.base, draft.trees.of(side)
-    work: Held = {path: [own.get(path)] for path in {*base, *own} if own.get(path) != base.get(path)}
+    work: Held = {path: [own.get(path)] for path in differing(base, own)}
     is_replayed = side is draft.incoming and draft.history.span is None
     histories = (work, draft.history.held(side)) if is_replayed else (work,)
     return any(

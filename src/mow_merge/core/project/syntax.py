@@ -7,13 +7,16 @@ from collections.abc import Iterator
 
 from mow_merge.core.formats.json_document import parse
 from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.project.tree import preload
 from mow_merge.core.text.markers import first_marker
 from mow_merge.core.text.saved_form import opened
 from mow_merge.errors import Unmergeable
 
 
 def syntax_findings(project: Project) -> Iterator[Finding]:
-    for path, text in project.texts.items():
+    preload([project.texts], project.changed)
+    for path in project.changed_files():
+        text = project.texts[path]
         marker = first_marker(text)
         if marker and marker.may_be_example:
             message = (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 _WORD = re.compile(r"[^\W_]+|[#*]")
@@ -37,33 +37,53 @@ class Names:
 
 def path_matches(pattern: str, path: str) -> bool:
     """As in gitattributes, but for letter case: a pattern with no slash matches at any depth."""
-    patterns, literal = _path_pattern(pattern)
     path = path.casefold()
-    return literal in path and _segments_match(patterns, path.split("/"))
+    return _longest_literal(pattern) in path and bool(_path_pattern(pattern).fullmatch(path))
+
+
+def matching(patterns: Iterable[str], paths: Iterable[str]) -> list[str]:
+    """The paths that match any of the patterns. This is several times as fast as asking about each."""
+    rest = {path: path.casefold() for path in paths}
+    listed = list(rest)
+    for pattern in patterns:
+        literal = _longest_literal(pattern)
+        if likely := [path for path, folded in rest.items() if literal in folded]:
+            is_match = _path_pattern(pattern).fullmatch
+            for path in likely:
+                if is_match(rest[path]):
+                    del rest[path]
+    return [path for path in listed if path not in rest]
 
 
 @cache
-def _path_pattern(pattern: str) -> tuple[list[str], str]:
-    """Its segments, and one without wildcards, by which most of a repository's paths are ruled out."""
-    segments = (pattern.lstrip("/") if "/" in pattern else f"**/{pattern}").casefold().split("/")
-    return segments, next((segment for segment in segments if set(segment).isdisjoint("*?[")), "")
+def _longest_literal(pattern: str) -> str:
+    """Every match has this text in it, so most paths are ruled out before the pattern is compiled."""
+    return max(re.split(r"[*?/]", pattern.casefold().partition("[")[0]), key=len)
 
 
-def _segments_match(patterns: Sequence[str], segments: Sequence[str]) -> bool:
-    if not patterns or not segments:
-        return not patterns and not segments
-    if patterns[0] == "**":
-        rest = patterns[1:]
-        return not rest or any(_segments_match(rest, segments[skip:]) for skip in range(len(segments)))
-    return _segment_matches(patterns[0], segments[0]) and _segments_match(patterns[1:], segments[1:])
+@cache
+def _path_pattern(pattern: str) -> re.Pattern[str]:
+    *folders, name = (pattern.lstrip("/") if "/" in pattern else f"**/{pattern}").casefold().split("/")
+    start = "".join("(?:[^/]*+/)*?" if one == "**" else f"{_segment_pattern(one)}/" for one in folders)
+    return re.compile(start + (".+" if name == "**" else _segment_pattern(name)), re.DOTALL)
 
 
-def _segment_matches(pattern: str, segment: str) -> bool:
-    if "?" in pattern or "[" in pattern:
-        from fnmatch import fnmatchcase
+def _segment_pattern(segment: str) -> str:
+    def translated(token: str) -> str:
+        if token == "?" or (token[0] == "[" and token[1:]):
+            from fnmatch import translate
 
-        return fnmatchcase(segment, pattern)
-    return _glob(pattern, segment)
+            return f"(?!/){translate(token)[:-2]}"  # The last two characters anchor the end.
+        return re.escape(token)
+
+    parts = [""]
+    for token in re.findall(r"(?s)\[!?+\]?+[^\]]*\]|.", segment):
+        parts[-1:] = [parts[-1], ""] if token == "*" else [parts[-1] + translated(token)]
+    first, *rest = parts
+    # The text between two stars is found once and never tried again, so that many stars stay fast.
+    return (
+        first + "".join(f"(?>[^/]*?{one})" for one in rest[:-1]) + "".join(f"[^/]*{one}" for one in rest[-1:])
+    )
 
 
 def _glob(pattern: str, text: str) -> bool:

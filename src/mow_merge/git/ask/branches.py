@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.run import setting
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
 
@@ -14,15 +16,24 @@ def current_branch(repository: Repository) -> str | None:
     return name and name.removeprefix("refs/heads/")
 
 
+class Ref(NamedTuple):
+    commit: str
+    target: str  # A symbolic ref is another name for this one.
+
+
+def branch_refs(repository: Repository) -> dict[str, Ref]:
+    """The local and the remote-tracking branches, by their full names."""
+    query = ("--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes")
+    rows = (line.split(" ") for line in repository.git("for-each-ref", *query).split("\n")[:-1])
+    return {name: Ref(commit, target) for name, commit, target in rows}
+
+
 def default_branch(repository: Repository) -> str | None:
     """Worktrunk's setting goes first, then the remote's default, then the usual names."""
-    remote = repository.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or ""
-    chosen = (
-        repository.ask("config", "worktrunk.default-branch"),
-        remote.removeprefix("refs/remotes/origin/"),
-    )
-    branches = repository.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split("\n")
-    return next((name for name in (*chosen, *_USUAL_NAMES) if name and name in branches), None)
+    refs = branch_refs(repository)
+    remote = refs.get("refs/remotes/origin/HEAD", Ref("", "")).target.removeprefix("refs/remotes/origin/")
+    names = (setting("worktrunk.default-branch", repository.root), remote, *_USUAL_NAMES)
+    return next((name for name in names if name and f"refs/heads/{name}" in refs), None)
 
 
 def before_last_work(repository: Repository) -> str | None:
@@ -32,12 +43,14 @@ def before_last_work(repository: Repository) -> str | None:
     """
     branch = current_branch(repository)
     shared = {default_branch(repository), *_USUAL_NAMES}
-    refs = [
-        f"refs/{place}/{name}" for name in shared - {branch, None} for place in ("heads", "remotes/origin")
-    ]
     if branch in shared - {None}:
-        refs = [f"{branch}@{{1}}" if repository.commit_of(f"{branch}@{{1}}") else "HEAD^"]
-    candidates = filter(None, map(repository.commit_of, [*refs, *filter(None, [rebased_onto(repository)])]))
+        starts = [repository.commit_of(f"{branch}@{{1}}") or repository.commit_of("HEAD^")]
+    else:
+        refs = branch_refs(repository)
+        names = (f"refs/{place}/{name}" for name in shared - {None} for place in ("heads", "remotes/origin"))
+        starts = [refs[name].commit for name in sorted(names) if name in refs]
+    onto = rebased_onto(repository)
+    candidates = filter(None, [*starts, onto and repository.commit_of(onto)])
     return repository.ask("merge-base", "HEAD", *candidates)
 
 

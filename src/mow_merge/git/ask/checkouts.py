@@ -6,9 +6,13 @@ import os
 from glob import escape, glob
 from pathlib import Path
 
+from mow_merge.core.policy.project_policy import is_state
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_text
+from mow_merge.git.ask.committed import differences
+from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.worktree import changed_paths
 
 
 def worktree_of(repository: Repository, branch: str) -> Repository | None:
@@ -52,3 +56,14 @@ def _main_worktree(repository: Repository) -> Repository:
     raise MowMergeError(
         f'git does not say where the worktree of {common} is; there, run `git config core.worktree "$PWD"`'
     )
+
+
+def blocking_edits(repository: Repository, branch: str) -> list[str]:
+    """The uncommitted state files for which git and Worktrunk would refuse to move the branch to HEAD."""
+    try:
+        target = worktree_of(repository, branch)
+    except MowMergeError:
+        return []  # A worktree that is gone holds no edits.
+    policy, changed = read_policy(repository.root), changed_paths(target) if target else {}
+    differing = differences(repository, f"refs/heads/{branch}", "HEAD")
+    return [path for path in differing if path in changed and is_state(policy, path)]

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cache, partial
-from typing import NamedTuple, TypeVar
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
 
 from mow_merge.config import Policy
 from mow_merge.core.model.three import Three
-from mow_merge.core.policy.project_policy import is_state
+from mow_merge.core.policy.project_policy import state_patterns
 from mow_merge.core.project.files import Project
-from mow_merge.core.project.tree import PLAIN, Tree
+from mow_merge.core.project.tree import LINK, PLAIN, SUBMODULE, Store, StoredTexts, Texts, Tree, with_changes
+from mow_merge.core.text.names import matching
 from mow_merge.git.ask.repository import Repository
 
-T = TypeVar("T")
+_FULL_ID = re.compile(r"[0-9a-f]{40,}")
 
 
 class Entry(NamedTuple):
@@ -22,31 +24,33 @@ class Entry(NamedTuple):
     id: str
 
 
-def entries(
-    repository: Repository, commit: str, is_wanted: Callable[[str], bool], folder: str = ""
-) -> dict[str, Entry]:
+def entries(repository: Repository, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, Entry]:
     """The files and symlinks of a commit. An empty name stands for a commit that has none."""
-    found = {}
-    within = ["--", f":(literal){folder}"] if folder else []
-    for record in repository.records("ls-tree", "-r", "--full-tree", commit, *within) if commit else ():
-        about, _, path = record.partition("\t")
-        mode, kind, id_ = about.split()
-        if kind == "blob" and is_wanted(path):
-            found[path] = Entry(mode, id_)
-    return found
+    listing = _listing(repository, commit) if commit else {}
+    found = ((path, *listing[path].split()) for path in filter(is_wanted, listing))
+    return {path: Entry(mode, id_) for path, mode, kind, id_ in found if kind == "blob"}
 
 
-def blob_ids(
-    repository: Repository, commit: str, is_wanted: Callable[[str], bool], folder: str = ""
-) -> dict[str, str]:
+def _listing(repository: Repository, commit: str, folder: str = "") -> dict[str, str]:
+    records = repository.records("ls-tree", "-r", "--full-tree", commit, *_within(folder))
+    return {path: about for about, _, path in (record.partition("\t") for record in records)}
+
+
+def _within(folder: str) -> list[str]:
+    return ["--", f":(literal){folder}"] if folder else []
+
+
+def blob_ids(repository: Repository, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, str]:
     """Only regular files count, since a symlink has no text to merge."""
-    found = entries(repository, commit, is_wanted, folder)
+    found = entries(repository, commit, is_wanted)
     return {path: entry.id for path, entry in found.items() if is_regular(entry.mode)}
 
 
-def differences(repository: Repository, old: str, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
+def differences(
+    repository: Repository, old: str, new: str, folder: str = ""
+) -> dict[str, tuple[Entry | None, Entry | None]]:
     """Each path that two commits differ at, with what it is in each."""
-    fields = repository.records("diff-tree", "-r", "--no-renames", old, new)
+    fields = repository.records("diff-tree", "-r", "--no-renames", old, new, *_within(folder))
     return {path: before_and_after(about) for about, path in zip(fields[::2], fields[1::2], strict=True)}
 
 
@@ -56,19 +60,73 @@ def before_and_after(raw_diff: str) -> tuple[Entry | None, Entry | None]:
 
 
 class States:
-    """Reads the state of commits. They share most of their files, and each of those is read once."""
+    """The state of commits. They share most of their files, so only the first is listed in full.
 
-    def __init__(self, repository: Repository, policy: Policy) -> None:
-        self._repository = repository
-        self._is_state = cache(partial(is_state, policy))
-        self._texts: dict[str, str] = {}
+    Each other is worked out from its differences to that one, and no text is read before it is needed.
+    """
+
+    def __init__(self, repository: Repository, patterns: Sequence[str], folder: str = "") -> None:
+        self._repository, self._patterns, self._folder = repository, patterns, folder
+        self._store = Store(repository.blobs)
+        self._trees: dict[str, Tree] = {}
 
     def at(self, commit: str) -> Tree:
-        found = entries(self._repository, commit, self._is_state)
-        if missing := {entry.id for entry in found.values()} - self._texts.keys():
-            self._texts |= self._repository.blobs(missing)
-        modes = {path: entry.mode for path, entry in found.items() if entry.mode != PLAIN}
-        return Tree({path: self._texts[entry.id] for path, entry in found.items()}, modes)
+        """An empty name stands for a commit without files."""
+        if not commit:
+            return Tree({})
+        if not _FULL_ID.fullmatch(commit):
+            commit = self._repository.commit_of(commit) or self._repository.git("rev-parse", commit).strip()
+        if commit not in self._trees:
+            self._trees[commit] = self._derived(commit) if self._trees else self._listed(commit)
+        return self._trees[commit]
+
+    def _listed(self, commit: str) -> Tree:
+        found = _listing(self._repository, commit, self._folder)
+        files = {path: about for path in matching(self._patterns, found) if (about := found[path])[7] == "b"}
+        # Each is described as in "100644 blob ID".
+        modes = {path: about[:6] for path, about in files.items() if not about.startswith(PLAIN)}
+        return Tree(StoredTexts({path: about[12:] for path, about in files.items()}, self._store), modes)
+
+    def _derived(self, commit: str) -> Tree:
+        first, (texts, modes, _) = next(iter(self._trees.items()))
+        assert isinstance(texts, StoredTexts)
+        changes, ids, modes = (
+            differences(self._repository, first, commit, self._folder),
+            dict(texts.ids),
+            dict(modes),
+        )
+        for path in matching(self._patterns, changes):
+            ids.pop(path, None)
+            modes.pop(path, None)
+            if (new := changes[path][1]) and new.mode != SUBMODULE:
+                ids[path] = new.id
+                modes |= {} if new.mode == PLAIN else {path: new.mode}
+        return Tree(StoredTexts({path: ids[path] for path in sorted(ids)}, self._store), modes)
+
+
+@cache
+def states_of(repository: Repository, policy: Policy) -> States:
+    """A commit never changes, so all the steps of a command share what was read of it."""
+    return States(repository, state_patterns(policy))
+
+
+def covered_texts(state: Tree, policy: Policy) -> Texts:
+    """The files that go to the driver, and that `check` reads. A symlink or an image is none of them."""
+    others = state.texts.keys() - matching(policy.patterns, state.texts)
+    return with_changes(_without_links(state), dict.fromkeys(others))
+
+
+def _without_links(state: Tree) -> Texts:
+    return state.changed({path: None for path, mode in state.modes.items() if mode == LINK}).texts
+
+
+def projects_at(states: States, commits: Three[str], policy: Policy) -> Three[Project]:
+    return commits.map(lambda commit: Project(_without_links(states.at(commit)), policy))
+
+
+def projects_around(repository: Repository, commits: Three[str], policy: Policy, path: str) -> Three[Project]:
+    """All that lies in a file's folder, in each of the commits."""
+    return projects_at(States(repository, ["**"], posixpath.dirname(path)), commits, policy)
 
 
 def committed_texts(repository: Repository, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, str]:
@@ -79,41 +137,3 @@ def committed_texts(repository: Repository, commit: str, is_wanted: Callable[[st
 
 def is_regular(mode: str) -> bool:
     return mode.startswith("100")
-
-
-def projects_at(
-    repository: Repository, commits: Three[str], policy: Policy, folder: str = ""
-) -> Three[Project]:
-    """The files of three commits. Only their names are read at once, since a project may have thousands."""
-    texts: dict[str, str] = {}  # These are by blob id, so that the commits share them.
-
-    def read(ids: dict[str, str], path: str) -> str:
-        if ids[path] not in texts:
-            # Whoever reads one file of a folder mostly reads its neighbours too.
-            parent = posixpath.dirname(path)
-            wanted = (id_ for other, id_ in ids.items() if other.rpartition("/")[0] == parent)
-            texts.update(repository.blobs(id_ for id_ in wanted if id_ not in texts))
-        return texts[ids[path]]
-
-    listings = commits.map(lambda commit: blob_ids(repository, commit, bool, folder))
-    return listings.map(lambda ids: Project(ReadOnDemand(ids, partial(read, ids)), policy))
-
-
-class ReadOnDemand(Mapping[str, T]):
-    """Its paths are known at once, and the content of each is read when it is asked for."""
-
-    def __init__(self, paths: Collection[str], read: Callable[[str], T]) -> None:
-        self._paths = paths
-        self._read = read
-
-    def __getitem__(self, path: str) -> T:
-        return self._read(path)
-
-    def __contains__(self, path: object) -> bool:
-        return path in self._paths
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
-
-    def __len__(self) -> int:
-        return len(self._paths)

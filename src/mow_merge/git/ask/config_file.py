@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 
 from mow_merge.config import CONFIG_NAME, Policy
 from mow_merge.files import read_if_present
@@ -10,7 +11,12 @@ from mow_merge.files import read_if_present
 
 def read_policy(root: str) -> Policy:
     text = _committed_config(root) if _is_git_dir(root) else read_if_present(os.path.join(root, CONFIG_NAME))
-    return Policy(text or "")
+    return _policy(text or "")
+
+
+@cache  # Whatever was read or parsed under a policy is kept with it, for the command's later steps.
+def _policy(config: str) -> Policy:
+    return Policy(config)
 
 
 def current_root() -> str:

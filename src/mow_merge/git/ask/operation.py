@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from mow_merge.core.model.three import Side, Three
 from mow_merge.files import read_if_present
-from mow_merge.git.ask.branches import current_branch, default_branch, rebased_onto
+from mow_merge.git.ask.branches import branch_refs, current_branch, default_branch, rebased_onto
 from mow_merge.git.ask.caller import calling_git, merge_heads
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import LANDING
+from mow_merge.git.ask.run import LANDING, setting
 
 # This matches a line of a rebase's list that replays a commit. Its groups are the command and the commit.
 PICK = r"(?m)^((?:p|pick|e|edit|r|reword|s|squash|f|fixup)(?: -[cC])? )([0-9a-f]{7,})"
@@ -49,10 +49,10 @@ class Operation(NamedTuple):
         if self.branch is None or (self.own is Side.THEIRS and os.environ.get(LANDING)):
             return False
         default, other = default_branch(repository), self.tips[self.own is Side.OURS]
-        targets = [f"{self.branch}@{{upstream}}"]
-        targets += (
-            [f"refs/heads/{default}", f"refs/remotes/origin/{default}"] if default != self.branch else []
-        )
+        names = (f"refs/heads/{default}", f"refs/remotes/origin/{default}") if default != self.branch else ()
+        targets = [name for name in names if name in branch_refs(repository)]
+        if setting(f"branch.{self.branch}.merge", repository.root):
+            targets.append(f"{self.branch}@{{upstream}}")
         return any(repository.is_ancestor(other, one) for one in targets)
 
 

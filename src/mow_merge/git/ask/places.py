@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mow_merge.errors import MowMergeError
 from mow_merge.files import decoded, read_if_present
-from mow_merge.git.ask.branches import default_branch
+from mow_merge.git.ask.branches import branch_refs, default_branch
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError, as_lines, run_git
 from mow_merge.git.ask.trees import without_hooks
@@ -34,9 +34,12 @@ class Local:
 
     def tips(self) -> dict[str, str]:
         """Each branch's commit. Symbolic refs are left out, since each is only another name for a branch."""
-        listing = self._repository.git("for-each-ref", "--format=%(objectname) %(refname) %(symref)", HEADS)
-        rows = (line.split(" ") for line in listing.split("\n")[:-1])
-        return {ref.removeprefix(HEADS): id_ for id_, ref, alias in rows if not alias}
+        refs = branch_refs(self._repository).items()
+        return {
+            name.removeprefix(HEADS): ref.commit
+            for name, ref in refs
+            if name.startswith(HEADS) and not ref.target
+        }
 
     def advance(self, branch: str, old: str, new: str) -> None:
         self._repository.git(

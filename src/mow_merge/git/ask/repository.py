@@ -1,7 +1,7 @@
 """Where a repository keeps things."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from mow_merge.files import StrPath, decoded, encoded
 from mow_merge.git.ask.run import GitError, as_lines, ask_git, git, run_git
 from mow_merge.system import path_within
 
-_LAYOUT = ("--path-format=absolute", "--git-common-dir", "--git-path", "index", "--show-cdup")
+_LAYOUT = ("--path-format=absolute", "--git-common-dir", "--git-dir", "--git-path", "index", "--show-cdup")
 _BATCH = 200
 
 
@@ -22,31 +22,17 @@ class Repository(NamedTuple):
 
     root: str  # This is the worktree's root or, in a bare repository, the git directory.
     common_dir: str
+    worktree_dir: str  # This git directory is the worktree's alone, and has the state of a merge or a rebase.
     index_file: str
     is_bare: bool
 
     @classmethod
     def around(cls, folder: StrPath = ".") -> "Repository":
         """Raises GitError outside a repository."""
-        return cls._from_answer(git("rev-parse", *_LAYOUT, cwd=folder).split("\n")[:-1], folder)
-
-    @classmethod
-    def find_with_head(cls) -> "tuple[Repository | None, str | None]":
-        """What `find` and `commit_of("HEAD")` give, for the price of one process."""
-        answer = ask_git("rev-parse", *_LAYOUT, "--revs-only", "HEAD^{commit}")
-        if answer is None:
-            return None, None
-        lines = answer.split("\n")
-        # A branch without commits adds no line, and a path is never made of letters and digits alone.
-        head = lines.pop() if lines[-1].isalnum() else None
-        return cls._from_answer(lines, "."), head
-
-    @classmethod
-    def _from_answer(cls, lines: list[str], folder: StrPath) -> "Repository":
-        common_dir, index, *up = lines
+        common_dir, own_dir, index, *up = git("rev-parse", *_LAYOUT, cwd=folder).split("\n")[:-1]
         common_dir = os.path.realpath(common_dir)
         root = os.path.realpath(os.path.join(folder, up[0])) if up else common_dir
-        return cls(root, common_dir, index, is_bare=not up)
+        return cls(root, common_dir, os.path.realpath(own_dir), index, is_bare=not up)
 
     @classmethod
     def find(cls) -> "Repository | None":
@@ -68,14 +54,9 @@ class Repository(NamedTuple):
         return os.path.join(self.common_dir, "mow-merge")
 
     @property
-    def worktree_dir(self) -> str:
-        """The git directory of this worktree alone, where git keeps the state of a merge or a rebase."""
-        return os.path.realpath(self.ask("rev-parse", "--absolute-git-dir") or self.common_dir)
-
-    @property
     def shared(self) -> "Repository":
         """For questions that must still be answered once this worktree is gone."""
-        return self._replace(root=self.common_dir)
+        return self._replace(root=self.common_dir, worktree_dir=self.common_dir)
 
     def is_off(self, setting: str) -> bool:
         return self.ask("config", "--type=bool", setting) == "false"
@@ -119,16 +100,22 @@ class Repository(NamedTuple):
         return self.git("hash-object", "-w", "--no-filters", "--stdin", stdin=text).strip()
 
     def blobs(self, ids: Iterable[str]) -> dict[str, str]:
-        """Many blobs, through one process."""
         wanted = list(dict.fromkeys(ids))
-        output = BytesIO(encoded(self.git("cat-file", "--batch", stdin=as_lines(wanted))))
-        texts = {}
-        for id_ in wanted:
-            size = output.readline().split()[-1]
-            if not size.isdigit():
-                raise GitError(f"the object {id_} is missing from this repository")
-            texts[id_] = decoded(output.read(int(size) + 1)[:-1])
+        texts = {
+            id_: text for id_, text in zip(wanted, self.objects(wanted), strict=True) if text is not None
+        }
+        for id_ in (id_ for id_ in wanted if id_ not in texts):
+            raise GitError(f"the object {id_} is missing from this repository")
         return texts
+
+    def objects(self, names: Sequence[str]) -> list[str | None]:
+        """Many objects through one process, with None for each that is missing."""
+        if any("\n" in name for name in names):  # Git before 2.38 reads the names by line.
+            ids = [self.ask("rev-parse", "--verify", "--quiet", name) for name in names]
+            return [id_ and self.blob(id_) for id_ in ids]
+        output = BytesIO(encoded(self.git("cat-file", "--batch", stdin=as_lines(names)) if names else ""))
+        sizes = (output.readline().split()[-1] for _ in names)
+        return [decoded(output.read(int(size) + 1)[:-1]) if size.isdigit() else None for size in sizes]
 
     def ignored(self, paths: Iterable[str]) -> list[str]:
         listed = "".join(f"{path}\0" for path in paths)

@@ -19,6 +19,8 @@ LANDING = "MOW_MERGE_LANDING"
 ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
 _WHEREABOUTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 
+_answers: dict[object, subprocess.CompletedProcess[bytes]] | None = None
+
 
 class GitError(MowMergeError):
     """A git command failed; the message is git's own."""
@@ -57,9 +59,22 @@ def shelter() -> ProcessGroup:
     return process_group(is_apart=LANDING in os.environ and not has_terminal())
 
 
+def remember_answers() -> None:
+    """From now on, git is asked each question once. The process must change no ref and no index."""
+    global _answers
+    _answers = {}
+
+
+def _answer(args: tuple[StrPath, ...], cwd: StrPath, stdin: str) -> subprocess.CompletedProcess[bytes]:
+    known, question = {} if _answers is None else _answers, (args, os.path.abspath(cwd), stdin)
+    if question not in known:
+        known[question] = run_git(*args, cwd=cwd, stdin=stdin)
+    return known[question]
+
+
 def git(*args: StrPath, cwd: StrPath = ".", stdin: str = "", env: Mapping[str, str] | None = None) -> str:
     """The output of a command that must succeed."""
-    done = run_git(*args, cwd=cwd, stdin=stdin, env=env)
+    done = run_git(*args, cwd=cwd, stdin=stdin, env=env) if env else _answer(args, cwd, stdin)
     if done.returncode:
         complaint = " ".join(decoded(done.stderr or done.stdout).split())
         raise GitError(complaint.removeprefix("fatal: ") or f"git {args[0]} failed")
@@ -68,8 +83,14 @@ def git(*args: StrPath, cwd: StrPath = ".", stdin: str = "", env: Mapping[str, s
 
 def ask_git(*args: StrPath, cwd: StrPath = ".") -> str | None:
     """The one-line answer to a query, or None if there is none."""
-    done = run_git(*args, cwd=cwd)
+    done = _answer(args, cwd, "")
     return None if done.returncode else decoded(done.stdout).removesuffix("\n")
+
+
+def setting(name: str, cwd: StrPath = ".") -> str | None:
+    """A value of git's config, by its name in small letters. One answer serves for all the names."""
+    entries = (one.partition("\n") for one in (ask_git("config", "--list", "-z", cwd=cwd) or "").split("\0"))
+    return {key: value for key, _, value in entries}.get(name)
 
 
 def as_lines(words: Iterable[str]) -> str:
@@ -78,7 +99,7 @@ def as_lines(words: Iterable[str]) -> str:
 
 
 def conflict_style() -> str:
-    return ask_git("config", "merge.conflictStyle") or "merge"
+    return setting("merge.conflictstyle") or "merge"
 
 
 def forget_whereabouts() -> None:

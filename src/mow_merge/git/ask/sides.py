@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mow_merge.core.model.three import Side
-from mow_merge.git.ask.branches import current_branch, default_branch
+from mow_merge.git.ask.branches import branch_refs, current_branch, default_branch
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 
@@ -21,8 +21,8 @@ def side_names(repository: Repository, operation: Operation | None) -> dict[Side
 def _name(repository: Repository, commit: str, own: str | None) -> str:
     if commit == "HEAD" and (branch := current_branch(repository)):
         return branch
-    query = ("--format=%(refname:lstrip=2)", f"--points-at={commit}", "refs/heads", "refs/remotes")
-    found = (repository.ask("for-each-ref", *query) or "").split()
+    id_ = repository.commit_of(commit) if commit == "HEAD" else commit
+    found = (name.split("/", 2)[2] for name, ref in branch_refs(repository).items() if ref.commit == id_)
     names = [name for name in found if name != own and not name.endswith("/HEAD")]
     if len(names) == 1:
         return names[0]

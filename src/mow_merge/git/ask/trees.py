@@ -6,7 +6,7 @@ import os
 from functools import partial
 from tempfile import TemporaryDirectory
 
-from mow_merge.core.project.tree import Tree
+from mow_merge.core.project.tree import Tree, differing
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import git
@@ -22,10 +22,11 @@ def without_hooks(repository: Repository) -> list[str]:
 
 def tree_with(repository: Repository, tree: str, old: Tree, new: Tree) -> str:
     """Write the tree with the files of `new` in place of those of `old`. The index plays no part."""
+    moded = (path for path in (*old.modes, *new.modes) if path in old.texts and path in new.texts)
+    other_modes = {path for path in moded if old.mode(path) != new.mode(path)}
     records = [
         index_entry(repository, path, new.texts.get(path), new.mode(path))
-        for path in sorted({*old.texts, *new.texts}, key=new.texts.__contains__)
-        if (old.texts.get(path), old.mode(path)) != (new.texts.get(path), new.mode(path))
+        for path in sorted(differing(old.texts, new.texts) | other_modes, key=new.texts.__contains__)
     ]
     return tree_with_records(repository, tree, records)
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from mow_merge.config import Policy
 from mow_merge.core.policy.project_policy import is_state
-from mow_merge.core.project.tree import LINK, PLAIN, Tree
+from mow_merge.core.project.tree import LINK, PLAIN, Texts, Tree
 from mow_merge.files import read_text, write_atomically
 from mow_merge.git.ask.children import run_to_its_end
-from mow_merge.git.ask.committed import States, committed_texts, is_regular
+from mow_merge.git.ask.committed import covered_texts, is_regular, states_of
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import ANY_LINE_ENDS, GitError
 from mow_merge.git.ask.spelling import Spelling
@@ -40,22 +40,32 @@ def state_texts(repository: Repository, policy: Policy) -> dict[str, str]:
     return texts | indexed_texts(repository, left_out)
 
 
-def committed_state(repository: Repository, policy: Policy) -> dict[str, str]:
-    """The state files as HEAD has them, with the ignored ones that lie beside them."""
-    texts = state_texts(repository, policy)
-    ignored = {path: texts[path] for path in repository.ignored(texts)}
-    return (
-        ignored | committed_texts(repository, "HEAD", policy.covers)
-        if repository.commit_of("HEAD")
-        else ignored
-    )
+def committed_state(repository: Repository, policy: Policy, commit: str = "HEAD") -> Texts:
+    is_unborn = commit == "HEAD" and not repository.commit_of(commit)
+    return covered_texts(states_of(repository, policy).at("" if is_unborn else commit), policy)
+
+
+def ignored_state(repository: Repository, policy: Policy, beside: Iterable[str]) -> dict[str, str]:
+    """The ignored files in the state folders of these paths. GSD counts them like any other."""
+    parents = {f"{path.rpartition('/')[0]}/" for path in beside}
+    folders = sorted({found[0] for parent in parents if (found := _STATE_FOLDER.match(parent))})
+    options = ("--others", "--ignored", "--exclude-standard", "--", *map(_literal, folders))
+    paths = filter(policy.covers, repository.records("ls-files", *options) if folders else ())
+    files = {path: os.path.join(repository.root, path) for path in paths}
+    return {
+        path: read_text(file)
+        for path, file in files.items()
+        if os.path.isfile(file) and not os.path.islink(file)
+    }
 
 
 def stored_state(repository: Repository, policy: Policy) -> Tree:
     """The worktree's state files, as git would store them."""
     changed = (path for path in changed_paths(repository) if is_state(policy, path))
     return (
-        States(repository, policy).at("HEAD").changed({path: as_stored(repository, path) for path in changed})
+        states_of(repository, policy)
+        .at("HEAD")
+        .changed({path: as_stored(repository, path) for path in changed})
     )
 
 

@@ -16,7 +16,7 @@ from mow_merge.core.project.shifts import has_shifts
 from mow_merge.core.project.tree import Changes
 from mow_merge.core.text.markers import unmarked
 from mow_merge.files import read_if_present
-from mow_merge.git.ask.committed import States
+from mow_merge.git.ask.committed import states_of
 from mow_merge.git.ask.merge_tree import OldGit, replayed_merge
 from mow_merge.git.ask.operation import Operation, finished
 from mow_merge.git.ask.repository import Repository
@@ -62,7 +62,7 @@ def finished_plan(repository: Repository, policy: Policy, merged: Operation | No
 
 def amendment(repository: Repository, policy: Policy, plan: Plan) -> Amendment | None:
     """What a finished merge or rebase still needs."""
-    files = {path: file for path, file in plan.project.files.items() if file.is_rearranged}
+    files = {path: plan.project.files[path] for path in plan.project.rearranged}
     if not files:
         return None
     try:
@@ -124,7 +124,7 @@ def _without_markers(text: str) -> str:
 
 def _as_found(repository: Repository, policy: Policy, plan: Plan) -> Iterator[tuple[str, FoundFile]]:
     stayed, removed, placed = _whereabouts(repository, plan)
-    by_git = States(repository, policy).at(plan.by_git.tree).moved(stayed)
+    by_git = states_of(repository, policy).at(plan.by_git.tree).moved(stayed)
     files = {
         path: file
         for path, file in plan.files.items()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache
 
 from mow_merge.config import Policy
@@ -11,11 +11,12 @@ from mow_merge.core.model.three import Three
 from mow_merge.core.project.files import Finder, Finding, Project, Severity, find_all
 from mow_merge.core.project.novelty import new_findings
 from mow_merge.core.project.syntax import syntax_findings
+from mow_merge.core.project.tree import Texts, differing, with_changes
 from mow_merge.git.ask.branches import current_branch, default_branch
-from mow_merge.git.ask.committed import blob_ids, committed_texts, projects_at
+from mow_merge.git.ask.committed import committed_texts, projects_at, states_of
 from mow_merge.git.ask.operation import Operation, finished
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.worktree import changed_paths, staged_texts
+from mow_merge.git.ask.worktree import changed_paths, committed_state, ignored_state, staged_texts
 from mow_merge.git.check.losses import staged_losses
 
 _LEFT_OUT = "its changes are being left out of this commit"
@@ -28,42 +29,34 @@ def finder(
     is_elsewhere = _elsewhere(repository, policy)
 
     @cache
-    def earlier(ignored: frozenset[tuple[str, str]]) -> Project:
-        return Project(
-            committed_texts(repository, since or "HEAD", policy.covers) | dict(ignored), policy, is_elsewhere
-        )
-
-    @cache
     def merged_from() -> Three[Project] | None:
         operation = merged or finished(repository)
-        return operation and projects_at(repository, operation.commits, policy)
+        return operation and projects_at(states_of(repository, policy), operation.commits, policy)
 
-    old_findings = cache(lambda then: list(find_all(then)))
-
-    def find(texts: dict[str, str]) -> list[Finding]:
-        now = Project(texts, policy, is_elsewhere, merged_from)
+    def find(texts: Texts) -> list[Finding]:
         if since is None:
-            return list(find_all(now))
+            return list(find_all(Project(texts, policy, is_elsewhere, merged_from)))
         # Ignored files count in both versions, as they do for the frameworks, but are never blamed.
-        ignored = set(repository.ignored(texts))
-        then = earlier(frozenset((path, texts[path]) for path in ignored))
-        found = [one for one in find_all(now) if one.path not in ignored] if then.texts != texts else []
-        return new_findings(now, found, then, old_findings(then)) if found else []
+        ignored = {path: texts[path] for path in ignored_state(repository, policy, texts) if path in texts}
+        then = with_changes(committed_state(repository, policy, since), ignored)
+        return _new_findings(
+            Project(texts, policy, is_elsewhere, merged_from), Project(then, policy, is_elsewhere), ignored
+        )
 
     return find
 
 
 def commit_finder(repository: Repository, policy: Policy, since: str, merged: Three[str]) -> Finder:
     """Like `finder`, for the merge of some commits. What is checked out or ignored plays no part."""
-    merged_from = cache(lambda: projects_at(repository, merged, policy))
-    then = Project(committed_texts(repository, since, policy.covers), policy)
-    old = list(find_all(then))
+    merged_from = cache(lambda: projects_at(states_of(repository, policy), merged, policy))
+    then = committed_state(repository, policy, since)
+    return lambda texts: _new_findings(Project(texts, policy, merged_from=merged_from), Project(then, policy))
 
-    def find(texts: dict[str, str]) -> list[Finding]:
-        now = Project(texts, policy, merged_from=merged_from)
-        return new_findings(now, list(find_all(now)), then, old)
 
-    return find
+def _new_findings(now: Project, then: Project, ignored: Container[str] = ()) -> list[Finding]:
+    now.changed = then.changed = differing(now.texts, then.texts)
+    found = [one for one in find_all(now) if one.path not in ignored] if now.changed else []
+    return new_findings(now, found, then, find_all(then)) if found else []
 
 
 def staged_findings(repository: Repository, policy: Policy) -> list[Finding]:
@@ -89,10 +82,10 @@ def staged_findings(repository: Repository, policy: Policy) -> list[Finding]:
 
 def _elsewhere(repository: Repository, policy: Policy) -> Callable[[str], bool]:
     @cache
-    def on_default_branch() -> dict[str, str]:
+    def on_default_branch() -> Texts:
         branch = default_branch(repository)
         is_other = branch and branch != current_branch(repository)
-        return blob_ids(repository, f"refs/heads/{branch}", policy.covers) if is_other else {}
+        return committed_state(repository, policy, f"refs/heads/{branch}") if is_other else {}
 
     def is_elsewhere(path: str) -> bool:
         main_worktree = os.path.dirname(repository.common_dir)

@@ -10,13 +10,14 @@ from mow_merge.config import Policy
 from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Three
 from mow_merge.core.project.files import Finding, Severity, repaired
+from mow_merge.core.project.tree import Texts, with_changes
 from mow_merge.core.text.saved_form import opened
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.index import unmerged
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.sides import side_names
-from mow_merge.git.ask.worktree import changed_paths, committed_state, state_texts, tracked
+from mow_merge.git.ask.worktree import changed_paths, committed_state, ignored_state, state_texts, tracked
 from mow_merge.git.check.amendment import Amendment, amendment, finished_plan
 from mow_merge.git.check.inspection import finder
 from mow_merge.git.check.losses import committed_losses
@@ -45,7 +46,7 @@ class Report(NamedTuple):
 def examine(repository: Repository, policy: Policy, since: str | None, *, of_head: bool) -> list[Report]:
     plan = finished_plan(repository, policy)
     due = amendment(repository, policy, plan) if plan else None
-    texts = (committed_state if of_head else state_texts)(repository, policy)
+    texts = (_state_at_head if of_head else state_texts)(repository, policy)
     reports = [*_amended(due, is_fixed=False), *map(Report.of, finder(repository, policy, since)(texts))]
     reports += map(Report.of, committed_losses(repository, policy, plan, logs=of_head) if plan else ())
     is_pending = journal.is_interrupted(repository)
@@ -75,11 +76,9 @@ def repair(
         due = amendment(repository, policy, plan) if plan else None
         losses = list(committed_losses(repository, policy, plan, logs=True)) if plan else []
         amended = due.changes if due else {}
-        texts = (committed_state if commits else state_texts)(repository, policy)
+        texts = (_state_at_head if commits else state_texts)(repository, policy)
         # The counts follow the files as they will be once they are amended.
-        current = {
-            path: text for path, text in (texts | amended).items() if text is not None and policy.covers(path)
-        }
+        current = with_changes(texts, {path: text for path, text in amended.items() if policy.covers(path)})
         repairs, findings = repaired(current, finder(repository, policy, since, merged))
         before = journal.present_texts(repository, repairs) | (due.before if due else {})
         files = {**amended, **dict(_in_worktree(repairs, current, before | amended, policy))}
@@ -96,6 +95,12 @@ def repair(
     ]
     left = (path for path in files if commits and path not in committed)
     return [*reports, *(Report(path, Severity.WARNING, "uncommitted", _MIXED) for path in left)], commit
+
+
+def _state_at_head(repository: Repository, policy: Policy) -> Texts:
+    texts = committed_state(repository, policy)
+    ignored = ignored_state(repository, policy, texts)
+    return with_changes(texts, {path: text for path, text in ignored.items() if path not in texts})
 
 
 def _forget_concluded_merge(repository: Repository) -> None:

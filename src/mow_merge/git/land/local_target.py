@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import posixpath
 import time
 from collections.abc import Callable
 from functools import cache
@@ -14,12 +13,19 @@ from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.merge import absence
 from mow_merge.core.project.setting import Setting
+from mow_merge.core.project.tree import SUBMODULE
 from mow_merge.core.uncommitted import merge_with_edits
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.branches import default_branch
 from mow_merge.git.ask.checkouts import worktree_of
-from mow_merge.git.ask.committed import Entry, committed_texts, differences, is_regular, projects_at
+from mow_merge.git.ask.committed import (
+    Entry,
+    committed_texts,
+    differences,
+    is_regular,
+    projects_around,
+)
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
@@ -34,7 +40,6 @@ from mow_merge.git.store.checkout import LeftBehind
 from mow_merge.git.store.merge_log import MergeLog
 
 _MOST_ATTEMPTS = 6
-_SUBMODULE = "160000"
 
 
 class LocalTarget:
@@ -158,9 +163,7 @@ def _with_edits(
         return None, conflict.reason
     texts = versions.map(lambda text: text or "")
     policy = read_policy(worktree.root)
-    projects = cache(
-        lambda: projects_at(worktree, Three("HEAD", "HEAD", head), policy, posixpath.dirname(path))
-    )
+    projects = cache(lambda: projects_around(worktree, Three("HEAD", "HEAD", head), policy, path))
     merged = merge_with_edits(texts, path, policy, Setting(projects=projects))
     if merged.conflicts:
         return None, merged.conflicts[0].reason
@@ -174,7 +177,7 @@ def _refuse_other_changes(
     policy = read_policy(worktree.root)
     for path in sorted(status):
         # Git leaves a submodule's checkout alone, so one that is behind is in nobody's way.
-        is_submodule = status[path] == " M" and any(one and one.mode == _SUBMODULE for one in changes[path])
+        is_submodule = status[path] == " M" and any(one and one.mode == SUBMODULE for one in changes[path])
         if not (is_submodule or (is_state(policy, path) and _is_file(worktree, path, *changes[path]))):
             raise MowMergeError(f"{path} has uncommitted changes in {worktree.root}; commit or stash them")
     if any(letters[0] not in " ?" for letters in status.values()) and _holds_another_branch(worktree):
@@ -199,11 +202,3 @@ def _is_file(worktree: Repository, path: str, *entries: Entry | None) -> bool:
 
 def _text(worktree: Repository, path: str, entry: Entry | None) -> str | None:
     return worktree.git("cat-file", "--filters", f"--path={path}", entry.id) if entry else None
-
-
-def blocking_edits(repository: Repository, branch: str) -> list[str]:
-    """The uncommitted state files for which git and Worktrunk would refuse to move the branch to HEAD."""
-    target, policy = worktree_of(repository, branch), read_policy(repository.root)
-    changed = changed_paths(target).keys() if target else set()
-    differing = differences(repository, f"refs/heads/{branch}", "HEAD")
-    return [path for path in differing if path in changed and is_state(policy, path)]

@@ -10,7 +10,7 @@ from mow_merge.core.project.merge import MergedFile, is_across_files, merge_proj
 from mow_merge.core.project.renumbering import stripped_lines
 from mow_merge.core.project.shifts import has_shifts
 from mow_merge.core.text.markers import Style
-from mow_merge.git.ask.committed import States
+from mow_merge.git.ask.committed import states_of
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.store.journal import present_texts
@@ -23,7 +23,7 @@ def misplaced_edits(
     if not edited:
         return {}
     policy = read_policy(worktree.root)
-    old, new = map(States(worktree, policy).at, (tip, head))
+    old, new = map(states_of(worktree, policy).at, (tip, head))
     # An orchestrator's file is merged here only if it must be, since it is merged again for the landing.
     is_shift = has_shifts(Project(old.texts, policy), Project(new.texts, policy))
     present = present_texts(worktree, sorted(edited if is_shift else added))

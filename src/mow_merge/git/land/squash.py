@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mow_merge.config import Policy
 from mow_merge.core.model.three import Three
-from mow_merge.git.ask.committed import States, differences, entries
+from mow_merge.git.ask.committed import differences, entries, states_of
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.merge_tree import GitMerge, OldGit, replayed_merge
 from mow_merge.git.ask.repository import Repository
@@ -114,7 +114,7 @@ def _with_landed_work(repository: Repository, base: str, landed: set[str]) -> st
 
 def _numbered_as(repository: Repository, policy: Policy, start: str, joined: JoinedBases) -> str:
     """Git's merge of the bases leaves two things under one number, where both sides told them apart."""
-    old = States(repository, policy).at(start)
+    old = states_of(repository, policy).at(start)
     new = old.changed({path: joined.tree.texts.get(path) for path in joined.rearranged})
     tree = tree_with(repository, start, old, new._replace(modes={**old.modes, **joined.tree.modes}))
     return recommitted(repository, start, tree, repository.git("rev-parse", f"{start}^@").split(), _LANDED)

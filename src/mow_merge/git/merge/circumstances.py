@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from functools import cache
 
 from mow_merge.config import Policy
@@ -11,7 +10,7 @@ from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.saved_form import opened
-from mow_merge.git.ask.committed import blob_ids, projects_at
+from mow_merge.git.ask.committed import blob_ids, projects_around
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.merge.true_base import later_bases, past_of
@@ -37,7 +36,7 @@ def in_context(
         return texts, Setting(past=past)
     base = repository.blob(later[path]) if later else texts.base
     home = operation.own if is_assessed and operation.takes_in_target(repository) else None
-    projects = cache(lambda: projects_at(repository, operation.commits, policy, posixpath.dirname(path)))
+    projects = cache(lambda: projects_around(repository, operation.commits, policy, path))
     return texts._replace(base=base), Setting(home, projects, past=past)
 
 
@@ -57,9 +56,6 @@ def shared_copy(repository: Repository, operation: Operation, path: str, texts: 
 
 def _holds(repository: Repository, operation: Operation, path: str, texts: Three[str]) -> bool:
     """The signs of an operation are still there when git merges a stash, or the bases of a criss-cross."""
-    ids = (
-        repository.ask("rev-parse", "--verify", "--quiet", f"{commit}:{path}")
-        for commit in operation.commits.sides
-    )
+    committed = repository.objects([f"{commit}:{path}" for commit in operation.commits.sides])
     # Under `merge.renormalize`, git hands over other line ends than the commits have.
-    return [opened(repository.blob(id_)) for id_ in ids] == list(map(opened, texts.sides))
+    return [opened(text or "") for text in committed] == list(map(opened, texts.sides))

@@ -10,9 +10,9 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.draft import Held, History
 from mow_merge.core.project.merge import MergedProject, merge_project
-from mow_merge.core.project.tree import Changes, Tree
+from mow_merge.core.project.tree import Changes, Tree, differing
 from mow_merge.core.text.markers import Style
-from mow_merge.git.ask.committed import States
+from mow_merge.git.ask.committed import states_of
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import conflict_style
@@ -31,17 +31,15 @@ def is_settled(repository: Repository, commit: str) -> bool:
 
 
 def merge_commits(repository: Repository, operation: Operation, policy: Policy) -> MergedProject:
-    state_at = cache(States(repository, policy).at)
+    state_at = states_of(repository, policy).at
     trees = operation.commits.map(state_at)
     home = operation.own if operation.takes_in_target(repository) else None
     target = operation.commits.of(home.other if home else Side.OURS)
     joined = None if operation.is_pick else joined_bases(repository, policy, operation.commits.sides, target)
     trees = trees._replace(base=joined.tree) if joined else trees
     history = _history(repository, operation, policy, state_at)._replace(home=home)
-    project = merge_project(trees, history, policy, Style(name=conflict_style()))
-    for path in joined.rearranged & project.files.keys() if joined else ():
-        project.files[path] = project.files[path]._replace(is_rearranged=True)
-    return project
+    history = history._replace(rearranged=joined.rearranged) if joined else history
+    return merge_project(trees, history, policy, Style(name=conflict_style()))
 
 
 def _history(
@@ -51,9 +49,8 @@ def _history(
     tips, span = dict(zip(Side, operation.tips, strict=True)), whole_branch(repository, operation)
 
     def later_texts(of: Operation) -> Changes:
-        ours, theirs = (state_at(commit).texts for commit in of.commits.sides)
-        differing = sorted(path for path in {*ours, *theirs} if ours.get(path) != theirs.get(path))
-        later = later_bases(repository, of, differing) if differing else {}
+        paths = sorted(differing(*(state_at(commit).texts for commit in of.commits.sides)))
+        later = later_bases(repository, of, paths) if paths else {}
         texts = repository.blobs(filter(None, later.values())) if later else {}
         return {path: id_ and texts[id_] for path, id_ in later.items()}
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 from mow_merge.config import Policy
 from mow_merge.core.project.renumbering import Renumbering
-from mow_merge.core.project.tree import Changes, Tree
-from mow_merge.git.ask.committed import States
+from mow_merge.core.project.tree import Changes, Tree, differing
+from mow_merge.git.ask.committed import states_of
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import message_of, recommitted, tree_with
 
@@ -30,12 +30,12 @@ def renumbered_commits(
         return {}
     listing = repository.git("rev-list", "--reverse", "--topo-order", "--parents", tip, f"^{base}")
     parents = {commit: others for commit, *others in map(str.split, listing.splitlines())}
-    states = States(repository, policy)
+    states = states_of(repository, policy)
     start, old = states.at(base), {commit: states.at(commit) for commit in parents}
     new = {commit: _renumbered(tree, start, renumberings) for commit, tree in old.items()}
     copies = {}
     new_start = _renumbered(start, start, renumberings).changed(landed)
-    if landed or new_start.texts != start.texts:
+    if landed or differing(new_start.texts, start.texts):
         copies[base] = recommitted(
             repository, base, tree_with(repository, base, start, new_start), [base], "Landed already\n"
         )
@@ -45,9 +45,7 @@ def renumbered_commits(
             new[commit] = new[commit].changed({path: landed[path] for path in reached})
     for commit, above in parents.items():
         before = old.get(above[0], start).texts if above else {}
-        changed = {
-            path for path in {*before, *old[commit].texts} if before.get(path) != old[commit].texts.get(path)
-        }
+        changed = differing(before, old[commit].texts)
         message = renumbered_message(message_of(repository, commit), renumberings, changed)
         tree = tree_with(repository, commit, old[commit], new[commit])
         copies[commit] = recommitted(

@@ -10,7 +10,7 @@ from mow_merge.core.project.draft import History
 from mow_merge.core.project.merge import merge_project
 from mow_merge.core.project.tree import Tree
 from mow_merge.core.text.markers import Style
-from mow_merge.git.ask.committed import States
+from mow_merge.git.ask.committed import states_of
 from mow_merge.git.ask.repository import Repository
 
 
@@ -29,7 +29,7 @@ def joined_bases(
     # The base on the target's own line goes first, so that it keeps its numbers, as it did on both sides.
     own_line = repository.git("rev-list", "--first-parent", target, "--not", *(f"{one}^@" for one in bases))
     first, *others = sorted(bases, key=lambda one: one not in own_line)
-    states = States(repository, policy)
+    states = states_of(repository, policy)
     tree, done, rearranged = states.at(first), [first], set[str]()
     for other in others:
         inner = joined_bases(repository, policy, (done[-1], other), first)

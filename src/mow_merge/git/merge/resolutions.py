@@ -19,7 +19,8 @@ from mow_merge.core.questions.record import Excerpts, lines_of
 from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.merge_tree import OldGit
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.worktree import as_stored, changed_paths
+from mow_merge.git.ask.run import setting
+from mow_merge.git.ask.worktree import as_stored, attribute, changed_paths
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import has_every_commit
@@ -29,6 +30,7 @@ UNREVIEWED = "unreviewed"
 
 _LONGEST_REBASE = 2000
 _BY_HAND = re.compile(r"commit|[^:]*\(continue\)")
+_BY_GIT = re.compile(r"(?:merge|pull)\b[^:]*: Merge made by the '(?:ort|recursive)' strategy\.")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -157,8 +159,10 @@ def moved_texts(repository: Repository, plan: Plan) -> list[str]:
 
 def committed_by_hand(repository: Repository, plan: Plan) -> dict[str, str | None]:
     """The files that both sides changed, and that a finished merge or rebase left unlike the tool's merge."""
+    if not plan.project.files or _is_untouched(repository, plan):
+        return {}
     files = {path: file for path, file in plan.project.files.items() if file.outcome and file.mode != LINK}
-    if not files or (_is_rebase(repository, plan) and not _has_stopped(repository)):
+    if not files:
         return {}
     committed = committed_texts(repository, "HEAD", files.__contains__)
     differing = {
@@ -196,8 +200,14 @@ def _is_rebase(repository: Repository, plan: Plan) -> bool:
     return not repository.is_ancestor(plan.operation.commits.theirs, "HEAD")
 
 
-def _has_stopped(repository: Repository) -> bool:
-    """Whether the last rebase went on from a stop, or somebody committed at one."""
+def _is_untouched(repository: Repository, plan: Plan) -> bool:
+    """Whether git and the driver finished the merge or rebase with no stop, at which a person could edit."""
     steps = (repository.ask("reflog", f"-{_LONGEST_REBASE}", "--format=%gs") or "").split("\n")
-    steps = list(dropwhile(lambda step: "(finish)" not in step, steps))
-    return any(map(_BY_HAND.match, takewhile(lambda step: "(start)" not in step, steps)))
+    if _is_rebase(repository, plan):
+        steps = list(dropwhile(lambda step: "(finish)" not in step, steps))
+        return not any(map(_BY_HAND.match, takewhile(lambda step: "(start)" not in step, steps)))
+    # Where git merges by line, `-X ours` drops lines with no stop.
+    paths = list(filter(plan.policy.covers, plan.project.files)) if _BY_GIT.fullmatch(steps[0]) else []
+    return set(attribute(repository, "merge", paths).values() if paths else ()) == {"mow"} and bool(
+        setting("merge.mow.driver", repository.root)
+    )

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from mow_merge.core.model.past import Past
-from mow_merge.git.ask.committed import ReadOnDemand, blob_ids
+from mow_merge.core.project.tree import SUBMODULE, OnDemand
+from mow_merge.git.ask.committed import blob_ids
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import as_lines
@@ -130,12 +130,11 @@ def texts_since_landings(repository: Repository, upstream: str, tip: str, paths:
 
 
 def _texts(repository: Repository, versions: Mapping[str, list[str]]) -> Held:
-    @cache
     def read(path: str) -> list[str | None]:
         texts = repository.blobs(id_ for id_ in versions[path] if id_.strip("0"))
         return list(map(texts.get, versions[path]))
 
-    return ReadOnDemand(dict(versions), read)
+    return OnDemand(versions, read)
 
 
 def _versions(
@@ -151,5 +150,5 @@ def _versions(
     for about in fields:
         if about.lstrip().startswith(":"):
             path, (_, mode, _, id_, _) = next(fields), about.split()
-            versions[path] += [id_] * (mode != "160000")
+            versions[path] += [id_] * (mode != SUBMODULE)
     return versions

@@ -18,7 +18,7 @@ from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.questions.record import Excerpts, lines_of, settlements
 from mow_merge.core.text.markers import Style
 from mow_merge.git.ask.branches import current_branch
-from mow_merge.git.ask.committed import States
+from mow_merge.git.ask.committed import states_of
 from mow_merge.git.ask.merge_tree import replayed_merge
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
@@ -105,7 +105,7 @@ def _source(
 
 def _followed(repository: Repository, policy: Policy, path: str, since: str) -> tuple[str, list[str]]:
     """The file's present path, and the blobs that later commits gave it."""
-    states, blobs = States(repository, policy), list[str]()
+    states, blobs = states_of(repository, policy), list[str]()
     for commit, blob in _changes(repository, path, "--ancestry-path", f"{since}..HEAD"):
         if blob:
             blobs.append(blob)

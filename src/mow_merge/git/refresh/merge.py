@@ -11,8 +11,8 @@ from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.files import Finding, Severity, repaired
 from mow_merge.core.project.merge import MergedFile
-from mow_merge.core.project.tree import LINK, Texts, Tree
-from mow_merge.git.ask.committed import States, differences
+from mow_merge.core.project.tree import Texts, Tree, with_changes
+from mow_merge.git.ask.committed import covered_texts, differences, states_of
 from mow_merge.git.ask.merge_tree import plain_merge
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
@@ -53,7 +53,7 @@ def _written(repository: Repository, policy: Policy, plan: Plan) -> MergedBranch
     commits, files, by_git = (
         plan.operation.commits,
         plan.files,
-        States(repository, policy).at(plan.by_git.tree),
+        states_of(repository, policy).at(plan.by_git.tree),
     )
     modes = {**by_git.modes, **{path: file.mode for path, file in files.items()}}
     state = by_git.changed({path: file.text for path, file in files.items()})._replace(modes=modes)
@@ -83,13 +83,13 @@ def _checked(
     repository: Repository, policy: Policy, commits: Three[str], state: Tree
 ) -> tuple[dict[str, str], list[Finding], list[PathConflict]]:
     """The texts that repairs change, those repairs, and the damage that neither side had."""
-    covered = {
-        path: text for path, text in state.texts.items() if policy.covers(path) and state.mode(path) != LINK
-    }
+    covered = covered_texts(state, policy)
     changes, findings = repaired(covered, commit_finder(repository, policy, commits.ours, commits))
     damage = {(one.path, one.code) for one in findings if one.severity is Severity.DAMAGE and not one.repair}
     also_new_to_theirs = (
-        commit_finder(repository, policy, commits.theirs, commits)(covered | changes) if damage else []
+        commit_finder(repository, policy, commits.theirs, commits)(with_changes(covered, changes))
+        if damage
+        else []
     )
     conflicts = [
         PathConflict(one.path, one.message) for one in also_new_to_theirs if (one.path, one.code) in damage

@@ -19,7 +19,7 @@ from mow_merge.core.project.tree import Tree
 from mow_merge.core.questions.amends import is_made_good, still_amiss
 from mow_merge.core.questions.settling import Settled, loss_of, written
 from mow_merge.core.text.markers import Style
-from mow_merge.git.ask.committed import States
+from mow_merge.git.ask.committed import states_of
 from mow_merge.git.ask.merge_tree import OldGit
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import changed_paths, stored_state
@@ -68,7 +68,7 @@ class _Present:
     """The worktree's state, as it takes in one restored merge after another."""
 
     def __init__(self, repository: Repository, policy: Policy) -> None:
-        self._repository, self._policy, self._states = repository, policy, States(repository, policy)
+        self._repository, self._policy, self._states = repository, policy, states_of(repository, policy)
         self.tree = self._start = stored_state(repository, policy)
         self.notes: dict[str, list[Decision]] = defaultdict(list)
 

@@ -36,6 +36,9 @@ class _Tasks(Series):
             origin = re.findall(r"(?m)^(?:title|created_date):.*\S", project.texts[found[0]])
             yield Item(_label(found["prefix"], found["number"]), found[0], (found["title"], *origin))
 
+    def is_unchanged(self, base: Project, side: Project) -> bool:
+        return not any(map(_FILE.fullmatch, side.changes_from(base)))
+
     def retired(self, project: Project) -> Iterator[Label]:
         """Backlog.md itself gives an archived task's id out again, so that is no collision."""
         return (_label(found["prefix"], found["number"]) for found in self._files(project, archived=True))

@@ -13,7 +13,7 @@ _STORY = re.compile(r"(\d+-\d+[a-z]?)-.")
 
 
 def story_findings(project: Project) -> Iterator[Finding]:
-    for path in project.matching("**/sprint-status.yaml"):
+    for path in project.changed_files("**/sprint-status.yaml"):
         root = project.tree(path)
         stories = defaultdict(list)
         for board in (node for node in root.walk() if node.name == "development_status") if root else ():

@@ -6,8 +6,9 @@ import re
 
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.draft import Draft
+from mow_merge.core.project.tree import differing
 from mow_merge.core.text.markers import split_lines
-from mow_merge.core.text.names import path_matches
+from mow_merge.core.text.names import matching
 from mow_merge.core.text.saved_form import SavedForm, opened
 
 _TITLE = re.compile(r"(?m)^# .*")
@@ -19,9 +20,7 @@ def join_deferred_items(draft: Draft) -> Draft:
     Theirs becomes a heading.
     """
     _, ours, theirs = draft.trees
-    for path in ours.keys() & theirs.keys():
-        if not path_matches("deferred-items.md", path):
-            continue
+    for path in matching(["deferred-items.md"], differing(ours, theirs) & ours.keys() & theirs.keys()):
         titles = Three(*(_TITLE.findall(opened(tree.get(path, ""))) for tree in draft.trees))
         if not titles.prevailing():
             own = set(titles.theirs) - {*titles.base, *titles.ours}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from mow_merge.core.model.node import Node
@@ -12,7 +13,7 @@ from mow_merge.core.policy.id_patterns import subject_of
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Item, Label, Moves, Series
-from mow_merge.core.project.tree import Texts
+from mow_merge.core.project.tree import Texts, preload
 from mow_merge.core.text.likeness import are_alike, words
 from mow_merge.core.text.names import plain
 from mow_merge.profiles.gsd.entry_numbers import QUICK, EntryMover, Kind, quick_folder
@@ -39,7 +40,8 @@ class _Entry(NamedTuple):
 
 def entry_series(project: Project) -> Iterator[Series]:
     for folder in numbered_folders(project):
-        for kind in sorted({entry.kind for entry in _entries(project, folder)}):
+        entries = (*project.view(_listed, folder), *islice(_quick_files(project, folder), 1))
+        for kind in sorted({entry.kind for entry in entries}):
             yield _Entries(folder, kind)
 
 
@@ -47,12 +49,12 @@ class _Entries(Series):
     def __init__(self, folder: str, kind: Kind) -> None:
         self._folder = folder
         self._kind = kind
-        self._headers: list[
-            list[str]
-        ] = []  # These are the headers of the tables in which entries were found.
+        self._headers: list[list[str]] = []  # Entries were found in tables with these headers.
 
     def items(self, project: Project) -> Iterator[Item]:
-        entries = [one for one in _entries(project, self._folder) if one.kind == self._kind]
+        files = _quick_files(project, self._folder) if self._kind.noun == QUICK else ()
+        entries = [one for one in (*files, *project.view(_listed, self._folder)) if one.kind == self._kind]
+        preload([project.texts], [one.file for one in entries])
         self._headers += (_columns(one.node) for one in entries if one.node and is_row(one.node))
         with_folder = {one.number for one in entries if one.node is None}
         for one in entries:
@@ -60,6 +62,16 @@ class _Entries(Series):
             mark = None if one.node and one.number in with_folder else _mark(one)
             if one.number <= _HIGHEST:
                 yield Item(Label.of(one.digits), self._kind.path, mark, one.title, _wording(project, one))
+
+    def is_unchanged(self, base: Project, side: Project) -> bool:
+        def listed(project: Project) -> list[tuple[str, str, int]]:
+            entries = (one for one in project.view(_listed, self._folder) if one.kind == self._kind)
+            return [(one.digits, one.title, one.node.digest) for one in entries if one.node]
+
+        changes = side.changes_from(base)
+        if self._kind.noun == QUICK and any(quick_folder(self._folder, path) for path in changes):
+            return False
+        return self._kind.path not in changes or listed(base) == listed(side)
 
     def name(self, label: Label) -> str:
         return f"{self._kind.noun} {self._kind.prefix}{'-' * bool(self._kind.prefix)}{label.parts[0]}"
@@ -78,10 +90,15 @@ class _Entries(Series):
         return not have_folders and are_alike(titles, rivals)
 
 
-def _entries(project: Project, folder: str) -> Iterator[_Entry]:
+def _quick_files(project: Project, folder: str) -> Iterator[_Entry]:
+    start, kind = f"{folder}/quick/", Kind(f"{folder}/STATE.md", QUICK)
     for path in project.texts:
-        if task := quick_folder(folder, path):
-            yield _Entry(Kind(f"{folder}/STATE.md", QUICK), task[1], task[2], file=path)
+        if path.startswith(start) and (task := quick_folder(folder, path)):
+            yield _Entry(kind, task[1], task[2], file=path)
+
+
+def _listed(project: Project, folder: str) -> list[_Entry]:
+    found = []
     for path in (f"{folder}/{name}" for name in _DOCUMENTS):
         root = project.tree(path)
         references = project.policy(path).reference_keys
@@ -90,7 +107,8 @@ def _entries(project: Project, folder: str) -> Iterator[_Entry]:
                 label, noun = _label(node), _noun(path, section, node)
                 if label and noun and label[0] not in references:
                     kind = Kind(path, noun, label[0].upper())
-                    yield _Entry(kind, label[1], _title(kind, node), node)
+                    found.append(_Entry(kind, label[1], _title(kind, node), node))
+    return found
 
 
 def _label(node: Node) -> tuple[str, str] | None:

@@ -26,7 +26,7 @@ class _Phases(Series):
         self._folder = folder
 
     def items(self, project: Project) -> Iterator[Item]:
-        planning = Planning(project, self._folder)
+        planning = project.view(Planning, self._folder)
         for number, titles in planning.titles.items():
             for title in sorted(titles) or [""]:
                 yield Item(Label((), number), planning.roadmap_path, title or None, title)
@@ -40,7 +40,11 @@ class _Phases(Series):
     def may_be_one(self, own: Sequence[Item], rival: Sequence[Item], others: Iterable[Item]) -> bool:
         return are_alike([one.title for one in own], [one.title for one in others if one.title])
 
+    def is_unchanged(self, base: Project, side: Project) -> bool:
+        own = (f"{self._folder}/ROADMAP.md", f"{self._folder}/config.json", f"{self._folder}/phases/")
+        return not any(path.startswith(own) for path in side.changes_from(base))
+
     def is_contested(self, projects: Three[Project]) -> bool:
         """A new milestone numbers its phases as a whole, so a clash of two is about more than a number."""
-        base, ours, theirs = (Planning(project, self._folder).named_milestones for project in projects)
+        base, ours, theirs = (project.view(Planning, self._folder).named_milestones for project in projects)
         return not (ours - base and theirs - base)

@@ -148,11 +148,14 @@ def phase_number(text: str) -> Number:
 def phases_in(project: Project, folder: str) -> dict[Number, Phase]:
     prefix = f"{folder}/phases/"
     pattern = _PREFIXED_FOLDER if has_prefixed_ids(project, folder) else _FOLDER
-    files: dict[Number, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
-    for path in project.texts:
+    files: dict[Number, dict[str, dict[str, str]]] = defaultdict(dict)
+    by_folder: dict[str, dict[str, str]] = defaultdict(dict)
+    for path in [path for path in project.texts if path.startswith(prefix)]:
         name, _, file = path.removeprefix(prefix).partition("/")
-        if path.startswith(prefix) and file and (found := pattern.fullmatch(name)):
-            files[phase_number(found[1])][name][file] = path
+        by_folder[name][file] = path
+    for name, own in by_folder.items():
+        if "" not in own and (found := pattern.fullmatch(name)):
+            files[phase_number(found[1])][name] = own
     return {number: Phase(folders, project.texts) for number, folders in files.items()}
 
 
@@ -200,6 +203,8 @@ def _verdict_in(summary: str) -> str:
 
 
 def status_in(text: str) -> str:
+    if "status" not in text:
+        return ""
     front_matter, _ = read_front_matter(split_lines(opened(text)))
     keys = front_matter.children if front_matter else ()
     status = next((key.content for key in keys if key.name == "status"), "")

@@ -114,7 +114,7 @@ def _position_labels(root: Node) -> Iterator[tuple[str, Hashable]]:
 
 
 def _oversized(project: Project) -> Iterator[Finding]:
-    for path in project.matching("*.md"):
+    for path in project.changed_files("*.md"):
         lines, budget = project.texts[path].count("\n"), project.policy(path).max_lines
         if 0 < budget < lines and not (path.endswith("/STATE.md") and is_beyond_compaction(project, path)):
             remedy = "run `mow-merge compact`" if path.endswith("/STATE.md") else "prune it"

@@ -65,7 +65,7 @@ class Planning:
 
     @cached_property
     def phases(self) -> dict[Number, Phase]:
-        return phases_in(self.project, self.folder) if self.project else {}
+        return self.project.view(phases_in, self.folder) if self.project else {}
 
     def folder_of(self, number: Number) -> Phase | None:
         """None if it may be another phase's, as when an earlier milestone left its folders in place."""
@@ -124,13 +124,17 @@ class Planning:
 def planning_in(project: Project) -> list[Planning]:
     paths = [*project.matching("**/.planning/**/STATE.md"), *project.matching("**/.planning/**/ROADMAP.md")]
     folders = dict.fromkeys(map(posixpath.dirname, paths))
-    return [Planning(project, folder) for folder in folders if "/milestones/" not in f"{folder}/"]
+    return [project.view(Planning, folder) for folder in folders if "/milestones/" not in f"{folder}/"]
 
 
 def numbered_folders(project: Project) -> list[str]:
     """A `.planning` keeps its numbered entries even once its state has moved into a workstream."""
-    tops = {found[1] for path in project.texts if (found := re.match(r"((?:.*/)?\.planning)/", path))}
-    return sorted(tops.union(one.folder for one in planning_in(project)))
+    return sorted(project.view(_top_folders).union(one.folder for one in planning_in(project)))
+
+
+def _top_folders(project: Project) -> set[str]:
+    parts = {f"/{path}".rpartition("/.planning/")[:2] for path in project.texts}
+    return {f"{above}/.planning"[1:] for above, found in parts if found}
 
 
 def folders_of(draft: Draft) -> list[str]:

@@ -12,6 +12,8 @@ from mow_merge.profiles.gsd.phase_series import phase_series
 
 def dispute_removed_phases(draft: Draft) -> Draft:
     for series in phase_series(draft.projects().base):
+        if all(series.is_unchanged(draft.projects().base, side) for side in draft.projects().sides):
+            continue
         things = draft.projects().map(series.by_label)
         if any(shifts(series, things.base, side) for side in things.sides):
             continue

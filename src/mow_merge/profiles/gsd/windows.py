@@ -30,7 +30,7 @@ def window_counts(root: Node, documents: Three[Node]) -> Iterator[Figure]:
 
 
 def window_findings(project: Project) -> Iterator[Finding]:
-    for path in project.matching("**/.planning/**/WINDOWS.md"):
+    for path in project.changed_files("**/.planning/**/WINDOWS.md"):
         if root := project.tree(path):
             yield from stale_findings(project, path, root, _figures(root))
             yield from (Finding(path, Severity.WARNING, "ledger", one) for one in _disagreements(root))

@@ -11,6 +11,7 @@ from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import ProjectPolicy
 from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.text.names import matching
 from mow_merge.profiles import profiles_with
 from mow_merge.profiles.jit.dependencies import dependency_findings
 from mow_merge.profiles.jit.labels import label_findings
@@ -18,6 +19,8 @@ from mow_merge.profiles.jit.records import Object, issue_path, member, names, re
 
 
 def jit_findings(project: Project) -> Iterator[Finding]:
+    if not matching(["**/.jit/**"], project.changed):
+        return
     trackers: dict[str, dict[str, Object]] = {
         posixpath.dirname(path): {} for path in project.matching("**/.jit/index.json")
     }
@@ -30,7 +33,7 @@ def jit_findings(project: Project) -> Iterator[Finding]:
         yield from label_findings(project, folder, issues)
         for id_, issue in issues.items():
             yield from _issue(issue_path(folder, id_), id_, issue)
-    for path in project.matching("**/.jit/*.jsonl"):
+    for path in project.changed_files("**/.jit/*.jsonl"):
         yield from _doubled_events(project, path)
 
 

@@ -26,6 +26,9 @@ class _Features(Series):
         for found in filter(None, map(_FOLDER.match, paths)):
             yield Item(Label.of(found[1]), found.string, found[2], wording=project.texts[found.string])
 
+    def is_unchanged(self, base: Project, side: Project) -> bool:
+        return not any(map(_FOLDER.match, side.changes_from(base)))
+
     def name(self, label: Label) -> str:
         return f"feature {label.parts[0].zfill(3)}"
 
