@@ -7,9 +7,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from mow_merge import Policy
+from mow_merge.core.model.setting import Setting
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.merge import merged_file
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.project.tree import PLAIN
 from mow_merge.core.questions.open_file import OpenFile, Option
 from mow_merge.core.questions.settling import Remedy, settled

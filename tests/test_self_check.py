@@ -6,8 +6,9 @@ from typing import NamedTuple
 import pytest
 
 from mow_merge import Policy
-from mow_merge.core import merge as pipeline
+from mow_merge.core import stages as pipeline
 from mow_merge.core.formats.yaml_document import Yaml
+from mow_merge.core.merge import merge_texts
 from mow_merge.core.model.choice import Correction, Ruling, Take, Verdict, Write
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side, Three
@@ -33,7 +34,7 @@ class Sample(NamedTuple):
             edited(self.base, self.ours | ({"draft": "short"} if has_conflict else {})),
             edited(self.base, self.theirs | ({"draft": "long"} if has_conflict else {})),
         )
-        return pipeline.merge_texts(texts, self.path, policy_for(Policy(), self.path))
+        return merge_texts(texts, self.path, policy_for(Policy(), self.path))
 
 
 GOAL = "## Goal\n\nShip the exports.\n\n"

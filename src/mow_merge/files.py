@@ -108,7 +108,7 @@ def _remove_abandoned_drafts(folder: str) -> None:
 
 
 def _usable_git_dir(folder: str) -> str | None:
-    """That of the worktree around a folder. It is found without git, which the driver cannot wait for."""
+    """Find the git directory of the worktree around a folder. Asking git would slow the driver down."""
     while not os.path.lexists(git_dir := os.path.join(folder, ".git")):
         if folder == os.path.dirname(folder) or os.path.basename(folder) == ".git":
             return None

@@ -74,7 +74,7 @@ def _fork_point(repository: Repository, name: str) -> str:
 
 
 def overrides(merges: Sequence[LogEntry]) -> tuple[list[tuple[LogEntry, Decision]], int]:
-    """What matters first, and the number of routine ones. One may be in the log twice."""
+    """Return the notable decisions, weightiest first and without repeats, and a count of routine ones."""
     # A loss that a hook saw has a warning of its own while it lasts.
     latest = {
         (entry.path, one): (entry, one)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from mow_merge.commands.messages import counted, say
 from mow_merge.core.merge import merge_texts, outcome_of, refuse_oversized
 from mow_merge.core.model.report import Action, Decision
+from mow_merge.core.model.setting import Setting
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
 from mow_merge.core.policy.project_policy import policy_for, reminders_for
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.markers import Style
 from mow_merge.errors import Unmergeable, explained
 from mow_merge.files import read_text, write_atomically
@@ -117,8 +117,8 @@ def _with_the_project(texts: Three[str], path: str, policy: Policy, setting: Set
 
 
 def _record(outcome: Outcome, texts: Three[str], text: str, path: str, running: Running) -> str | None:
+    from mow_merge.git.ask.operation import side_names
     from mow_merge.git.ask.repository import Repository
-    from mow_merge.git.ask.sides import side_names
     from mow_merge.git.store.merge_log import MergeLog
 
     repository = Repository.find()

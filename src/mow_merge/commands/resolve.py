@@ -23,8 +23,7 @@ from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.spelling import typed_paths
 from mow_merge.git.ask.worktree import changed_since
 from mow_merge.git.land.answering import answer
-from mow_merge.git.resolve.request import Request
-from mow_merge.git.resolve.standing import Resolution, Standing
+from mow_merge.git.resolve.standing import Request, Resolution, Standing
 from mow_merge.git.store import journal
 
 _MOST_DECISIONS = 4
@@ -137,7 +136,7 @@ class _Flags:
         }
 
     def refuse_unused(self) -> None:
-        """Nothing is chosen where no question is open."""
+        """Raise if --take named an id but no question was open, so that `choose` never ran."""
         self.choose([], {})
 
 

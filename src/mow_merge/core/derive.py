@@ -76,9 +76,9 @@ def _figures(root: Node, documents: Three[Node], derivation: Derivation) -> list
 
 
 def _is_trusted(figures: Three[Figure | None]) -> bool:
-    """Whoever last wrote the line must have derived it in the same way.
+    """Whether the formula gives just what each side that changed the line wrote. If none did, both count.
 
-    Otherwise it counts something else.
+    If it does not, the line counts something else, and must not be corrected.
     """
     present = [figure for figure in figures.sides if figure]
     old = figures.base.node.value if figures.base else None

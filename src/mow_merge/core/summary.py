@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from mow_merge.core.model.report import Action, Decision, Rule
+from mow_merge.core.text.patterns import regex
 
 T = TypeVar("T")
 
-_STAMP = re.compile(
+_STAMP = regex(
     r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)?)?|\d\d:\d\d(?::\d\d)?|(?<=commit: )\W?[0-9a-f]{7,}"
 )
 _BY_WEIGHT = (Action.RENUMBERED, Action.MOVED, Action.OVERRODE, Action.WARNED, Action.RECOUNTED)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from mow_merge.core.merge import merge_file
 from mow_merge.core.model.report import Action, Result
+from mow_merge.core.model.setting import Setting
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.likeness import ALIKE, text_likeness
 from mow_merge.core.text.markers import split_lines
+from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.sequence import align, chunks
 
 # This finds the label of a field. That of a list's item may stand many times, so it is none.
-_LABEL = re.compile(r"[ \t*_]*(\w[\w ]*)[*_]*:")
+_LABEL = regex(r"[ \t*_]*(\w[\w ]*)[*_]*:")
 
 
 def merge_with_edits(
@@ -24,7 +24,11 @@ def merge_with_edits(
     """An edited value may give way to a newer one, as in any merge, but an added line always stays."""
     merged = merge_file(texts, path, policy, setting)
     lines = split_lines(texts.ours)
-    lost = set(_lost_additions(texts, merged)) if merged.is_clean and path.endswith(".md") else ()
+    lost = (
+        set(_lost_additions(texts, merged))
+        if merged.is_clean and path.lower().endswith((".md", ".markdown"))
+        else ()
+    )
     if not lost:
         return merged
     rest = "".join(line for index, line in enumerate(lines) if index not in lost)

@@ -4,25 +4,28 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from mow_merge.core.formats.markdown.table import cell_under, cells_of
 from mow_merge.core.model.node import Node
-from mow_merge.core.text.names import Names
+from mow_merge.core.text.names import Names, plain
+from mow_merge.core.text.patterns import regex
 
 STATUS = Names(["status"])
 
 # Its groups are a field's quote and its value. A further line is a part of it if it goes on in lower case.
-_VALUE = re.compile(
+_VALUE = regex(
     r"""[^:：]*[:：][*_]*[ \t]*(["']?)(.*?(?:\n[ \t]*[a-z(].*?)*)\1[ \t]*(?:\n(?![ \t]*[a-z(])|\Z)"""
 )
 
 
-def places(root: Node) -> Iterator[tuple[Node, Node]]:
+@lru_cache(maxsize=8)  # Each rule asks about the same three versions and their merge.
+def places(root: Node) -> Sequence[tuple[Node, Node]]:
     """Every node of a document, with its section."""
-    return (
+    return [
         (section, node) for section in root.children for child in section.children for node in child.walk()
-    )
+    ]
 
 
 def front_matter(root: Node) -> Iterator[Node]:
@@ -80,3 +83,7 @@ def with_groups(found: re.Match[str], values: Mapping[int, object]) -> str:
         if found[group] is not None:
             text = f"{text[: found.start(group)]}{values[group]}{text[found.end(group) :]}"
     return text
+
+
+def fields(root: Node, name: str) -> Iterator[Node]:
+    return (node for _, node in places(root) if plain(node.name) == name and node.columns is None)

@@ -1,6 +1,6 @@
 """A number that counts something in its own file, such as `threats_open: 1` above one open threat.
 
-Nothing says what it counts. So a count must match it in all three versions, and share a word with its line.
+What it counts is inferred: a group that has that size in all three versions, and a word of its line ("open").
 """
 
 from __future__ import annotations
@@ -15,25 +15,26 @@ from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Figure
 from mow_merge.core.model.three import Three
 from mow_merge.core.text.likeness import words
+from mow_merge.core.text.patterns import regex
 
 _SOURCE = "what it counts in this file"
 # This leaves out dates, times, versions, percentages and the parts of an id.
-_NUMBER = re.compile(r"(?<![\w.#-])(?<!\d:)(?:0|[1-9]\d{0,3})(?![\w%-]|[.:]\d)")
+_NUMBER = regex(r"(?<![\w.#-])(?<!\d:)(?:0|[1-9]\d{0,3})(?![\w%-]|[.:]\d)")
 # A count follows its label, as in "Open: 2", or starts a phrase, as in "2 of 5 passed". "Plan 2" is a name.
-_LABEL = re.compile(r"([\w ]{1,40})[*\"]*(?::[*\" ]*|\| *| \()(?:\d+(?:/| of ))?$")
-_PHRASE = re.compile(r"(?:^|[^\w\s]|\b(?:are|is|has|have|and|all|with|\d+ of)) *$")
-_FIELD = re.compile(r"(?m)^[^\w\n]*(\w[\w ]{0,30})[*\"]*:(.*)")
+_LABEL = regex(r"([\w ]{1,40})[*\"]*(?::[*\" ]*|\| *| \()(?:\d+(?:/| of ))?$")
+_PHRASE = regex(r"(?:^|[^\w\s]|\b(?:are|is|has|have|and|all|with|\d+ of)) *$")
+_FIELD = regex(r"(?m)^[^\w\n]*(\w[\w ]{0,30})[*\"]*:(.*)")
 _LONGEST_LINE = 200
 _WHOLE = frozenset(("total", "count", "items", "entries", "records"))
 # A status is counted by any word of its group: "unresolved: 2" counts the rows that say "open".
 _TICKED = "done complete completed checked finished closed resolved mitigated fixed"
 _UNTICKED = "open remaining pending left todo unchecked unresolved unmitigated outstanding"
 _SIGNS = {"✅": "pass done", "✓": "pass done", "✔": "pass done", "❌": "fail", "✗": "fail"}
-# A limit may equal a count for a long time, and still is none.
-_LIMIT = re.compile(
+# A limit such as "Max open: 2" is never recounted, even if two things happen to be open.
+_LIMIT = regex(
     r"(?i)(?<![a-z])(?:(?:max|min)(?:imum)?|limit|allowed|target|budget|at most|at least)(?![a-z])"
 )
-_PERCENT = re.compile(r"(?<![\d.])\d{1,3}(?=%)")
+_PERCENT = regex(r"(?<![\d.])\d{1,3}(?=%)")
 
 
 _Key = tuple[Hashable, int]  # This is a line without its numbers, and a number's place in it.
@@ -139,7 +140,7 @@ def _has_changed(key: _Key, versions: list[dict[_Key, _Number]]) -> bool:
 
 
 def _meant(number: _Number, groups: list[_Group], has_changed: bool) -> list[_Group]:
-    """A number that never changed matches too much by chance, unless its words name a value."""
+    """The groups that the number's words name. If it never changed, only a status such as "open" will do."""
     said, groups = number.words, [group for group in groups if has_changed or not group.is_whole]
     named = [
         group

@@ -7,8 +7,8 @@ from functools import cache
 from mow_merge.core.decide import companions, removal, sameness, snapshot
 from mow_merge.core.decide.context import Context, plainly
 from mow_merge.core.decide.history import History
+from mow_merge.core.decide.holders import after_move
 from mow_merge.core.decide.lines import choose_line
-from mow_merge.core.decide.moves import after_move
 from mow_merge.core.decide.recency import Recency
 from mow_merge.core.decide.revisions import revision_verdicts
 from mow_merge.core.decide.siblings import with_children
@@ -111,13 +111,13 @@ class _Decider:
     def _last_write_wins(self, entry: Entry) -> Choice:
         verdict = self._context.by_rule(entry.scope)
         if verdict.side is None or not entry.lineup:
-            # The sections of a built-in snapshot make up one position.
+            # A profile's last-write-wins sections together say where the work is, so they take one answer.
             is_joint = entry.scope.given.is_built_in and sample(entry.versions).kind.is_section
             return plainly(entry).taking(verdict, is_joint=is_joint)
         context, block = self._context, {}
         edited = snapshot.only_edits(entry, verdict.side, context)
         for one in snapshot.block(entry):
-            # The evidence is about the work, so it does not turn back the clock.
+            # A side that wins on the evidence of the files may be the older, so stamps are chosen apart.
             is_stamp = (
                 verdict.ground is Ground.EVIDENCE and sample(one.versions).name in context.policy.stamps
             )

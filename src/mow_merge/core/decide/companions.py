@@ -32,13 +32,13 @@ def _led_by(leader: Choice, companions: list[Entry], context: Context) -> Iterat
     elif isinstance(leader.outcome, Take) and len(leader.outcome.sides) == 1:
         [winner] = leader.outcome.sides
         is_finished = any(context.progress.is_finished(node.content) for node in leader.kept)
-        # A lone step, such as from waiting to ready, does not undo the other side's choice of a holder.
+        # If one side alone changed the status, and not to a finished one, the other's new assignee stays.
         is_firm = is_finished or digests(leader.versions).prevailing() is None
         is_status = sample(leader.versions).name in context.policy.status_keys
         for one in companions:
             changer = digests(one.versions).prevailing()
             if not (is_status or one.versions.base or one.versions.of(winner)):
-                continue  # Only a status says that a value which it lacks does not belong.
+                continue  # The loser added this key. Only a status, as the group's first key, may drop it.
             if changer is None or (
                 is_firm and changer is not winner and not _is_null(one.versions.of(winner))
             ):

@@ -36,7 +36,7 @@ def with_larger_counts(texts: Three[str], counters: Names) -> str | None:
 
 
 def larger_fraction(texts: Three[str]) -> Side | None:
-    """With as many finished, the side that knows of more work to do is ahead."""
+    """The side with the larger N/M: 3/5 beats 2/5, and 2/6 beats 2/5. None if a side lowered the base's N."""
     base, ours, theirs = texts.map(_fraction)
     if not (ours and theirs) or ours == theirs or (base and min(ours[0], theirs[0]) < base[0]):
         return None

@@ -9,7 +9,7 @@ from mow_merge.core.decide.wordings import FEWEST_WORDS
 from mow_merge.core.formats.base import Format
 from mow_merge.core.model.choice import Ground, Verdict
 from mow_merge.core.model.node import Node
-from mow_merge.core.model.past import Past
+from mow_merge.core.model.setting import Past
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.text.likeness import text_likeness, words
 from mow_merge.core.text.lineage import Lineage
@@ -39,13 +39,13 @@ class History:
         return Verdict(side, "history shows that its version is the later", Ground.NEWER)
 
     def _lives_on(self, shared: str, *entries: Node) -> bool:
-        """Both sides may have had "WIP" or a blocker that is gone, and put other things in its place."""
+        """Whether both entries keep a word of the text that they once shared. A mere "WIP" does not count."""
         is_telling = len(words(shared)) >= FEWEST_WORDS and shared not in self._format.policy.placeholders
         return is_telling and all(text_likeness(shared, one.value) for one in entries)
 
     @cached_property
     def _lineages(self) -> list[Lineage] | None:
-        """Those of ours and of theirs go back to where the sides parted, and the third goes forward."""
+        """Ours and theirs, each back to where the sides parted, and theirs through a rebase's later picks."""
         past = self._past()
         if not (past.ours or past.theirs):
             return None

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from mow_merge.core.decide import sameness
 from mow_merge.core.decide.context import Context
-from mow_merge.core.decide.moves import after_move
 from mow_merge.core.match.entry import Entry
 from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict, Write
 from mow_merge.core.model.node import digests, sample
@@ -105,7 +104,7 @@ def _merged_holder(holders: dict[int, Entry | None], choice: Choice) -> Entry | 
 
 
 def with_holders_settled(choices: Choices, holders: Holders, context: Context) -> Choices:
-    """The choices, after what each holder and its members mean for each other."""
+    """Revise the choices where a holder affects its members, as when a removed heading gained an item."""
     settled = {entry: _after_move(entry, choice, holders, context) for entry, choice in choices.items()}
     for holder in sorted(filter(None, holders.groups), key=lambda one: -len(holders.chain(one))):
         members = [member for member in holders.members(holder) if settled[member].kept]
@@ -223,7 +222,7 @@ def _has_written(entry: Entry, side: Side) -> bool:
 def _under_another_name(
     holder: Entry, members: list[Entry], choices: Choices, context: Context
 ) -> Iterator[tuple[Entry, Choice]]:
-    """What one side wrote beneath a heading or a label does not pass to another that took its place."""
+    """Dispute what one side wrote beneath a heading or a label that the other replaced or marked as done."""
     base, ruling = holder.versions.base, choices[holder].ruling
     for side in Side:
         own, other = holder.versions.of(side), holder.versions.of(side.other)
@@ -240,3 +239,23 @@ def _under_another_name(
             yield from (
                 (entry, choices[entry].disputed(reason, is_joint=True)) for entry in (holder, *touched)
             )
+
+
+def after_move(entry: Entry, choice: Choice, mover: Side | None, *, is_harmless: bool = False) -> Choice:
+    """The mover is None if both sides moved it. A harmless move does not change what the node is about."""
+    base = entry.versions.base
+    if isinstance(choice.outcome, Dispute) or (choice.ruling and choice.ruling.is_shared):
+        return choice
+    if base and mover:
+        stayed = entry.versions.of(mover.other)
+        if stayed is None and entry.scope.policy.anchors.patterns:
+            return choice.disputed(f"{mover} put on record what {mover.other} withdrew")
+        if stayed is None:
+            verdict = Verdict(mover.other, "it removed what the other side moved", Ground.REMOVAL)
+            return choice if choice.ruling or choice.kept else choice.taking(verdict)
+        is_progress = stayed.tick != base.tick or stayed.children_digest != base.children_digest
+        # Without an id, the same words in another place may well be other work.
+        if is_progress and not (is_harmless or base.id or base.content):
+            return choice.disputed(f"{mover} moved what {mover.other} worked on where it stood")
+    verdict = Verdict(None, "the sides have it in different places")
+    return choice._replace(ruling=choice.ruling or Ruling(Action.COMBINED, verdict))

@@ -11,12 +11,12 @@ from mow_merge.core.decide.values import Case, Settlement, settle
 from mow_merge.core.formats.base import Part, Role
 from mow_merge.core.match.entry import Entry
 from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict, Write
+from mow_merge.core.model.ids import version_in
 from mow_merge.core.model.node import Versions, sample
 from mow_merge.core.model.report import Action, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.progress import is_figure
 from mow_merge.core.text.likeness import words
-from mow_merge.core.text.versions import version_in
 
 Column = Three[Part]  # One part, in its three versions.
 
@@ -29,7 +29,7 @@ def choose_line(entry: Entry, context: Context) -> Choice:
 
 
 def _by_counting(entry: Entry, context: Context) -> Verdict | None:
-    """Two rival counts need no person if what they count is there to be counted."""
+    """If the project's files confirm only one side's count, as in "3 plans", that side wins."""
     side = entry.versions.only(lambda node: node and context.is_borne_out(node))
     if side is None or not all(entry.versions.sides):
         return None
@@ -50,7 +50,7 @@ def _by_its_text(entry: Entry, context: Context) -> Choice:
     if verdict := _of_generated(entry, context) or _of_anchor_link(entry, context):
         return plainly(entry).taking(verdict)
     if sample(versions).kind.is_section and len({node and node.name for node in versions.sides}) == 1:
-        # The higher heading claims less about what it belongs to.
+        # Of "## Notes" and "### Notes" the first wins, since the second would join the section above it.
         highest = min(node.depth for node in versions.sides if node)
         side = versions.only(lambda node: node and node.depth == highest)
         return plainly(entry).taking(Verdict(side, "the sides put it at different levels"), Action.COMBINED)
@@ -93,6 +93,8 @@ class _Line:
         self._columns = columns
         self._context = context
         self._is_row = sample(versions).columns is not None and not sample(versions).content
+        # The spaces around a JSON string's words are a part of its value, whereas those of a cell are padding.
+        self._is_literal = sample(versions).kind.is_scalar and not context.format.has_sections
 
     def choice(self) -> Choice:
         clashing = [column for column in self._columns if _changer(column) is None]
@@ -108,9 +110,22 @@ class _Line:
         return self._joined({column: found for column, found in settlements.items() if found})
 
     def _settled(self, column: Column) -> Settlement | None:
-        is_literal = sample(self._versions).kind.is_scalar and not self._context.format.has_sections
-        texts = column.map(lambda part: part.text if is_literal else part.text.strip())
-        return settle(Case(column.ours, texts, self._entry.scope, is_literal), self._context)
+        case = Case(column.ours, column.map(self._content), self._entry.scope, self._is_literal)
+        return settle(case, self._context)
+
+    def _content(self, part: Part) -> str:
+        return part.text if self._is_literal else part.text.strip()
+
+    def _merged(self, column: Column, settlement: Settlement | None) -> Part:
+        if settlement is None:
+            return column.of(_changer(column) or Side.OURS)
+        part, content = column.of(settlement.verdict.side or Side.OURS), settlement.content
+        if content is None:
+            return part
+        # A side's own part is taken whole, so that `true` does not become the string "true".
+        if same := next((one for one in (part, *column.sides) if self._content(one) == content), None):
+            return same
+        return part._replace(text=content, value=content) if self._is_literal else part.holding(content)
 
     def _rewordings(self, columns: list[Column]) -> Choice:
         choice, scope = plainly(self._entry), self._entry.scope
@@ -120,7 +135,7 @@ class _Line:
             verdict = Verdict(None, "each side worded it differently, so both versions stay")
             return choice._replace(outcome=Take(tuple(Side)), ruling=Ruling(Action.UNITED, verdict))
         verdict = self._context.by_rule(scope)
-        # A paragraph describes a state, so a provably later one replaces it. An entry is not replaced.
+        # Under append-union, a provably later paragraph replaces the other, but two list entries conflict.
         is_superseded = not sample(self._versions).kind.is_entry and verdict.ground is not Ground.RULE
         return choice.taking(
             verdict if is_superseded or scope.rule is not Rule.APPEND_UNION else BOTH_CHANGED
@@ -175,7 +190,7 @@ class _Line:
         for verdict, content in settlements.values():
             if verdict.side is None and content is None:
                 return choice.disputed(verdict.reason)
-        parts = [_merged(column, settlements.get(column)) for column in self._columns]
+        parts = [self._merged(column, settlements.get(column)) for column in self._columns]
         verdicts = [settlement.verdict for settlement in settlements.values()]
         verdicts.sort(key=lambda verdict: verdict.side is None)
         verdict = verdicts[0] if verdicts else Verdict(None, "the sides edited different parts of it")
@@ -193,10 +208,3 @@ def _changer(column: Column) -> Side | None:
     if column.ours.value == column.theirs.value:
         return column.map(lambda part: part.text).prevailing() or Side.OURS
     return column.map(lambda part: part.value).prevailing()
-
-
-def _merged(column: Column, settlement: Settlement | None) -> Part:
-    if settlement is None:
-        return column.of(_changer(column) or Side.OURS)
-    part = column.of(settlement.verdict.side or Side.OURS)
-    return part if settlement.content in (None, part.text.strip()) else part.holding(settlement.content or "")

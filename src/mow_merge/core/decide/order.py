@@ -4,12 +4,11 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from mow_merge.core.match.entry import Entry
-from mow_merge.core.model.ids import Id
+from mow_merge.core.model.ids import Id, version_in
 from mow_merge.core.model.node import Node, sample
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.stamps import parse_stamp
-from mow_merge.core.text.versions import version_in
 
 
 class Stretch(NamedTuple):
@@ -103,7 +102,7 @@ def _is_before(
 
 
 def _rank(node: Node, policy: FilePolicy) -> Id | None:
-    """The records of a log count as a series, and so do the releases below an anchor."""
+    """What orders two additions: a release heading's date or version, a log record's time, or the id."""
     if policy.anchors.patterns and not node.kind.is_entry:
         if stamp := parse_stamp(node.name):
             return Id("time", (((stamp.start, ""),),))

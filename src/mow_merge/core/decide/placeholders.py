@@ -21,7 +21,7 @@ def displaced(group: list[Entry], choices: dict[Entry, Choice]) -> Iterator[tupl
             or not _stands_in(choice.kept[0], entry.versions.base)
         ):
             continue
-        # An item that stood beside the placeholder on its own side did not displace it there either.
+        # A side that wrote "None yet" itself does not displace it with its own items.
         filler = next((side for side in Side if _fills(side, entry, group, choices)), None)
         if filler is None:
             continue
@@ -48,7 +48,7 @@ def displaced(group: list[Entry], choices: dict[Entry, Choice]) -> Iterator[tupl
 
 
 def _stands_in(node: Node, base: Node | None) -> bool:
-    """An entry does not turn into a placeholder by being the last one left."""
+    """Whether it is a placeholder. A "- None" that was a real item in the base stays one when left alone."""
     was_content = base and base.value == node.value and not base.is_placeholder
     return node.is_placeholder and not (node.children or was_content)
 

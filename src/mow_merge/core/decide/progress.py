@@ -54,7 +54,7 @@ def later_date(texts: Three[str]) -> Side | None:
 
 
 def went_back(texts: Three[str], progress: Progress) -> bool:
-    """Work that one side reopened is not simply behind."""
+    """Whether a side undid progress: it lowered the N of N/M or, without counts, reopened finished work."""
     is_reopened = progress.is_finished(texts.base) and not all(map(progress.is_finished, texts.sides))
     base, ours, theirs = texts.map(lambda text: re.search(FRACTION, text))
     if base and ours and theirs:

@@ -56,7 +56,7 @@ class Recency:
     def owner(self, enclosing: Sequence[Versions]) -> Verdict:
         """The side whose snapshot stands.
 
-        A later stamp does not take the position back from one that moved on.
+        If only one side moved on, as from sprint 3 to 4, it wins even if the other's stamp is later.
         """
         sections = [version for versions in enclosing[:1] for version in versions if version]
         holds_position = any(self.is_position(node) for section in sections for node in section.children)
@@ -69,13 +69,13 @@ class Recency:
         found = self._assessment.position
         if found is None or found.side is None:
             return found or chosen
-        # Evidence turns a choice round, but does not make one that was left to a person.
+        # Evidence may change the winner. Where there is none, as with on-tie = "conflict", it names none.
         is_needless = found.ground is Ground.EVIDENCE and chosen.side in (None, found.side)
         return chosen if is_needless or self.are_eras_apart or self._assessment.newer else found
 
     @cached_property
     def share_a_place(self) -> bool:
-        """Whether both sides' positions are in the same largest unit, so that their lines can be mixed."""
+        """Whether the sides agree on the era and the first position field, so their lines can mix."""
         return not self.are_eras_apart and all(
             len(set(self._places(names).sides)) == 1 for names in self._position_names[:1]
         )

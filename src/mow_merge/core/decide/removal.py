@@ -32,14 +32,14 @@ def against_edit(entry: Entry, context: Context) -> Choice:
     if edited.is_keyed_record and context.policy.progress and _news(edited, scope) <= _news(base, scope):
         return choice.taking(Verdict(editor.other, "the other side wrote nothing new in it", Ground.REMOVAL))
     verdict = context.by_rule(scope)
-    # Whoever won a collection, either its new members would be lost or its old ones would return.
+    # If the key holds a list or an object, neither side can win: new members would go, or old ones return.
     if verdict.side and not (is_key and edited.children and scope.rule is Rule.THREE_WAY):
         return choice.taking(verdict)
     return choice.disputed(f"{editor} changed it and {editor.other} removed it")
 
 
 def against_empty_set(entry: Entry) -> Choice | None:
-    """Front matter spells an empty list as `[]`, which is no list to its reader."""
+    """One side has `key: []`, which our front matter parser takes for a scalar, and the other has a list."""
     base, filler = entry.versions.base, entry.versions.only(lambda node: node and node.kind.is_sequence)
     if filler is None or not entry.scope.is_set:
         return None
@@ -133,7 +133,7 @@ def _editor(entry: Entry) -> Side:
 
 def _wordings(root: Node, context: Context) -> set[tuple[str, ...]]:
     nodes = (node for node in root.walk() if node.name not in context.policy.stamps)
-    # In a short field, a figure is a reading that time overtakes. In prose, it may be the point.
+    # A new number in a short field, as in "Duration: 5 min", is mere progress. In prose it is an edit.
     texts = (without_numbers(node.value) if _is_reading(node) else node.value for node in nodes)
     return {tuple(context.progress.wording(text)) for text in texts}
 

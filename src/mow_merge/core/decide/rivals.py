@@ -68,7 +68,7 @@ def _say_the_same(prose: Three[str], is_set: bool) -> bool:
 
 
 def _sort(node: Node) -> str | None:
-    """Only nodes of one sort can be rivals, and a record never is."""
+    """Nodes compete only within one sort, such as "prose". A record or a node with an id has none."""
     is_record = node.kind.is_record or node.identity in (Identity.ID, Identity.CLAIM) or node.id
     if is_record or node.is_placeholder or node.kind.is_divider:
         return None

@@ -13,12 +13,13 @@ from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.progress import NEGATIONS
 from mow_merge.core.text.likeness import ALIKE, text_likeness, words
+from mow_merge.core.text.patterns import regex
 
 TWO_RECORDS = "the sides gave one id to two different records"
 
 # An entry such as "`src/api` - The server" is about that folder, whatever it says of it.
-_SUBJECT = re.compile(r"`[^`]+`(?::| -) ")
-_SLOT = re.compile(r"\d|. +(?:\*\*([^*:]+):?\*\*|(given|when|then)\b)")
+_SUBJECT = regex(r"`[^`]+`(?::| -) ")
+_SLOT = regex(r"\d|. +(?:\*\*([^*:]+):?\*\*|(given|when|then)\b)")
 
 
 def why_not_one(entry: Entry, context: Context) -> str | None:
@@ -147,9 +148,9 @@ def _why_rivals(ours: Node, theirs: Node, entry: Entry) -> str | None:
 
 
 def _slots(section: Node, other: Node) -> set[str]:
-    """The places in a form that only this section fills in its way: a step's number, or a word like "When".
+    """How the items that `other` lacks begin: with a number, a bold label, or "Given", "When" or "Then".
 
-    Plain bullets are a collection, and fill none.
+    If both sides have such an item, each filled in one form in its own way. Plain bullets do not count.
     """
     shared = {node.value for node in other.children}
     items = (node for node in section.children if node.bullet and not node.id and node.value not in shared)
@@ -158,7 +159,7 @@ def _slots(section: Node, other: Node) -> set[str]:
 
 
 def _differ_only_in_snapshots(entry: Entry) -> bool:
-    """Whether the config gives each key that differs to the last writer, as it may a time of creation."""
+    """Whether every key that differs has its own last-write-wins rule, as a time of creation may have."""
     differing = [one.scope for one in entry.children if len(set(digests(one.versions).sides)) > 1]
     return bool(differing) and all(one.is_own and one.rule is Rule.LAST_WRITE_WINS for one in differing)
 

@@ -38,7 +38,7 @@ def changes(entry: Entry, context: Context) -> Three[object]:
         lambda parent: [one for one in parent.children if one in members] if parent else []
     )
     if _is_text_of_a_profile(entry) or any(map(context.recency.is_position, blocks.base)):
-        # A small task on an old branch only stamps the section anew. That must not bring old text back.
+        # If one side changed only stamps and the other changed the text, the text wins, even if it is older.
         stamps = context.policy.stamps
         unstamped = blocks.map(lambda nodes: [one.digest for one in nodes if one.name not in stamps])
         if unstamped.only(lambda version: version != unstamped.base):

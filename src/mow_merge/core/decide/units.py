@@ -76,7 +76,7 @@ def _to_the_newer(counts: list[Entry], context: Context) -> Imposed:
 
 
 def _loose_positions(sections: list[Entry], context: Context) -> Imposed:
-    """A position that has no section of its own is one unit all the same."""
+    """Position and status fields in an append-union section all come from one side, if they clash."""
     policy = context.policy
     names = Names([*chain(*policy.position_fields), *policy.status_keys.patterns])
     for section in sections:
@@ -109,7 +109,7 @@ def _followers(sections: list[Entry], front: Entry | None, context: Context) -> 
         if owner is None:
             continue
         verdict = Verdict(owner, f"it follows {sample(section.versions).name}", Ground.UNIT)
-        # If the owner's claim is firm, it gets even the keys that only the other side changed.
+        # A side that won the section by a rule also gets the front matter keys that only the other changed.
         is_firm = section.scope.rule.keeps or not (
             changes.prevailing() or _is_neglected(front, owner, context)
         )

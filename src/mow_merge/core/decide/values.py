@@ -17,10 +17,11 @@ from mow_merge.core.policy.scope import Scope
 from mow_merge.core.text.likeness import goes_on
 from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.names import plain
+from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.sequence import chunks
 from mow_merge.core.text.stamps import is_day_of, parse_stamp
 
-_COMMIT = re.compile(r"[\"'`]?[0-9a-f]{7,64}[\"'`]?")
+_COMMIT = regex(r"[\"'`]?[0-9a-f]{7,64}[\"'`]?")
 
 
 class Case(NamedTuple):
@@ -84,7 +85,10 @@ def _stamp(case: Case, context: Context) -> Settlement | None:
 
 
 def _is_of_an_old_copy(case: Case, side: Side, context: Context) -> bool:
-    """A stale export can reopen a record. Under the other side's later stamp, that would look meant."""
+    """Whether this side alone changed the record's status, with a stamp older than the base's.
+
+    That is a stale export. Its old stamp must stay, or the change of status would look recent and intended.
+    """
     old, own = parse_stamp(case.texts.base), parse_stamp(case.texts.of(side))
     records = case.scope.enclosing[1:2]
     if not (old and own and old.is_after(own) and records and sample(records[0]).is_keyed_record):
@@ -160,7 +164,7 @@ def _goes_on_from_the_other(chunk: Three[Sequence[str]], texts: Three[str], line
 
 
 def _grown(case: Case, context: Context) -> Settlement | None:
-    """Both sides went on from the base's text in the same words, and one then went further."""
+    """The longer text wins if it only adds lines or sentences: "A. B. C." beats "A. B." on a base of "A."."""
     shorter, longer = sorted(case.texts.sides, key=len)
     if not (shorter.startswith(case.texts.base) and goes_on(shorter, longer)):
         return None

@@ -9,6 +9,7 @@ from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Side
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.likeness import ALIKE, dice, goes_on, overlap, words
+from mow_merge.core.text.patterns import regex
 
 _UNKNOWN = Verdict(None, "")
 # Shorter texts agree by chance.
@@ -18,8 +19,8 @@ _LONG, _NEARLY_ALL = 12, 0.8
 # These name a pull request, a commit, a ticket, a plan or a feature's branch.
 _REFERENCE = r"#\d+|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\b[a-z]+-\d+\b|\b\d[\d.]*-\d[\d-]*|\b0\d+-[\w-]+"
 # An entry is known by its headline or its path. A mere scope, such as "**cli:**", is shared.
-_SUBJECT = re.compile(r"\*\*(?:[^*\s]+ ){2,}[^*]*[^*:]\*\*(?!:)|`[^`\s]*/[^`\s]*` - ")
-_FIRST_SENTENCE = re.compile(r"(?:\S+ ){3,}?\S+(?:[.!?](?= )|(?=\n))")
+_SUBJECT = regex(r"\*\*(?:[^*\s]+ ){2,}[^*]*[^*:]\*\*(?!:)|`[^`\s]*/[^`\s]*` - ")
+_FIRST_SENTENCE = regex(r"(?:\S+ ){3,}?\S+(?:[.!?](?= )|(?=\n))")
 
 
 def verdict_of_words(ours: Node, theirs: Node, policy: FilePolicy, *, is_copied: bool) -> Verdict | None:

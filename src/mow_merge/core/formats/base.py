@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from mow_merge.core.model.node import SINGLE_VALUE, Kind, Node, Versions, sample
-from mow_merge.core.model.past import Past
+from mow_merge.core.model.setting import Past
 from mow_merge.core.model.statements import Contradiction
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy

@@ -13,14 +13,15 @@ from mow_merge.core.formats.elements import identified
 from mow_merge.core.model.node import MAX_NESTING, SINGLE_VALUE, Identity, Kind, Node, Versions, sample
 from mow_merge.core.model.three import Three
 from mow_merge.core.text.markers import Piece, settled
+from mow_merge.core.text.patterns import regex
 from mow_merge.errors import Unmergeable
 
 OBJECT = Kind("object", "object", has_keys=True)
 ARRAY = Kind("array", "array", is_sequence=True)
 SCALAR = Kind("scalar", "scalar", is_scalar=True)
 
-_TOKEN = re.compile(r'([ \t\n\r]*)("[^"\\]*+(?:\\.[^"\\]*+)*+"|[\[\]{},:]|[^\s\[\]{},:"]+|\Z)')
-_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
+_TOKEN = regex(r'([ \t\n\r]*)("[^"\\]*+(?:\\.[^"\\]*+)*+"|[\[\]{},:]|[^\s\[\]{},:"]+|\Z)')
+_STRING = regex(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 _TOO_DEEP = f"is nested more than {MAX_NESTING} levels deep"
 # The space before an element depends only on whether it is the first.
 _FIRST, _LATER = "", "element"

@@ -14,8 +14,8 @@ from mow_merge.core.formats.base import Format, Part, Parts, most_characters, mo
 from mow_merge.core.formats.elements import title_in
 from mow_merge.core.formats.json_document import OBJECT, Json, parse
 from mow_merge.core.model.node import DOCUMENT, Identity, Kind, Node, Versions
-from mow_merge.core.model.past import Past
 from mow_merge.core.model.report import Rule
+from mow_merge.core.model.setting import Past
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.markers import Piece

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import yaml
 
 from mow_merge.core.model.node import MAX_NESTING
+from mow_merge.core.text.patterns import regex
 from mow_merge.errors import Unmergeable
 
 # Not every build of PyYAML has the fast parser.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_KEY_AND_VALUE = re.compile(r"(?m)^( *(?:- +)?[\w.-]+: +)([^\s#|>&*!](?:.*\S)?)")
+_KEY_AND_VALUE = regex(r"(?m)^( *(?:- +)?[\w.-]+: +)([^\s#|>&*!](?:.*\S)?)")
 
 
 class Element(NamedTuple):

@@ -47,7 +47,7 @@ def _unpaired(nodes: Sequence[Node], pairs: Pairs) -> list[Node]:
 def _without_shared_additions(
     pairs: Pairs, new_elsewhere: list[Node], siblings: Three[Sequence[Node]]
 ) -> Pairs:
-    """A seeming edit that the other side has as a new node is one addition, made by both."""
+    """Unpair a node that looked like an edit, if the other side has it as a new node: both added it."""
     if not new_elsewhere:
         return pairs
     rows = defaultdict(list)
@@ -129,12 +129,12 @@ class _Twins:
             if node in self._old:
                 continue
             lead = self._known_as(node.lead)
-            # What a new lead introduces is its own: the same line under another lead is no twin.
+            # A line under a new label or heading is no twin of the same line under a different one.
             group = lead if node.kind.is_attachment or (node.lead and node.lead not in self._old) else None
             same = (node.digest, paragraphs.get(node))
             traits: list[Hashable] = [(lead, same)]
             if node.kind.is_divider and not node.key:
-                # A rule that opens a new entry belongs to that entry.
+                # All `---` lines look alike, so one is known by its neighbours, such as a new entry below it.
                 opened = following if following and following not in self._old else None
                 traits = [(same, self._known_as(previous), opened and (opened.key or opened.digest))]
             elif not node.kind.is_section:
@@ -186,7 +186,7 @@ class _Twins:
         }
 
     def _name(self, node: Node, is_in_paragraph: bool) -> Hashable:
-        """What two new nodes must share to be one, if they can be although they differ."""
+        """Two new nodes with this name are one, even if their texts differ. A false value is no name."""
         policy, is_strict = self._scope.policy, self._scope.rule is Rule.THREE_WAY
         if node.kind.is_section or node.identity is Identity.CLAIM:
             return node.key

@@ -53,7 +53,7 @@ def _is_arrival(old: _Place, new: _Place, side: Side) -> bool:
 
 
 def _joined(old: Versions, arrivals: dict[Side, _Place]) -> Iterator[tuple[Versions, Versions, Move]]:
-    """For each arrival, its versions as they were matched, its versions in truth, and who moved it."""
+    """For each new place of a moved node: its versions as first matched, as corrected, and who moved it."""
     if len(arrivals) == 2:
         ours, theirs = arrivals[Side.OURS].versions, arrivals[Side.THEIRS].versions
         if ours == theirs:

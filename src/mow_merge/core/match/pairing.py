@@ -19,7 +19,7 @@ Trait = Callable[[Node], Hashable]
 
 
 def pair(old: Sequence[Node], new: Sequence[Node], policy: FilePolicy) -> dict[Node, Node]:
-    """What stands under an anchor pairs only with what still does, so a side cannot take it along."""
+    """Map old nodes to new ones. A section under an anchor, such as "Unreleased", pairs only with another."""
     if not policy.anchors.patterns:
         return _pair(old, new, policy)
     pairs = {}
@@ -34,7 +34,7 @@ def pair(old: Sequence[Node], new: Sequence[Node], policy: FilePolicy) -> dict[N
 def _pair(old: Sequence[Node], new: Sequence[Node], policy: FilePolicy) -> dict[Node, Node]:
     """The surest evidence goes first.
 
-    A pair only places an edit; deciding asks whether it is the same work.
+    A pair only says which node an edit belongs to. `decide/sameness.py` asks whether it is the same work.
     """
     pairing = _Pairing(old, new)
     pairing.by_position(lambda node: node.digest ^ node.place ^ hash(node.key))

@@ -29,7 +29,7 @@ class Kind(NamedTuple):
     is_record: bool = False  # It is an entry that stands alone even among snapshot values.
     is_prose: bool = False
     is_attachment: bool = False  # It belongs to the text above it, as a code block does.
-    is_divider: bool = False  # It says nothing, so only its neighbours tell it from its like.
+    is_divider: bool = False  # It is a `---` or a closing tag. Such lines look alike but for their place.
     is_frame: bool = False  # It means nothing without the nodes that it leads, as a table's header.
     is_rewordable: bool = False  # It can still be recognised by its words after an edit.
     precedence: int = 0  # Of two additions in one place, the one with more goes first.
@@ -44,9 +44,9 @@ class Identity(IntEnum):
     """How far a node's key can be trusted."""
 
     NONE = auto()
-    LABEL = auto()  # It finds a base node again, but two new nodes may well share it.
+    LABEL = auto()  # The key links an edited node to the base's, but two new nodes may share it by chance.
     ID = auto()  # One key stands for one node.
-    CLAIM = auto()  # It is an id that only one holder, the node's title, may have.
+    CLAIM = auto()  # An id that one claimant alone may have, as a worktree claims a phase. `title` has who.
 
 
 class Bullet(NamedTuple):
@@ -92,7 +92,7 @@ class Node(NamedTuple):
     columns: tuple[str, ...] | None = None  # This is None outside a table, and empty without a header.
     bullet: Bullet | None = None
     prefix: str = ""  # This is the source of a key, up to its value.
-    gaps: tuple[tuple[str, str], ...] = ()  # Each pairs a preceding node's kind with the space after that.
+    gaps: tuple[tuple[str, str], ...] = ()  # The space before it, by the kind of node that it follows.
     tail: str = ""  # This source follows the children.
     clash: "Three[tuple[Node, ...]] | None" = None  # In a merged tree, these are a conflict's versions.
 
@@ -121,7 +121,7 @@ class Node(NamedTuple):
 
     @property
     def place(self) -> int:
-        """A hash of the chain of its leads."""
+        """A hash of what it stands under: its `lead`, such as a label or a heading, that one's, and so on."""
         return hash((self.lead.place, self.lead.key or self.lead.value)) if self.lead else 0
 
     @property

@@ -13,11 +13,11 @@ class Figure(NamedTuple):
 
     key: Hashable  # This is the same in every version.
     node: Node
-    text: str | None  # None means that it depends on the rest, but that nothing shows how.
+    text: str | None  # None means that the line is derived, but that its right text cannot be worked out.
     source: str  # This says, for people, what it is derived from.
     doubt: str = ""  # This is a warning, for a line that may be stale but cannot be worked out.
     objection: str = ""  # This is the reason for a conflict, for a line that is false and cannot be mended.
-    is_proven: bool = False  # The text holds however the sides came to theirs.
+    is_proven: bool = False  # It is corrected even if the sides' own lines did not follow this formula.
 
     @property
     def is_stale(self) -> bool:
@@ -43,4 +43,4 @@ class Assessment(NamedTuple):
     era: Verdict | None = None  # Both sides work in one era, and this side has its right name.
     derivations: tuple[Derivation, ...] = ()  # These run before the policy's own.
     chosen: Verdict | None = None  # A person's answer outranks all else.
-    is_borne_out: Callable[[Node], bool] = lambda _: False  # Whether the files show just a line's count.
+    is_borne_out: Callable[[Node], bool] = lambda _: False  # Whether the files confirm a line's count.

@@ -17,7 +17,7 @@ from mow_merge.core.project.tree import Texts, Tree
 
 
 def renumber_collisions(draft: Draft) -> Draft:
-    """In a rebase the whole branch goes first, since a folder may come a commit before its heading."""
+    """A rebase looks at the whole branch before this commit, since one thing may span several commits."""
     for is_whole_branch in (True, False) if draft.history.span else (False,):
         for series in series_in(draft.project(_sides(draft, is_whole_branch).of(draft.incoming))):
             projects = _sides(draft, is_whole_branch).map(draft.project)

@@ -16,15 +16,16 @@ from mow_merge.core.project.draft import Draft
 from mow_merge.core.project.files import Finding, Project, Severity
 from mow_merge.core.text.likeness import words
 from mow_merge.core.text.names import Names, plain
+from mow_merge.core.text.patterns import regex
 
 # This finds the id and the title of "0007-title.md" or "SEED-002-title". A date is no id.
-_NAME = re.compile(
+_NAME = regex(
     rf"(?!(?:19|20)\d\d\b|2\d[01]\d[0-3]\d\b)"
     rf"(?:([A-Z][A-Z0-9]*|[a-z]+(?=[-_]0))[-_])?({NUMBER}(?:-\d+)*)[-_ ]+(?=\w)([^.]+).*"
 )
 # A word in capitals names a kind of document, of which one id has several: "01-CONTEXT.md", "01-UAT.md".
-_KIND = re.compile(r"(?:^|-)[A-Z][A-Z-]{2,}$")
-_LEADING_ID = re.compile(r"(?m)^[ \t]*(?:(#+|\||[-*+] \[.\])[^\w\n]*+([^\d\n|]{0,30}+\d[\w.-]*)|(?!\|))")
+_KIND = regex(r"(?:^|-)[A-Z][A-Z-]{2,}$")
+_LEADING_ID = regex(r"(?m)^[ \t]*(?:(#+|\||[-*+] \[.\])[^\w\n]*+([^\d\n|]{0,30}+\d[\w.-]*)|(?!\|))")
 _ID_COLUMNS = Names(["#", "no", "number", "id", "* id"])
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.choice import Ground
-from mow_merge.core.model.past import Past
 from mow_merge.core.model.report import Action, Decision, Rule
+from mow_merge.core.model.setting import Past
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy
 from mow_merge.core.project.disputes import FileDispute
@@ -35,7 +35,7 @@ class History(NamedTuple):
     span_bases: Mapping[str, str | None] = {}  # These are the `later_bases` of that whole branch.
     # This is the part of `held` that is known to have reached the other side, though a squash left no trace.
     landed: Callable[[Side], Held] = lambda _: {}
-    # This is the part of the other side's `held` from the end of that landing on.
+    # This has the texts that the other side has held from the moment when that work had all landed.
     since_landed: Callable[[Side], Held] = lambda _: {}
     # For one commit of a rebase, this is the part of the branch's `held` up to and with that commit.
     replayed: Callable[[], Held] = dict

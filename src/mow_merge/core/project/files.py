@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterator
+import posixpath
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar, cast
@@ -14,7 +16,7 @@ from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.project_policy import ProjectPolicy, functions_for, policy_for
 from mow_merge.core.project.tree import Texts, differing, with_changes
-from mow_merge.core.text.markers import first_marker, split_lines
+from mow_merge.core.text.markers import MARKER, first_marker, split_lines
 from mow_merge.core.text.names import matching
 from mow_merge.core.text.saved_form import SavedForm, opened
 from mow_merge.errors import Unmergeable
@@ -149,4 +151,30 @@ def _with_repair(texts: Three[str]) -> str | None:
         return texts.of(side)
     versions = texts.map(split_lines)
     lines = list(map(Three, *versions)) if len(set(map(len, versions))) == 1 else []
-    return "".join(line.merged() for line in lines) if all(line.prevailing() for line in lines) else None
+    return (
+        "".join(line.merged() for line in lines)
+        if lines and all(line.prevailing() for line in lines)
+        else None
+    )
+
+
+def new_findings(
+    now: Project, found: Iterable[Finding], then: Project, old: Iterable[Finding]
+) -> list[Finding]:
+    """An old finding counts too if it shares its repair with a new one, since half a repair does harm."""
+    found, known, present = list(found), Counter[Hashable](), Counter[Hashable]()
+    for counts, findings, project in ((known, old, then), (present, found, now)):
+        for one in findings:
+            counts[_identity(one)] += (
+                len(MARKER.findall(project.texts[one.path])) if one.code == "markers" else 1
+            )
+    new = [one for one in found if present[_identity(one)] > known[_identity(one)]]
+    repairs = {one.repair for one in new} - {None}
+    return [one for one in found if one in new or one.repair in repairs]
+
+
+def _identity(finding: Finding) -> Hashable:
+    """A fault stays the same when its line number changes, or when its file is moved."""
+    if finding.code in ("markers", "unparsable", "size"):
+        return posixpath.basename(finding.path), finding.code, finding.severity
+    return finding.path, finding.message

@@ -44,13 +44,13 @@ def renumbered_history(draft: Draft, held: Held) -> Iterator[tuple[str, str, lis
 
 
 def _count_landed(draft: Draft, path: str, versions: list[str | None], known: list[str | None]) -> int:
-    """How far the target has followed the versions. It must be in order, or a revert would pass for old."""
+    """How many of the versions the target has had. Order counts, or a revert would seem to have landed."""
     held, start = draft.history.held(draft.incoming.other).get(path, ())[::-1], draft.start.get(path)
     count, base, written = 0, start, set[str]()
     for number, text in enumerate(versions if held else (), 1):
         withdrawn = written.difference(_lines(text), _lines(start))
         written.update(_lines(text))
-        # What the target held on its way to the end of a landing says nothing about the work above that.
+        # A version beyond those known to have landed is looked for only in the target's texts since then.
         is_above = bool(known) and text not in known
         signs = [
             one

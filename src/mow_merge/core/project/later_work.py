@@ -1,7 +1,8 @@
 """A resolution left two things with one number, and work went on. Now one of them takes another number.
 
-The project as a whole shows no shift, since the other thing keeps the number. So its files are left out,
-and the rest follows whichever of the two its lists have under the number.
+Say that 03-mail becomes 04-mail while 03-auth stays. Number 3 is still there, so `shifts.py` would see no
+change. The files of 03-auth are therefore left out, and later mentions of 3 follow whichever of the two the
+shared files, such as a roadmap, listed as 3.
 """
 
 from __future__ import annotations
@@ -36,7 +37,7 @@ def in_new_numbers(
         return trees.map(partial(_part, owners, wanted))
 
     most = _lined_up(part(trees, yielding, None), policy)
-    # If the lists had the other thing, the files that give way have yet to do so.
+    # If the shared files listed the thing that keeps the number, the other's files still need renumbering.
     own, other, rest = (
         _lined_up(part(most.versions, yielding), policy),
         part(trees, keeping),

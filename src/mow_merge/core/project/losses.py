@@ -18,11 +18,12 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.scope import Scope
 from mow_merge.core.text.likeness import overlap
+from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.saved_form import opened
 
 # This is higher than the merge's own bar, since two decisions of one phase share many words.
 _REWORDED = 0.7
-_NUMBER = re.compile(r"\d+")
+_NUMBER = regex(r"\d+")
 
 
 class LossKind(StrEnum):

@@ -7,17 +7,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from mow_merge.core.text.patterns import regex
+
 _WORD = r"""[^\s`'"()\[\]<>|,;*]+"""
 _NOTHING = "(?!)"
-_FENCE = re.compile(r"(?ms)^[ \t>]*(`{3,}|~{3,})([^\n`]*)\n(.*?)(?:^[ \t>]*\1|\Z)")
-_PROSE_FILE = re.compile(r"(?i)\.(?:md|mdx|markdown|txt|json|jsonl|ndjson|ya?ml)\Z")
+_FENCE = regex(r"(?ms)^[ \t>]*(`{3,}|~{3,})([^\n`]*)\n(.*?)(?:^[ \t>]*\1|\Z)")
+_PROSE_FILE = regex(r"(?i)\.(?:md|mdx|markdown|txt|json|jsonl|ndjson|ya?ml)\Z")
 _NO_LANGUAGE = ("", "text", "txt", "plaintext", "md", "markdown", "mermaid")
-_ADDRESS = re.compile(r"://|\w@\w|^www\.")
-_BEFORE_PATH = re.compile(r"^(?:\w\w+[:=])?@?(?:\.\.?/)*")
-_ABSOLUTE = re.compile(r"[/~${]|\w:/")
-_VARIABLE = re.compile(r"^(?:\$\w+|\$?\{\w+\})/")
+_ADDRESS = regex(r"://|\w@\w|^www\.")
+_BEFORE_PATH = regex(r"^(?:\w\w+[:=])?@?(?:\.\.?/)*")
+_ABSOLUTE = regex(r"[/~${]|\w:/")
+_VARIABLE = regex(r"^(?:\$\w+|\$?\{\w+\})/")
 # A path may start with an id, as "03-mail/03-01-PLAN.md" does, or be a list such as "task-2/task-3".
-_STARTS_WITH_ID = re.compile(r"(?:[A-Z]+-)?\d|([a-z]+-)[\d.]+/\1\d")
+_STARTS_WITH_ID = regex(r"(?:[A-Z]+-)?\d|([a-z]+-)[\d.]+/\1\d")
 # A text that holds this character is binary, and is never renumbered.
 _HIDDEN = "\0"
 
@@ -48,7 +50,7 @@ class Territory(NamedTuple):
         return re.sub(_HIDDEN, lambda _: next(words), rewrite(shown))
 
     def _parts(self, path: str, text: str) -> list[tuple[str, str | None]]:
-        """Each stretch of prose or code. Code has the pattern of what is meant in it."""
+        """Cut the text up. Prose comes with None, and code with the pattern that finds mentions in it."""
         if not _PROSE_FILE.search(path):
             return [(text, self.in_code)]
         parts: list[tuple[str, str | None]] = []

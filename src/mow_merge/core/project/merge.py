@@ -9,6 +9,7 @@ from mow_merge.core.merge import outcome_of
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.choice import Ground
 from mow_merge.core.model.report import ACROSS_FILES, Action, Conflict, Decision, Rule
+from mow_merge.core.model.setting import Setting
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
 from mow_merge.core.policy.project_policy import ProjectPolicy, functions_for, policy_for
@@ -19,7 +20,6 @@ from mow_merge.core.project.draft import Draft, History, versions_at
 from mow_merge.core.project.moves import follow_moves, moves_in
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.revival import StandIn
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.project.shifts import follow_shifts
 from mow_merge.core.project.tree import LINK, PLAIN, Changes, OnDemand, Texts, Tree, differing, preload
 from mow_merge.core.text.markers import Style
@@ -152,7 +152,7 @@ def is_across_files(decision: Decision) -> bool:
 
 
 def with_dispute(reason: str, dispute: FileDispute | None) -> str:
-    """The merge of one file sees a made-up number, but not where that came from."""
+    """Add the project's reason, since a file's own conflict cannot explain a stand-in number like 90000."""
     return f"{reason}; in this file, {dispute.reason}" if dispute and dispute.reason not in reason else reason
 
 

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 from itertools import starmap
 from typing import NamedTuple
 
 from mow_merge.core.project.tree import Texts, Tree
 from mow_merge.core.text.markers import split_lines
+from mow_merge.core.text.patterns import regex
 
 # This finds the "03-01" of "feat(03-01): ...", also where a squash has listed that subject.
-_SCOPE = re.compile(r"(?m)^((?:[-*] +)?(?:[0-9a-f]{7,} +|\w+! )?\w+\()([^()\n]+)(?=\)!?:)")
+_SCOPE = regex(r"(?m)^((?:[-*] +)?(?:[0-9a-f]{7,} +|\w+! )?\w+\()([^()\n]+)(?=\)!?:)")
 
 
 class Renumbering(NamedTuple):
     path: Callable[[str], str]
     text: Callable[[str, str], str]  # This takes a file's path and text, and must keep the number of lines.
     scope: Callable[[str], str] = str  # This takes the scope of a commit's subject.
-    doubts: Callable[[str], Iterable[str]] = lambda _: ()  # These are what a text may or may not mean.
+    doubts: Callable[[str], Iterable[str]] = lambda _: ()  # This warns of a text's unclear mentions.
     concerns: Callable[[str], bool] = lambda _: True  # Whether a state file speaks of these numbers.
     # In JSON, a line such as `"id": 3,` is not old just because the base has it in some other record.
     is_by_line: bool = True
-    is_shift: bool = False  # The things are older than the side's work, so the base's take the numbers too.
+    is_shift: bool = False  # The things exist in the base already, so old lines and paths are rewritten too.
 
     def of(self, tree: Tree, base: Texts) -> Tree:
         """The tree renumbered. What it shares with the base is older than the number, and stays."""

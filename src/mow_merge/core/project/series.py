@@ -47,7 +47,7 @@ class Item(NamedTuple):
 
     label: Label
     path: str  # This file holds or lists the thing. Its rules apply, and it gets the note in the log.
-    mark: Hashable  # Two things with one mark are one, whatever their numbers. None shows nothing.
+    mark: Hashable  # This fingerprint finds the same thing under another number. None matches nothing.
     title: str = ""
     wording: str = ""  # This is all that it says. Where it is given, the mark alone proves nothing.
 
@@ -79,7 +79,7 @@ class Series(ABC):
         return self.name(label).rpartition(" ")[2]
 
     def may_be_one(self, own: Sequence[Item], rival: Sequence[Item], others: Iterable[Item]) -> bool:
-        """Whether a thing may be the target's rival for its number, or another of the target's new things."""
+        """Whether `own` may be the target's `rival` or one of its `others`. If so, it keeps its number."""
         return False
 
     def is_contested(self, projects: Three[Project]) -> bool:

@@ -6,7 +6,6 @@ removal. It keeps this side's spelling everywhere.
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -16,8 +15,9 @@ from mow_merge.core.model.three import Side
 from mow_merge.core.project.draft import Draft
 from mow_merge.core.project.renumbering import Renumbering, stripped_lines
 from mow_merge.core.project.series import Label, Series
+from mow_merge.core.text.patterns import regex
 
-_DIGITS = re.compile(r"[0-9]{1,9}")
+_DIGITS = regex(r"[0-9]{1,9}")
 
 
 def as_shift(renumbering: Renumbering, series: Series, draft: Draft, mover: Side) -> Renumbering:

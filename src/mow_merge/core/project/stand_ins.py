@@ -51,7 +51,7 @@ class StandIns:
         )
 
     def in_old_lines(self, renumbering: Renumbering) -> Renumbering:
-        """A commit's own mention may be gone by the tip, but would keep its made-up number in the history."""
+        """Rewrite only lines that the base has, or a commit's own line would keep a made-up number."""
 
         def text(path: str, old: str) -> str:
             if path not in self.lists:

@@ -1,7 +1,5 @@
 """The state files of one commit. A project may have thousands, so a text is read only if it is needed."""
 
-import posixpath
-from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, ItemsView, Iterable, Iterator, KeysView, Mapping
 from typing import NamedTuple, TypeVar
 
@@ -12,6 +10,8 @@ Changes = Mapping[str, str | None]  # None removes a file.
 
 # These are git's modes.
 PLAIN, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
+
+_FIRST_READ = 64  # This many files take git about as long to read as it takes to start.
 
 
 class Store:
@@ -30,28 +30,18 @@ class StoredTexts(Texts):
     def __init__(self, ids: dict[str, str], store: Store, edited: Texts | None = None) -> None:
         """A file whose text is among the `edited` ones has an empty id."""
         self.ids, self.store, self.edited = ids, store, edited or {}
-        self._reads_below = Counter[str]()
+        self._reads = 0
 
     def __getitem__(self, path: str) -> str:
         if not (id_ := self.ids[path]):
             return self.edited[path]
         if id_ not in self.store.texts:
-            self.store.load(self.ids[other] for other in self._neighbours(path))
+            # Each read starts a process, so it takes the files that follow too, and twice as many each time.
+            paths = list(self.ids)
+            following = paths[paths.index(path) :][: _FIRST_READ << self._reads]
+            self.store.load(map(self.ids.__getitem__, following))
+            self._reads += 1
         return self.store.texts[id_]
-
-    def _neighbours(self, path: str) -> list[str]:
-        """Each read starts a process, so it takes the file's whole folder and some of the next folders.
-
-        Their number doubles each time, so that a pass over a thousand folders takes ten reads.
-        """
-        folder = posixpath.dirname(path)
-        parent = posixpath.dirname(folder)
-        files: dict[str, list[str]] = defaultdict(list)
-        for other in (other for other in self.ids if other.startswith(parent)):
-            files[other.rpartition("/")[0]].append(other)
-        later = sorted(one for one in files if one >= folder and one.rpartition("/")[0] == parent)
-        self._reads_below[parent] += 1
-        return [other for one in later[: 2 ** (self._reads_below[parent] - 1)] for other in files[one]]
 
     def __contains__(self, path: object) -> bool:
         return path in self.ids

@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from enum import Enum, auto
-from hashlib import sha256
 from typing import NamedTuple
 
 from mow_merge.core.merge import MAX_SIZE, outcome_of
@@ -52,6 +51,8 @@ class Clash(NamedTuple):
 
 
 def short_hash(*inputs: object) -> str:
+    from hashlib import sha256  # It is slow to import, and a hook seldom gets as far as a clash.
+
     return sha256(json.dumps(inputs).encode()).hexdigest()[:8]
 
 

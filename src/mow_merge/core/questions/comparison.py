@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from mow_merge.core.formats import format_for
@@ -22,6 +22,7 @@ from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.questions.record import Excerpts, lines_of, settlements
 from mow_merge.core.text.likeness import ALIKE, text_likeness
 from mow_merge.core.text.markers import line_merge, settled, trimmed
+from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.saved_form import SavedForm, opened
 from mow_merge.errors import Unmergeable
 
@@ -67,7 +68,7 @@ def shortfall(file: OpenFile, policy: FilePolicy, logged: Iterable[str]) -> Shor
 
 
 def _blend(file: OpenFile) -> Shortfall | None:
-    """In a rebase, later commits may bring more of a document that an answer turned down."""
+    """The lines that later commits of a rebase added from their document, after an answer chose ours."""
     ours, theirs = file.merged.versions.sides
     if not (file.rejected and ours and theirs and file.text):
         return None
@@ -94,8 +95,8 @@ def unnumbered_lines(text: str) -> Counter[str]:
 
 
 def _format(path: str, policy: FilePolicy, texts: Three[str]) -> Format:
-    format = format_for(path, policy).focused_on(texts)
     try:
+        format = format_for(path, policy).focused_on(texts)
         texts.map(format.read)
     except Unmergeable:
         return PlainLines(policy)
@@ -133,7 +134,7 @@ class _Comparison:
         self.restored = format.text_of(self._mended(nearer, found))
 
     def _read(self, text: str) -> tuple[Node, Counter[Hashable]]:
-        """A line of a document may move. A value means something only in its place."""
+        """Parse the text and count its lines: Markdown by text alone, and data by text and path of keys."""
         try:
             root = self._format.read(text)
         except Unmergeable:
@@ -249,3 +250,28 @@ def _shown(node: Node) -> list[str]:
     """A rule, a bracket or "None yet" says nothing that could be lost."""
     is_empty = node.kind.is_divider or node.is_placeholder or node.said in ("{", "[")
     return [] if is_empty else [line for line in node.text.split("\n") if line.strip()]
+
+
+# A field such as "Last activity: ..." has one value, which later work may replace.
+_FIELD = regex(r"(?:\*\*)?[A-Za-z][\w ]*(?:\*\*)?:")
+
+
+def is_made_good(file: OpenFile, later: str | None, policy: FilePolicy, logged: Sequence[str]) -> bool:
+    short = shortfall(file, policy, logged)
+    if not (short and still_amiss(short, file.text, later)):
+        return True
+    # Later work that looks like a lost line would pass for a rewording, so only numbers may differ.
+    there = Excerpts(unnumbered_lines(opened(later or "")), is_data=True)
+    lacking = (line for line in unnumbered_lines("\n".join(short.lacking)) if not _FIELD.match(line))
+    if any(line not in there for line in lacking):
+        return False
+    return not shortfall(file._replace(text=later), policy, logged)
+
+
+def still_amiss(short: Shortfall, resolution: str | None, later: str | None) -> Shortfall | None:
+    """The lost lines that the later text has not gained, and the removed ones that it has not dropped."""
+    old, new = (Counter(lines_of(opened(text or ""))) for text in (resolution, later))
+    gained, dropped = new - old, old - new
+    lacking = [line for line in short.lacking if not set(lines_of(line)) <= gained.keys()]
+    returned = [line for line in short.returned if not set(lines_of(line)) <= dropped.keys()]
+    return Shortfall(lacking, returned, short.restored) if lacking or returned else None

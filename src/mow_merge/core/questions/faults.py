@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
@@ -12,11 +11,12 @@ from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import ProjectPolicy
 from mow_merge.core.project.files import Project, Severity, find_all
 from mow_merge.core.project.syntax import syntax_findings
+from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.saved_form import opened
 from mow_merge.core.verify.contradictions import new_contradictions
 
 # A line of seven "=" under a title of that length is the title's underline.
-_MARKER = re.compile(r"(?m)^(?:[<>|]{7,}(?: .*)?|(?<!^.{7}\n)={7})$")
+_MARKER = regex(r"(?m)^(?:[<>|]{7,}(?: .*)?|(?<!^.{7}\n)={7})$")
 # These are the checks' codes for a file that its framework would refuse or misread.
 _REFUSED = ("doubled", "duplicate", "ledger")
 
@@ -64,7 +64,7 @@ def _damage(path: str, text: str, policy: ProjectPolicy) -> Iterator[tuple[Hasha
 
 
 def _doubled_records(project: Project, path: str) -> Iterator[tuple[Hashable, str]]:
-    """The reader takes a key that repeats within a list for no id at all, so it is looked for here."""
+    """Find records of one list that share an id. The parser drops such ids, so other checks miss them."""
     root, names = project.tree(path), project.policy(path).id_names
     for parent in root.walk() if root else ():
         keys = (key for record in parent.children if parent.kind.is_sequence for key in record.children)

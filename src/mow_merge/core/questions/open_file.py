@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -13,11 +12,24 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.questions.clashes import Clash, Extent, clashes_in, hunks_of
-from mow_merge.core.text.markers import Hunk, Style, as_shown, narrowed, settled, unmarked, with_markers
+from mow_merge.core.text.markers import (
+    Hunk,
+    Piece,
+    Style,
+    as_shown,
+    marked,
+    narrowed,
+    settled,
+    split_lines,
+    unmarked,
+    with_markers,
+)
+from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.saved_form import SavedForm, opened
+from mow_merge.core.text.sequence import chunks, merge_sequences
 
-_OPENER = re.compile(r"(?m)^(<{7,})(?: (.*))?\n")
-_BLOCK = re.compile(r"(?ms)<(<{6,})(?: [^\n]*)?\n(?:(?!^<\1).)*?^>{7,}(?: [^\n]*)?\n")
+_OPENER = regex(r"(?m)^(<{7,})(?: (.*))?\n")
+_BLOCK = regex(r"(?ms)<(<{6,})(?: [^\n]*)?\n(?:(?!^<\1).)*?^>{7,}(?: [^\n]*)?\n")
 
 
 class Option(StrEnum):
@@ -191,3 +203,22 @@ def _recorded(part: Part, answer: Answer, is_edited: bool) -> Decision:
     return Decision(
         where, Rule.MANUAL, Action.OVERRODE, "it was chosen", side, texts.of(side), texts.of(side.other)
     )
+
+
+def carried(old: str, edit: str, planned: MergedFile) -> str:
+    """`edit` was made from `old`. Where it does not fit the planned text, it stands as it is."""
+    before, edited = unmarked(opened(old)), unmarked(opened(edit))
+    # Whoever has settled every clash has settled the numbers too, in a way of their own.
+    if edit in planned.originals or (before and not edited):
+        return edit
+    sides = []
+    for side in Side:
+        due = planned.outcome.settled_for(side) if planned.outcome else planned.text or ""
+        texts = (before.of(side) if before else old, edited.of(side) if edited else edit, due)
+        lines = merge_sequences(Three[Sequence[str]](*(split_lines(opened(text)) for text in texts)))
+        if lines is None:
+            return edit
+        sides.append(lines)
+    stretches = (chunk.map("".join) for chunk in chunks(Three[Sequence[str]](sides[0], *sides)))
+    pieces: list[Piece] = [one.ours if one.ours == one.theirs else one._replace(base="") for one in stretches]
+    return SavedForm.of(edit).around(marked(pieces, Style()))

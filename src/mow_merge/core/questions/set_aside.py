@@ -13,10 +13,11 @@ from mow_merge.core.model.three import Side
 from mow_merge.core.questions.asking import Question, sets_aside
 from mow_merge.core.questions.open_file import Answer, OpenFile, Option, Part
 from mow_merge.core.questions.settling import Settled, written
+from mow_merge.core.text.patterns import regex
 
 # A team shares these folders, and Windows can check out neither a long path nor a device's name.
 _LONGEST_NAME = 40
-_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(?:com|lpt)[\d¹²³]")
+_DEVICE = regex(r"(?i)con|prn|aux|nul|(?:com|lpt)[\d¹²³]")
 
 
 class _Loser(NamedTuple):

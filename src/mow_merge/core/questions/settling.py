@@ -9,11 +9,11 @@ from typing import NamedTuple
 from mow_merge.core.merge import outcome_of, recounted
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
+from mow_merge.core.model.setting import Setting
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.merge import MergedFile
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.project.shifts import has_shifts
 from mow_merge.core.project.tree import PLAIN
 from mow_merge.core.questions.comparison import Shortfall, shortfall

@@ -7,9 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from itertools import pairwise
 
+from mow_merge.core.text.patterns import regex
+
 ALIKE = 0.5
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = regex(r"[^\W_]+")
 # A feature that more nodes share than this says nothing about which of them is meant.
 _COMMON = 12
 _CANDIDATES = 4

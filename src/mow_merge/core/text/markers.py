@@ -6,13 +6,14 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from mow_merge.core.model.three import Three
+from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.saved_form import BOM
 from mow_merge.core.text.sequence import align, chunks
 
 Hunk = Three[str]
 Piece = str | Hunk
 
-MARKER = re.compile(r"^(?:<{7,}|>{7,})(?: |\r?$)", re.MULTILINE)
+MARKER = regex(r"^(?:<{7,}|>{7,})(?: |\r?$)", re.MULTILINE)
 
 # As in git, a shorter stretch of common lines is not worth a new pair of markers.
 _COMMON_LINES_TO_SPLIT = 4

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
-_WORD = re.compile(r"[^\W_]+|[#*]")
+from mow_merge.core.text.patterns import regex
+
+_WORD = regex(r"[^\W_]+|[#*]")
 
 
 @lru_cache(maxsize=4096)
@@ -15,6 +17,7 @@ def plain(name: str) -> str:
     return " ".join(_WORD.findall(name.casefold().replace("*", " ")))
 
 
+@lru_cache(maxsize=4096)
 def name_matches(pattern: str, name: str) -> bool:
     if "*" not in pattern:
         return _squeezed(pattern) == _squeezed(name)
@@ -26,13 +29,22 @@ class Names:
 
     def __init__(self, patterns: Iterable[str] = ()) -> None:
         self.patterns = tuple(patterns)
-        self._exact = {_squeezed(pattern) for pattern in self.patterns if "*" not in pattern}
-        self._globs = [_plain_pattern(pattern) for pattern in self.patterns if "*" in pattern]
 
     def __contains__(self, name: str) -> bool:
-        if not name:
-            return False
-        return _squeezed(name) in self._exact or any(_glob(glob, plain(name)) for glob in self._globs)
+        return bool(name and self.patterns) and _is_among(self, name)
+
+    @cached_property
+    def _exact(self) -> set[str]:
+        return {_squeezed(pattern) for pattern in self.patterns if "*" not in pattern}
+
+    @cached_property
+    def _globs(self) -> list[str]:
+        return [_plain_pattern(pattern) for pattern in self.patterns if "*" in pattern]
+
+
+@lru_cache(maxsize=4096)  # The versions of a file have mostly the same names.
+def _is_among(names: Names, name: str) -> bool:
+    return _squeezed(name) in names._exact or any(_glob(glob, plain(name)) for glob in names._globs)
 
 
 def path_matches(pattern: str, path: str) -> bool:

@@ -163,7 +163,7 @@ class _Names:
 
 
 def _is_in_itself(node: Node) -> bool:
-    """All records open with the same brace, so each one's is counted in its own place."""
+    """Every JSON record opens with the same `{`, so that line counts within the record, not in its list."""
     return node.is_keyed_record and node.kind.has_keys
 
 

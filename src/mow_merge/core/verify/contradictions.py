@@ -91,7 +91,7 @@ def _repeated_lists(root: Node) -> Iterator[Contradiction]:
 
 
 def _repeated_blocks(root: Node, base: Node) -> Iterator[Contradiction]:
-    """Each side wrote a section above a closing comment, which so became a part of both."""
+    """A final `<!-- comment -->` of the base is doubled if each side put a new section just above it."""
     copies: dict[str, list[Node]] = defaultdict(list)
     for node in root.walk():
         if node.kind.is_attachment and node.value.startswith("<!--"):

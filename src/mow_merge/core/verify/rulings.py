@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -13,10 +12,11 @@ from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.likeness import words
+from mow_merge.core.text.patterns import regex
 from mow_merge.core.verify.accounts import allowed
 
 # Words, and the signs that change what they mean. Emphasis, quotes, separators and lone dashes are layout.
-_TERM = re.compile(r"\[x\]|[^\W_]+|(?<![\w-])[-−](?=\.?\d)|[<>=+!?%$€£~^&@≠≤≥]")
+_TERM = regex(r"\[x\]|[^\W_]+|(?<![\w-])[-−](?=\.?\d)|[<>=+!?%$€£~^&@≠≤≥]")
 
 
 def unfounded_rulings(root: Choice) -> Iterator[str]:

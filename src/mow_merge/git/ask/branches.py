@@ -37,9 +37,9 @@ def default_branch(repository: Repository) -> str | None:
 
 
 def before_last_work(repository: Repository) -> str | None:
-    """The commit to compare HEAD with, to see what a landing brings: the latest that a shared branch has.
+    """Find where this branch's own work starts: its merge base with a shared branch, such as main.
 
-    On a shared branch itself, it is where that stood before its last change.
+    On main itself, HEAD is compared with where main stood before its last change, `main@{1}`.
     """
     branch = current_branch(repository)
     shared = {default_branch(repository), *_USUAL_NAMES}

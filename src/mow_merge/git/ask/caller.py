@@ -43,7 +43,7 @@ def _parsed(arguments: list[str]) -> Caller:
 
 def is_simulation(index_file: str) -> bool:
     """Whether the merge that runs the driver is one that `git merge-tree` only simulates."""
-    # Any real merge but a replay holds the index lock, but so may a command that runs beside a simulation.
+    # A real merge locks the index (`git replay` does not). But the lock may be another git command's.
     is_locked = os.path.exists(f"{index_file}.lock")
     if is_locked and merge_heads():
         return False

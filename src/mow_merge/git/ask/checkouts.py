@@ -26,7 +26,7 @@ def worktree_of(repository: Repository, branch: str) -> Repository | None:
 
 
 def worktree_at(repository: Repository, folder: str) -> Repository | None:
-    """For the main worktree, git may name its own directory. A bare repository has none."""
+    """Git may list the main worktree by its git directory. If that is bare, this returns None."""
     if os.path.realpath(folder) != os.path.realpath(repository.common_dir):
         return Repository.around(folder)
     return (
@@ -37,7 +37,7 @@ def worktree_at(repository: Repository, folder: str) -> Repository | None:
 
 
 def _main_worktree(repository: Repository) -> Repository:
-    """With `--separate-git-dir`, git does not record where it is. It is a folder that points back."""
+    """With `--separate-git-dir` its path is not recorded, so nearby `.git` files are searched for it."""
     common = repository.common_dir
     if named := repository.ask("config", "--file", os.path.join(common, "config"), "core.worktree"):
         return Repository.around(os.path.join(common, named))

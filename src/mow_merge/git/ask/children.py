@@ -41,7 +41,7 @@ def run_to_its_end(worktree: Repository, *args: str, env: Mapping[str, str] | No
 
 
 def is_called_back(worktree: Repository) -> bool:
-    """Whether a hook of such a git command started this process, which must not wait for its own parent."""
+    """Whether we run in a hook under `run_to_its_end`. Waiting for our parent's locks would deadlock."""
     return os.environ.get(_WAITED_FOR) == worktree.worktree_dir
 
 
@@ -52,7 +52,7 @@ def wait_for_orphans(worktree: Repository) -> None:
 
 
 def run_while_alive(worktree: Repository, command: Sequence[str]) -> bool:
-    """Run a program that must not outlive our turn in the queue. Returns whether it succeeded."""
+    """Run a program, which is stopped if mow-merge is killed. Returns whether it succeeded."""
     environment = {name: value for name, value in os.environ.items() if name != LANDING}
     with (
         subprocess.Popen(

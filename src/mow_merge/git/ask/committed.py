@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -14,9 +13,10 @@ from mow_merge.core.policy.project_policy import state_patterns
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.tree import LINK, PLAIN, SUBMODULE, Store, StoredTexts, Texts, Tree, with_changes
 from mow_merge.core.text.names import matching
+from mow_merge.core.text.patterns import regex
 from mow_merge.git.ask.repository import Repository
 
-_FULL_ID = re.compile(r"[0-9a-f]{40,}")
+_FULL_ID = regex(r"[0-9a-f]{40,}")
 
 
 class Entry(NamedTuple):

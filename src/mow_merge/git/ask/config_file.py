@@ -37,7 +37,7 @@ def _is_git_dir(folder: str) -> bool:
 
 
 def _committed_config(git_dir: str) -> str | None:
-    """That of the commit merged into, where it is known, since a bare repository's HEAD may be unrelated."""
+    """Read the config of OURS under `git merge-tree OURS THEIRS`, since HEAD may be unrelated to it."""
     from mow_merge.git.ask.caller import calling_git
     from mow_merge.git.ask.run import ask_git
 

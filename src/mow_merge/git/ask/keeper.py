@@ -1,6 +1,6 @@
 """A small process that sees a step through if mow-merge is killed. `children.py` starts it.
 
-It learns of such a kill by the end of its input, where it expects a line.
+It waits for one line from mow-merge on stdin. If stdin closes first, mow-merge has been killed.
 """
 
 import signal
@@ -12,7 +12,7 @@ from mow_merge.system import stop_group
 
 
 def run_git_locked(lock: str, args: list[str]) -> int:
-    """Git starts only if mow-merge outlives the taking of the lock, so the next run cannot slip in first."""
+    """Take the lock, then run git only if mow-merge is still alive. If not, a new run may have begun."""
     with held(lock):
         print(flush=True)
         if not sys.stdin.readline():

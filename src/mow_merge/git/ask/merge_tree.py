@@ -45,7 +45,7 @@ def replayed_merge(repository: Repository, ours: str, theirs: str) -> GitMerge:
 
 def trial_merge(repository: Repository, ours: str, theirs: str) -> GitMerge:
     """Like `replayed_merge`, but each file that goes to our driver is a conflict, and nothing is stored."""
-    # The driver's output may become the base of a criss-cross, where it must not equal a side.
+    # With several merge bases, git uses the driver's output as a base. "untried" equals neither side.
     options = ("-c", "merge.mow.driver=echo untried >%A; false")
     with TemporaryDirectory(prefix="mow-merge-") as folder:
         # Git reads a quoted path whole, even if it holds the separator of this list.
@@ -65,7 +65,7 @@ def trial_merge(repository: Repository, ours: str, theirs: str) -> GitMerge:
                 "GIT_INDEX_FILE": f"{folder}/i",
             }
             git("read-tree", ours, cwd=work, env=environment)
-            bases = repository.git("merge-base", "--all", ours, theirs).split()
+            bases = repository.merge_bases(ours, theirs)
             run_git(*options, "merge-recursive", *bases, "--", ours, theirs, cwd=work, env=environment)
             return stopped_merge(repository._replace(root=work), environment)
 
@@ -116,6 +116,6 @@ def _is_attributes(path: str) -> bool:
 def _fetch_missing_blobs(repository: Repository, ours: str, theirs: str) -> None:
     """A partial clone fetches what a diff reads, which the empty repository could not do."""
     if repository.ask("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"):
-        for base in repository.git("merge-base", "--all", ours, theirs).split():
+        for base in repository.merge_bases(ours, theirs):
             for side in (ours, theirs):
                 repository.git("diff-tree", "-r", "--shortstat", base, side)

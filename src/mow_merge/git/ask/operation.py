@@ -24,8 +24,13 @@ class Operation(NamedTuple):
 
     @classmethod
     def merge(cls, repository: Repository, ours: str, theirs: str, branch: str | None) -> "Operation":
-        base = repository.ask("merge-base", ours, theirs) or ""
+        base = next(iter(repository.merge_bases(ours, theirs)), "")
         return cls(Three(base, ours, theirs), (ours, theirs), branch, Side.OURS)
+
+    @classmethod
+    def rebase(cls, repository: Repository, onto: str, tip: str, branch: str | None) -> "Operation":
+        """A whole rebase, seen as one merge."""
+        return cls.merge(repository, onto, tip, branch)._replace(own=Side.THEIRS)
 
     @classmethod
     def pick(cls, repository: Repository, commit: str) -> "Operation":
@@ -108,16 +113,42 @@ def finished(repository: Repository) -> Operation | None:
     branch = current_branch(repository)
     parents = (repository.ask("rev-parse", "HEAD^@") or "").split()
     if len(parents) == 2:
-        # A branch that merged this one and then landed by fast-forward is the first parent, but is not ours.
-        parents.sort(key=lambda one: not repository.is_ancestor(f"{branch}@{{1}}", one))
+        # Ours is the parent that holds the branch's previous tip. After a fast-forward it may come second.
+        if (previous := repository.commit_of(f"{branch}@{{1}}")) not in (None, parents[0]):
+            parents.sort(key=lambda one: not repository.is_ancestor(str(previous), one))
         return Operation.merge(repository, parents[0], parents[1], branch)
     if (onto := rebased_onto(repository)) and (before := repository.commit_of(f"{branch}@{{1}}")):
-        return Operation.merge(repository, onto, before, branch)._replace(own=Side.THEIRS)
+        return Operation.rebase(repository, onto, before, branch)
     return None
 
 
 def moment(repository: Repository, head: str | None = None) -> str:
-    """What tells this stop of a merge or rebase from any other. Git writes MERGE_MSG anew at each."""
+    """Identify this stop by HEAD and the time of MERGE_MSG, which git writes anew at every stop."""
     message = os.path.join(repository.worktree_dir, "MERGE_MSG")
     written = os.stat(message).st_mtime_ns if os.path.exists(message) else 0
     return f"{head or repository.commit_of('HEAD')} {written}"
+
+
+def side_names(repository: Repository, operation: Operation | None) -> dict[Side, str]:
+    """Each side's branch, or else its commit. A side that no commit stands for is left out."""
+    if operation is None:
+        branch = current_branch(repository)
+        return {Side.OURS: branch} if branch else {}
+    own = {operation.own: operation.branch} if operation.branch else {}
+    tips = zip(Side, operation.tips, strict=True)
+    return {side: own.get(side) or _name(repository, tip, operation.branch) for side, tip in tips}
+
+
+def _name(repository: Repository, commit: str, own: str | None) -> str:
+    if commit == "HEAD" and (branch := current_branch(repository)):
+        return branch
+    id_ = repository.commit_of(commit) if commit == "HEAD" else commit
+    found = (name.split("/", 2)[2] for name, ref in branch_refs(repository).items() if ref.commit == id_)
+    names = [name for name in found if name != own and not name.endswith("/HEAD")]
+    if len(names) == 1:
+        return names[0]
+    # New branches start where the target is, and the target may have moved on since.
+    default = default_branch(repository)
+    if default and default != own and repository.is_ancestor(commit, f"refs/heads/{default}"):
+        return default
+    return names[0] if names else repository.git("rev-parse", "--short", commit).strip()

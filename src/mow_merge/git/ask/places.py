@@ -118,7 +118,7 @@ def deepen(repository: Repository, remote: str, target: str, tip: str) -> None:
 
 
 def _cut_ends(repository: Repository, target: str, tip: str) -> set[str]:
-    """The commits at which the two histories are cut off, or none if the cut hides nothing unshared."""
+    """Find where a shallow clone cuts the histories off. It is empty if both sides share every cut."""
     shallow = set((read_if_present(Path(repository.common_dir, "shallow")) or "").split())
     if not shallow or shallow.isdisjoint(repository.git("rev-list", f"{target}...{tip}").split()):
         return set()

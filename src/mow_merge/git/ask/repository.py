@@ -80,8 +80,15 @@ class Repository(NamedTuple):
     def commit_of(self, name: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
+    def id_of(self, name: str) -> str | None:
+        return self.ask("rev-parse", "--verify", "--quiet", name)
+
     def is_ancestor(self, commit: str, of: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", commit, of) is not None
+
+    def merge_bases(self, one: str, other: str) -> list[str]:
+        """There are several after merges in both directions. The first is the one that git would name."""
+        return (self.ask("merge-base", "--all", one, other) or "").split()
 
     def newest(self, commits: Iterable[str]) -> list[str]:
         """Those that are no ancestor of another. Git takes them only as arguments, so they go in batches."""
@@ -111,7 +118,7 @@ class Repository(NamedTuple):
     def objects(self, names: Sequence[str]) -> list[str | None]:
         """Many objects through one process, with None for each that is missing."""
         if any("\n" in name for name in names):  # Git before 2.38 reads the names by line.
-            ids = [self.ask("rev-parse", "--verify", "--quiet", name) for name in names]
+            ids = [self.id_of(name) for name in names]
             return [id_ and self.blob(id_) for id_ in ids]
         output = BytesIO(encoded(self.git("cat-file", "--batch", stdin=as_lines(names)) if names else ""))
         sizes = (output.readline().split()[-1] for _ in names)

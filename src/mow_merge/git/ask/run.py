@@ -103,7 +103,7 @@ def conflict_style() -> str:
 
 
 def forget_whereabouts() -> None:
-    """Git tells an alias or a hook where its repository is, which would then hold for other worktrees too."""
+    """Unset GIT_DIR and the like, if that is harmless. They would misdirect git in other worktrees."""
     environment = {name: value for name, value in os.environ.items() if name not in _WHEREABOUTS}
     if environment != os.environ:
         told, found = (

@@ -35,7 +35,7 @@ class Spelling:
         return posixpath.join(self.of(folder), name)
 
     def _are_one(self, path: str, twin: str) -> bool:
-        """Both names lead to something, although their folder does not list both."""
+        """Whether two spellings name one file: `a.md` and `A.md` both exist, but are not both listed."""
         if not all(os.path.lexists(os.path.join(self._root, one)) for one in (path, twin)):
             return False
         shared = posixpath.commonpath([path, twin])

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import posixpath
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mow_merge.config import Policy
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.tree import LINK, PLAIN, Texts, Tree
+from mow_merge.core.text.patterns import regex
 from mow_merge.files import read_text, write_atomically
 from mow_merge.git.ask.children import run_to_its_end
 from mow_merge.git.ask.committed import covered_texts, is_regular, states_of
@@ -18,7 +18,7 @@ from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import ANY_LINE_ENDS, GitError
 from mow_merge.git.ask.spelling import Spelling
 
-_STATE_FOLDER = re.compile(r"(?:.*?/)??\.(?:planning|jit)(?=/)")
+_STATE_FOLDER = regex(r"(?:.*?/)??\.(?:planning|jit)(?=/)")
 
 
 def state_texts(repository: Repository, policy: Policy) -> dict[str, str]:

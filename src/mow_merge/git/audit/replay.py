@@ -17,12 +17,13 @@ from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Side
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.losses import Contents, Loss, LossKind, dropped
+from mow_merge.core.text.patterns import regex
 from mow_merge.errors import Unmergeable
 from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.audit.history import Commit, FileMerge, commits, file_merges, tips, touching_state
 
-_ARCHIVED_DOCUMENT = re.compile(r"/milestones/(v[^/]*?)-([A-Z]+\.md)$")
+_ARCHIVED_DOCUMENT = regex(r"/milestones/(v[^/]*?)-([A-Z]+\.md)$")
 
 
 class PastLoss(NamedTuple):

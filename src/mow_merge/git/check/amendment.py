@@ -38,7 +38,7 @@ class Amendment(NamedTuple):
     before: dict[str, str | None]
     files: dict[str, MergedFile]
     undecided: dict[str, str]  # A person must see to each of these paths, for this reason.
-    unasked: list[str]  # These of them have a dispute that git let through.
+    unasked: list[str]  # These undecided paths have a conflict that git did not stop on.
 
     def findings(self) -> Iterator[Finding]:
         """What the changes put right."""
@@ -82,7 +82,7 @@ def amendment(repository: Repository, policy: Policy, plan: Plan) -> Amendment |
     try:
         changes = _changes(found, plan, policy)
     except Hindered:
-        # The rest must not contradict what a person decides, but neither may it keep its numbers unnoticed.
+        # Change nothing. Warn of files with old numbers, unless somebody has renumbered them another way.
         changes = {}
         if not _has_other_numbers(before, found, policy):
             undecided = {path: _STALE for path in found if found[path].is_stale()} | undecided
@@ -90,7 +90,7 @@ def amendment(repository: Repository, policy: Policy, plan: Plan) -> Amendment |
 
 
 def _question(found: FoundFile) -> str:
-    """No step is made in a disputed file, so whoever answers must know that others were due there."""
+    """Word the conflict. A disputed file is not renumbered, so warn if its numbers may be old ones."""
     reason, is_due = (
         found.file.conflicts[0].reason,
         found.present and found.new and found.present != found.new,
@@ -109,7 +109,7 @@ def _changes(found: dict[str, FoundFile], plan: Plan, policy: Policy) -> dict[st
 def _has_other_numbers(texts: Changes, found: dict[str, FoundFile], policy: Policy) -> bool:
     """Whether somebody has numbered things in another way than the plan, as by making the other side yield.
 
-    Each file is asked alone, since a disputed folder may share a number with what a list has there.
+    Each file is compared by itself, since a disputed folder may share its number with a listed item.
     """
     return any(
         has_shifts(Project({path: _without_markers(new)}, policy), Project({path: text}, policy))

@@ -8,8 +8,7 @@ from functools import cache
 
 from mow_merge.config import Policy
 from mow_merge.core.model.three import Three
-from mow_merge.core.project.files import Finder, Finding, Project, Severity, find_all
-from mow_merge.core.project.novelty import new_findings
+from mow_merge.core.project.files import Finder, Finding, Project, Severity, find_all, new_findings
 from mow_merge.core.project.syntax import syntax_findings
 from mow_merge.core.project.tree import Texts, differing, with_changes
 from mow_merge.git.ask.branches import current_branch, default_branch

@@ -16,9 +16,8 @@ from mow_merge.core.questions.record import hand_decisions
 from mow_merge.core.questions.settling import loss_of
 from mow_merge.core.text.markers import first_marker
 from mow_merge.git.ask.merge_tree import stopped_merge
-from mow_merge.git.ask.operation import stopped
+from mow_merge.git.ask.operation import side_names, stopped
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.sides import side_names
 from mow_merge.git.ask.worktree import indexed_texts
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.merge.resolutions import (
@@ -37,7 +36,7 @@ _LONGEST_QUOTE = 120
 
 
 def staged_losses(repository: Repository, policy: Policy) -> Iterator[Finding]:
-    """No later command may see this merge's stop, so what the resolution decided is logged here."""
+    """Warn of lines that the staged resolution lost, and log it, since `resolve` may never be run."""
     operation = stopped(repository)
     if operation is None:
         return

@@ -14,9 +14,8 @@ from mow_merge.core.project.tree import Texts, with_changes
 from mow_merge.core.text.saved_form import opened
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.index import unmerged
-from mow_merge.git.ask.operation import Operation
+from mow_merge.git.ask.operation import Operation, side_names
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.sides import side_names
 from mow_merge.git.ask.worktree import changed_paths, committed_state, ignored_state, state_texts, tracked
 from mow_merge.git.check.amendment import Amendment, amendment, finished_plan
 from mow_merge.git.check.inspection import finder

@@ -17,11 +17,10 @@ from mow_merge.git.ask.run import as_landing
 from mow_merge.git.land.handover import Handover
 from mow_merge.git.land.unexamined import UnexaminedRebase
 from mow_merge.git.merge.commits import merge_commits
-from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.resolution import after_merge, at_stop, names
 from mow_merge.git.resolve.scene import before_rebase
 from mow_merge.git.resolve.settlement import ANSWERS_MESSAGE, Moment
-from mow_merge.git.resolve.standing import Resolution, Standing, conflicts_in, questions_in
+from mow_merge.git.resolve.standing import Request, Resolution, Standing, conflicts_in, questions_in
 from mow_merge.git.resolve.stop import waiting
 
 
@@ -65,7 +64,7 @@ def _in_landing(repository: Repository, request: Request, landing: Handover) -> 
     rebase, _ = unexamined.find() or (None, None)
     standing = after_merge(repository, request, rebase or finished(repository), Moment.IN_LANDING)
     if rebase and repository.head() != head:
-        unexamined.begin(*rebase.tips)  # This commit answers only what it was asked.
+        unexamined.begin(*rebase.tips)  # Our own commit must not count as the user's answer.
     return standing
 
 
@@ -79,7 +78,7 @@ def unanswered(
     """The disputes about a whole branch for which no answer is waiting."""
     policy = read_policy(repository.root)
     scene = before_rebase(project, whole, policy)
-    # A clash that git will stop on is asked here only if one answer governs it and a dispute.
+    # Ask only the questions that touch a rearranged file. Git will stop on the other clashes later.
     hidden = {path for path, file in scene.files.items() if file.merged.is_rearranged}
     questions = [
         one
@@ -97,7 +96,7 @@ def unanswered(
 
 
 def _before_rebase(repository: Repository, request: Request, landing: Handover) -> Standing:
-    whole = Operation.merge(repository, landing.onto, landing.tip, landing.branch)._replace(own=Side.THEIRS)
+    whole = Operation.rebase(repository, landing.onto, landing.tip, landing.branch)
     project = merge_commits(repository, whole, read_policy(repository.root))
     standing = unanswered(repository, project, whole, request, landing)
     chosen = request.choose(list(standing.questions), standing.branches) if standing.questions else {}

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import reminders_for
 from mow_merge.core.project.files import Severity
 from mow_merge.core.project.merge import MergedFile, with_dispute
@@ -36,9 +36,9 @@ from mow_merge.git.land.unexamined import UnexaminedRebase
 from mow_merge.git.land.work_in_hand import commit_work_in_hand, noting_leftovers
 from mow_merge.git.land.worktrunk import Worktrunk, conclude_squash
 from mow_merge.git.merge.commits import merge_commits
-from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.resolution import after_merge
 from mow_merge.git.resolve.settlement import Moment
+from mow_merge.git.resolve.standing import Request
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import has_every_commit, has_landed, note_successor
@@ -57,11 +57,6 @@ class Landing:
         self._repository, self._tell = repository, means.tell
         self.target = target
         self._local = target if isinstance(target, LocalTarget) else None
-        self._handover, self._handover_file = Handover.read(repository), file_of(repository)
-        self._request = Request(target=target.shown)
-        if self._handover:
-            self._request = self._request._replace(choose=self._handover.choose)
-        self._rebase = Rebase(repository, means.git_options, means.tell, self._request)
         self._unexamined = UnexaminedRebase(repository)
         wait_for_orphans(repository)
         self._first_tip = tip = target.tip()
@@ -71,6 +66,13 @@ class Landing:
         if self._local and branch == target.name:
             raise MowMergeError(f"this is {branch} itself; run `land` on the branch that holds the work")
         self.branch = branch
+        # Answers that were given for another branch, or another target, say nothing about this landing.
+        found, self._handover_file = Handover.read(repository), file_of(repository)
+        self._handover = found if found and (found.branch, found.target) == (branch, target.shown) else None
+        self._request = Request(target=target.shown)
+        if self._handover:
+            self._request = self._request._replace(choose=self._handover.choose)
+        self._rebase = Rebase(repository, means.git_options, means.tell, self._request)
         self._worktrunk = Worktrunk.if_set_up(repository, tip, means.wt_options)
         self.again = means.again(bool(self._worktrunk and self._worktrunk.may_ask_for_approval))
         self._undone: Operation | None = None  # A dispute made the landing undo this rebase.
@@ -183,7 +185,7 @@ class Landing:
 
     def _rebase_onto(self, tip: str) -> Operation:
         repository = self._repository
-        whole = Operation.merge(repository, tip, repository.head(), self.branch)._replace(own=Side.THEIRS)
+        whole = Operation.rebase(repository, tip, repository.head(), self.branch)
         if not whole.commits.base:
             raise MowMergeError(f"{self.branch} and {self.target.shown} have no commit in common")
         project = merge_commits(repository, whole, read_policy(repository.root))
@@ -215,7 +217,7 @@ class Landing:
         return whole
 
     def _last_rebase(self) -> Operation | None:
-        """A landing's own that is still to be examined, or else the user's if that made HEAD."""
+        """Find the rebase to check: one that an earlier `land` left unchecked, or the one that made HEAD."""
         if found := self._unexamined.find():
             rebase, end = found
             if has_every_commit(self._repository, *rebase.tips, end):
@@ -252,7 +254,7 @@ class Landing:
                 self._unexamined.hand_over(*rebase.tips)
             raise Stopped(Obstacle.PROJECT, due.undecided, standing, is_joined=True)
 
-    def _repair(self, since: str, rebase: Operation | None = None) -> None:
+    def _repair(self, since: str, rebase: Operation | None) -> None:
         repository, known = self._repository, self.merges
         self.merges += [one for one in MergeLog(repository).of_last_operation() if one not in known]
         reports, _ = repair(repository, read_policy(repository.root), since, commits=True, merged=rebase)

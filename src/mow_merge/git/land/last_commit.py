@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
 from pathlib import Path
 
+from mow_merge.core.text.patterns import regex
 from mow_merge.errors import MowMergeError
 from mow_merge.files import write_atomically
 from mow_merge.git.ask.children import run_to_its_end
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import signs_commits, without_hooks
-from mow_merge.git.store.replaces_header import named_in, naming
-from mow_merge.git.store.successors import predecessors
+from mow_merge.git.store.successors import named_in, naming, predecessors
 
-_SIGNATURE = re.compile(r"\ngpgsig.*(?:\n .*)*")
+_SIGNATURE = regex(r"\ngpgsig.*(?:\n .*)*")
 _AS_IT_IS = ("--only", "--no-edit", "--allow-empty", "--allow-empty-message", "--cleanup=verbatim")
 
 

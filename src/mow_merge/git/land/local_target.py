@@ -9,10 +9,10 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
+from mow_merge.core.model.setting import Setting
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.merge import absence
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.project.tree import SUBMODULE
 from mow_merge.core.uncommitted import merge_with_edits
 from mow_merge.errors import MowMergeError
@@ -187,7 +187,7 @@ def _refuse_other_changes(
 
 
 def _holds_another_branch(worktree: Repository) -> bool:
-    """A `wt merge` that lost a race leaves its tree in the index. Kept as edits, it would undo the winner."""
+    """Whether the index is a branch's tree, left by a failed `wt merge`. Keeping it would undo work."""
     return (
         worktree.ask("write-tree") in worktree.git("for-each-ref", "--format=%(tree)", "refs/heads").split()
     )

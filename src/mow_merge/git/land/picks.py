@@ -63,7 +63,7 @@ def _with_a_copy(repository: Repository, onto: str, tip: str, paths: Sequence[st
     """
     # Git reads these by line. Without them it compares whole patches, which only finds fewer copies.
     within = ["--", *(f":(literal){path}" for path in paths)] * (not any("\n" in path for path in paths))
-    # The commits that an earlier landing made are spoken for, whatever their patches now look like.
+    # Commits that an earlier landing replaced or made are paired already, so their patches are ignored.
     paired = [f"^{commit}" for commit in sorted({*chain(*landings(repository, tip, onto).items())})]
     unpaired = set(repository.git("rev-list", "--stdin", f"{onto}...{tip}", stdin=as_lines(paired)).split())
 

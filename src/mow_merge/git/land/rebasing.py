@@ -21,16 +21,16 @@ from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import as_lines
 from mow_merge.git.ask.trees import message_of
 from mow_merge.git.ask.worktree import changed_paths, stage
-from mow_merge.git.land.ignored import keep_ignored_files
 from mow_merge.git.land.picks import picks
 from mow_merge.git.land.squash import can_drop_merges, has_merges, last_settlement, without_merges
 from mow_merge.git.land.stops import Obstacle, Stopped
-from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.resolution import at_stop
+from mow_merge.git.resolve.standing import Request
 from mow_merge.git.store import journal
+from mow_merge.git.store.backups import keep_ignored_files
 from mow_merge.git.store.checkout import checking_out
 from mow_merge.git.store.merge_log import MergeLog
-from mow_merge.git.store.successors import landed_through_successors
+from mow_merge.git.store.successors import landings
 from mow_merge.system import with_slashes
 
 # These settings of the user's would move other branches, or object to the list of commits that we give.
@@ -66,7 +66,7 @@ class Rebase:
         repository, (base, onto, tip) = self._repository, whole.commits
         for path, backup in keep_ignored_files(repository, onto):
             self._tell(f"the rebase replaces {path}, which is ignored here; it is kept as {backup}")
-        policy, replaced = read_policy(repository.root), landed_through_successors(repository, tip, onto)
+        policy, replaced = read_policy(repository.root), set(landings(repository, tip, onto))
         old_tip, count = tip, len(replaced)
         changed = {path for one in replaced for path in differences(repository, f"{one}^", one)}
         self.landed_paths = changed | {new for new, old in project.origins.items() if old in changed}
@@ -79,7 +79,7 @@ class Rebase:
             or not can_drop_merges(repository, base, tip)
         ):
             # If the branch took in the target after those had landed, its own merge has settled them.
-            replaced -= landed_through_successors(repository, tip, base)
+            replaced -= set(landings(repository, tip, base))
             # A merge may have left two things under one number, which only a later commit told apart.
             through = tip if project.has_shifted and has_merges(repository, base, tip) else settlement
             tip, replaced, squashed = without_merges(repository, policy, whole.commits, replaced, through)

@@ -10,7 +10,7 @@ from mow_merge.git.ask.places import Refused, Remote, deepen
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 
-# A remote words it so when a rule forbids the push, and otherwise when another push holds the branch.
+# A refusal with one of these words comes from a rule. Any other may be a race, so the push is tried again.
 _RULES = ("declined", "denied", "prohibited", "protected", "not permitted")
 _MOST_ATTEMPTS = 4
 _LONGEST_WAIT = 30

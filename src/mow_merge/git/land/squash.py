@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from mow_merge.config import Policy
 from mow_merge.core.model.three import Three
+from mow_merge.core.text.patterns import regex
 from mow_merge.git.ask.committed import differences, entries, states_of
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.merge_tree import GitMerge, OldGit, replayed_merge
@@ -17,7 +17,7 @@ from mow_merge.git.merge.criss_cross import JoinedBases, joined_bases
 from mow_merge.git.resolve.settlement import ANSWERS_MESSAGE
 
 _LANDED = "Landed already\n"
-_BY_GIT = re.compile(r"Merge (?:(?:remote-tracking )?branch|tag|commit) '\S+'(?: of \S+)?(?: into \S+)?")
+_BY_GIT = regex(r"Merge (?:(?:remote-tracking )?branch|tag|commit) '\S+'(?: of \S+)?(?: into \S+)?")
 
 
 class StraightBranch(NamedTuple):
@@ -72,7 +72,7 @@ def without_merges(
     """
     base, onto, tip = commits
     # After merges in both directions, the target has more of the branch than one base shows.
-    landed = replaced | set(repository.git("merge-base", "--all", onto, tip).split()) - {base}
+    landed = replaced | set(repository.merge_bases(onto, tip)) - {base}
     if not (through or has_merges(repository, base, tip)):
         return StraightBranch(tip, landed, 0)
     start = _with_landed_work(repository, base, landed) if landed else None
@@ -101,7 +101,7 @@ def without_merges(
 
 
 def _with_landed_work(repository: Repository, base: str, landed: set[str]) -> str | None:
-    """The base merged with it. As in git's own virtual base, a clash stays marked, so it equals no side."""
+    """Merge the landed commits into the base. A clash keeps its markers, as in git's own virtual base."""
     merged = base
     for top in repository.newest(sorted(landed)):
         try:
@@ -113,7 +113,7 @@ def _with_landed_work(repository: Repository, base: str, landed: set[str]) -> st
 
 
 def _numbered_as(repository: Repository, policy: Policy, start: str, joined: JoinedBases) -> str:
-    """Git's merge of the bases leaves two things under one number, where both sides told them apart."""
+    """Copy `start` with the project merge's numbers. Git's merge of the bases may have two phases 4."""
     old = states_of(repository, policy).at(start)
     new = old.changed({path: joined.tree.texts.get(path) for path in joined.rearranged})
     tree = tree_with(repository, start, old, new._replace(modes={**old.modes, **joined.tree.modes}))
@@ -121,7 +121,7 @@ def _numbered_as(repository: Repository, policy: Policy, start: str, joined: Joi
 
 
 def _without_favour(repository: Repository, merge: GitMerge) -> str:
-    """Where no marker can stand, as in a deleted or binary file, git leaves one side's version. That goes."""
+    """In a conflict without markers, as in a binary file, git keeps one side. Use the base instead."""
     found = entries(repository, merge.tree, merge.conflicted.__contains__)
     records = [
         f"{stages.base.mode} {stages.base.id}\t{path}" if stages.base else index_entry(repository, path, None)

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from itertools import dropwhile
 from pathlib import Path
 
-from mow_merge.core.model.three import Side
+from mow_merge.core.text.patterns import regex
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.branches import current_branch
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 
-_REWRITE = re.compile(r"reset:|branch:|[^:]*\(finish\):")
-_ONTO = re.compile(r"\(finish\):.* onto ([0-9a-f]{40,})$")
+_REWRITE = regex(r"reset:|branch:|[^:]*\(finish\):")
+_ONTO = regex(r"\(finish\):.* onto ([0-9a-f]{40,})$")
 
 
 class UnexaminedRebase:
@@ -35,7 +34,7 @@ class UnexaminedRebase:
         match list(dropwhile(lambda entry: not _REWRITE.match(entry[1]), entries)):
             # The user may have made it again after a stop, when the target had moved on.
             case [(end, subject), (tip, _), *_] if tip == noted[1] and (onto := _ONTO.search(subject)):
-                return Operation.merge(repository, onto[1], tip, branch)._replace(own=Side.THEIRS), end
+                return Operation.rebase(repository, onto[1], tip, branch), end
         return None
 
     def hand_over(self, onto: str, tip: str) -> None:

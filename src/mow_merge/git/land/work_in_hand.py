@@ -25,9 +25,9 @@ def commit_work_in_hand(repository: Repository, worktrunk: Worktrunk | None, tar
     stage = worktrunk.stage if worktrunk and worktrunk.commits else None
     staged = {path for path, status in changes.items() if _is_staged_by(stage, status)}
     if worktrunk and staged - leftovers:
-        for path in sorted(staged & leftovers):
+        if both := staged & leftovers:
             raise MowMergeError(
-                f"a rebase left {path} as it was, and it must not be committed with your work; "
+                f"a rebase left {min(both)} as it was, and it must not be committed with your work; "
                 "commit your own changes, or run `git submodule update` if it is a submodule"
             )
         worktrunk.commit(target)
@@ -69,7 +69,10 @@ def _loose(repository: Repository) -> dict[str, str]:
 
 
 def _noted(repository: Repository) -> dict[str, str]:
-    return dict(json.loads(read_if_present(_file(repository)) or "{}"))
+    try:
+        return dict(json.loads(read_if_present(_file(repository)) or "{}"))
+    except (ValueError, TypeError):
+        raise MowMergeError(f"{_file(repository)} is damaged; delete it to go on") from None
 
 
 def _file(repository: Repository) -> str:

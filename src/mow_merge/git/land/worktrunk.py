@@ -79,7 +79,7 @@ class Worktrunk:
     def squash(self, target: str, tip: str) -> None:
         if not (self._does["squash"] and self.commits):
             return
-        # By the name, Worktrunk also spares commits that the target's upstream has.
+        # Given a branch name rather than an id, Worktrunk does not squash commits that its upstream has.
         onto = target if self._repository.commit_of(target) == tip else tip
         write_atomically(_before_squash(self._repository), self._repository.head())
         try:

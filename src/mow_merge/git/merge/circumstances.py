@@ -5,10 +5,9 @@ from __future__ import annotations
 from functools import cache
 
 from mow_merge.config import Policy
-from mow_merge.core.model.past import Past
+from mow_merge.core.model.setting import Past, Setting
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import policy_for
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.saved_form import opened
 from mow_merge.git.ask.committed import blob_ids, projects_around
 from mow_merge.git.ask.operation import Operation
@@ -55,7 +54,7 @@ def shared_copy(repository: Repository, operation: Operation, path: str, texts: 
 
 
 def _holds(repository: Repository, operation: Operation, path: str, texts: Three[str]) -> bool:
-    """The signs of an operation are still there when git merges a stash, or the bases of a criss-cross."""
+    """Whether the texts are this operation's. Git also calls the driver for a stash, or to merge bases."""
     committed = repository.objects([f"{commit}:{path}" for commit in operation.commits.sides])
     # Under `merge.renormalize`, git hands over other line ends than the commits have.
     return [opened(text or "") for text in committed] == list(map(opened, texts.sides))

@@ -18,14 +18,14 @@ from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import conflict_style
 from mow_merge.git.merge.criss_cross import joined_bases
 from mow_merge.git.merge.true_base import held_texts, later_bases, past_of, texts_since_landings
-from mow_merge.git.store.successors import landed_through_successors
+from mow_merge.git.store.successors import landings
 
 # This line of a commit's message marks a merge that `refresh` made. Later releases must know it too.
 SETTLED = "Settled-by: mow-merge refresh"
 
 
 def is_settled(repository: Repository, commit: str) -> bool:
-    """Merging such a commit's parents again would swap the sides, and renumber the target's work too."""
+    """Whether `refresh` made this merge. Ours is its second parent, so a replay would swap the sides."""
     lines = repository.git("cat-file", "commit", commit).split("\n")
     return SETTLED in lines and bool(repository.commit_of(f"{commit}^2"))
 
@@ -58,7 +58,7 @@ def _history(
         return held_texts(repository, commits, tips[side.other], partial(is_state, policy))
 
     def landed(side: Side) -> Held:
-        return up_to(side, *sorted(landed_through_successors(repository, tips[side], tips[side.other])))
+        return up_to(side, *sorted(set(landings(repository, tips[side], tips[side.other]))))
 
     def since_landed(side: Side) -> Held:
         return texts_since_landings(repository, tips[side.other], tips[side], list(held(side.other)))

@@ -21,7 +21,7 @@ def renumbered_commits(
     landed: Changes,
     left_out: Collection[str] = (),
 ) -> dict[str, str]:
-    """The copy of each commit after the base. Only a shift changes what the base has.
+    """Map each commit after the base to its renumbered copy. Only a shift renumbers the base's own items.
 
     The copies start from the versions that have landed, so that they do not bring those a second time.
     Commits that are left out keep their own versions, which explain why the target has held those.
@@ -55,7 +55,7 @@ def renumbered_commits(
 
 
 def is_emptied(repository: Repository, commit: str, copy: str) -> bool:
-    """Whether all that the commit did has landed. Git keeps an empty commit, since that may be meant."""
+    """Whether the copy is empty though the commit was not. A rebase would keep such an empty copy."""
     trees = repository.git(
         "rev-parse", *(f"{one}{up}^{{tree}}" for one in (commit, copy) for up in ("^", ""))
     ).split()
@@ -65,7 +65,7 @@ def is_emptied(repository: Repository, commit: str, copy: str) -> bool:
 def renumbered_message(
     message: str, renumberings: Sequence[Renumbering], changed: Collection[str] = ()
 ) -> str:
-    """A commit that changed only another workstream's state speaks of that one's numbers."""
+    """Renumber a message, unless the commit changed only the state of another workstream."""
     for renumbering in renumberings:
         if not changed or any(map(renumbering.concerns, changed)):
             message = renumbering.of_message(message)

@@ -23,7 +23,7 @@ def joined_bases(
     repository: Repository, policy: Policy, sides: tuple[str, str], target: str
 ) -> JoinedBases | None:
     """None unless there are several."""
-    bases = (repository.ask("merge-base", "--all", *sides) or "").split()
+    bases = repository.merge_bases(*sides)
     if not bases[1:]:
         return None
     # The base on the target's own line goes first, so that it keeps its numbers, as it did on both sides.
@@ -35,7 +35,7 @@ def joined_bases(
         inner = joined_bases(repository, policy, (done[-1], other), first)
         base = inner.tree if inner else states.at(repository.ask("merge-base", other, *done) or "")
         files = merge_project(Three(base, tree, states.at(other)), History(), policy, Style()).files
-        # A clash must equal neither side's answer. Markers see to that, or else the older version does.
+        # Where the bases clash, the result must favour neither: keep the markers, or else their own base.
         tree = tree.changed(
             {
                 path: file.versions.base if file.conflicts and None in file.versions.sides else file.text

@@ -86,7 +86,7 @@ class Plan:
 
     @cached_property
     def _in_gits_conflicts(self) -> set[str]:
-        """The plan takes the place of these texts, so an edit that git carried there must be asked about."""
+        """These are the versions in git's conflicts. The plan replaces them, so it must lose none unasked."""
         conflicted = (
             stages for path, stages in self.by_git.conflicted.items() if not self.is_left_to_git(path)
         )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -16,6 +15,7 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.tree import LINK
 from mow_merge.core.questions.record import Excerpts, lines_of
+from mow_merge.core.text.patterns import regex
 from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.merge_tree import OldGit
 from mow_merge.git.ask.repository import Repository
@@ -25,13 +25,13 @@ from mow_merge.git.merge.plan import Plan
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import has_every_commit
 
-# This is the ground of a loss that a hook saw go by. Nobody has accepted it.
+# A decision has this `ground` if a hook logged lost lines, and nobody has accepted the loss.
 UNREVIEWED = "unreviewed"
 
 _LONGEST_REBASE = 2000
-_BY_HAND = re.compile(r"commit|[^:]*\(continue\)")
-_BY_GIT = re.compile(r"(?:merge|pull)\b[^:]*: Merge made by the '(?:ort|recursive)' strategy\.")
-_DIGITS = re.compile(r"\d+")
+_BY_HAND = regex(r"commit|[^:]*\(continue\)")
+_BY_GIT = regex(r"(?:merge|pull)\b[^:]*: Merge made by the '(?:ort|recursive)' strategy\.")
+_DIGITS = regex(r"\d+")
 
 
 class Logged(NamedTuple):
@@ -53,7 +53,7 @@ class Logged(NamedTuple):
         own = {path: _theirs_to_leave_out(file) for path, file in plan.project.files.items() if has_skipped}
         # A later commit of the rebase may have moved the file.
         entries, origins = (
-            MergeLog(repository).made_on(heads),
+            MergeLog(repository).made_on(heads, is_committed=True),
             {old: new for new, old in plan.project.origins.items()},
         )
         return cls(
@@ -63,7 +63,7 @@ class Logged(NamedTuple):
         )
 
     def texts(self, path: str, present: str | None) -> list[str]:
-        """The texts of a file whose fate is known. What an answer kept is known only while it is there."""
+        """List the lines that the log accounts for: logged losses, and answers that the file still has."""
         decisions = [one for one in self.of(path) if one.ground != UNREVIEWED]
         there = Excerpts([present or ""])
         answers = (
@@ -90,7 +90,7 @@ class Logged(NamedTuple):
 
 
 def _known_losses(entry: LogEntry) -> Iterator[str]:
-    """What a hook logged as edited by hand may take in the lines that it warned of, which stay unreviewed."""
+    """List an entry's lost lines, except those that a hook warned of, even if a hand edit covers them."""
     warned = Excerpts(one.lost for one in entry.decisions if one.ground == UNREVIEWED)
     return (line for one in entry.decisions for line in lines_of(one.lost) if line not in warned)
 
@@ -103,7 +103,7 @@ class LeftByGit:
 
     @cached_property
     def tree(self) -> str | None:
-        return self._repository.ask("rev-parse", "--verify", "--quiet", "AUTO_MERGE^{tree}")
+        return self._repository.id_of("AUTO_MERGE^{tree}")
 
     def texts(self, paths: Iterable[str]) -> dict[str, str]:
         return committed_texts(self._repository, self.tree or "", set(paths).__contains__)
@@ -177,7 +177,7 @@ def committed_by_hand(repository: Repository, plan: Plan) -> dict[str, str | Non
 
 
 def _theirs_to_leave_out(file: MergedFile) -> list[str]:
-    """Leaving a commit out can undo what theirs added or removed, but never what ours did."""
+    """List the lines that `git rebase --skip` may account for: all but those that only ours changed."""
     base, ours, theirs = (set(lines_of(text or "")) for text in file.versions)
     return list((theirs ^ base) | (theirs & ours))
 
@@ -197,7 +197,8 @@ def _stops_git(plan: Plan, path: str) -> bool:
 
 
 def _is_rebase(repository: Repository, plan: Plan) -> bool:
-    return not repository.is_ancestor(plan.operation.commits.theirs, "HEAD")
+    operation = plan.operation
+    return operation.own is Side.THEIRS and not repository.is_ancestor(operation.commits.theirs, "HEAD")
 
 
 def _is_untouched(repository: Repository, plan: Plan) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from mow_merge.core.model.past import Past
+from mow_merge.core.model.setting import Past
 from mow_merge.core.project.tree import SUBMODULE, OnDemand
 from mow_merge.git.ask.committed import blob_ids
 from mow_merge.git.ask.operation import Operation
@@ -32,7 +32,7 @@ _LOG_OPTIONS = (
 
 
 def later_bases(repository: Repository, operation: Operation, paths: Sequence[str]) -> dict[str, str | None]:
-    """The blob of each file that has one, or None if both sides deleted it.
+    """Map each file to a later base than git's: a blob that both sides have held, or None if deleted.
 
     Nothing before the merge base is looked at, since that would undo a revert.
     """
@@ -54,7 +54,7 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
         return {path: _shared(own[path], Counter(ours[path]) - Counter(earlier[path])) for path in common}
 
     if landed := landings(repository, tip, upstream):
-        # What the target held on its way to the end of a landing says nothing about the commits above those.
+        # For the commits that have not landed, only the target's versions since that landing count.
         afterwards = _since_landings(repository, upstream, tip, set(landed.values()), common)
         own = shared_in([tip], afterwards, *(f"^{commit}" for commit in landed))
         # The last of those commits has landed too, even if the target never held its very version.
@@ -68,7 +68,7 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
     for path, ids in shared.items():
         if ids and tip != theirs:
             # A later commit of the branch is upstream already, so this pick has nothing to add.
-            found[path] = repository.ask("rev-parse", "--verify", "--quiet", f"{theirs}:{path}")
+            found[path] = repository.id_of(f"{theirs}:{path}")
         elif ids:
             found[path] = ids[0] if ids[0].strip("0") else None
     return found
@@ -87,7 +87,7 @@ def _since_landings(
 
 
 def _shared(theirs: list[str], unused: Counter[str]) -> list[str]:
-    """Each version counts as often as ours held it, so a return to an earlier one is new work."""
+    """List the blobs that both sides held. If ours held A once, theirs going back to A is new work."""
     shared = []
     for id_ in reversed(theirs):
         shared += [id_] * (unused[id_] > 0)
@@ -104,9 +104,9 @@ def held_texts(
 
 
 def past_of(repository: Repository, operation: Operation, path: str) -> Past:
-    """Each side's texts are one chain from the fork. A branch that it merged may have older ones."""
+    """Read a file's versions since the fork. Only first parents count: a merged branch may be older."""
     (upstream, tip), theirs = operation.tips, operation.commits.theirs
-    fork = repository.ask("merge-base", upstream, tip)
+    fork = next(iter(repository.merge_bases(upstream, tip)), None)
 
     def versions(end: str, *starts: str) -> list[str]:
         commits = [end, *(f"^{one}" for one in (fork, *starts))]
@@ -117,7 +117,7 @@ def past_of(repository: Repository, operation: Operation, path: str) -> Past:
     ahead = versions(tip, theirs)[::-1] if tip != theirs else []
     if not own or not (own[1:] or others[1:] or ahead):
         return Past()
-    start = repository.ask("rev-parse", "--verify", "--quiet", f"{fork}:{path}")
+    start = repository.id_of(f"{fork}:{path}")
     ids = [ids[:_MOST_VERSIONS] for ids in (own, others, ahead)]
     texts = repository.blobs(filter(None, chain([start], *ids)))
     return Past(texts[start] if start else "", *([texts[id_] for id_ in some] for some in ids))

@@ -7,13 +7,13 @@ from functools import partial
 from typing import NamedTuple
 
 from mow_merge.config import Policy
+from mow_merge.core.model.setting import Setting
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.merge import merged_file
 from mow_merge.core.project.moves import moves_in
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.project.tree import PLAIN
-from mow_merge.core.questions.amends import is_made_good
+from mow_merge.core.questions.comparison import is_made_good
 from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.questions.record import Excerpts, lines_of, settlements
 from mow_merge.core.text.markers import Style
@@ -73,7 +73,7 @@ def unreviewed(repository: Repository, policy: Policy, since: str | None) -> Ite
 
 
 def _commit_of(repository: Repository, log: MergeLog, entry: LogEntry, since: str | None) -> str | None:
-    """The hook runs before the commit, which may then fail or be reset."""
+    """Find the commit that holds a logged resolution. It may have failed, or been reset since."""
     if entry.resolution is None and entry not in log.made_on({entry.head}):
         return None  # After a reset, any later deletion of the file would pass for this one.
     # A side that was taken whole has the same blob in a commit of its own.
@@ -86,8 +86,7 @@ def _commit_of(repository: Repository, log: MergeLog, entry: LogEntry, since: st
     # A rebase that took the upstream's file whole has no commit that changes it.
     replayed = set(authorship(repository, incoming, f"^{entry.head}").values())
     copies = (one for one, stamp in authorship(repository, "HEAD", *older).items() if stamp in replayed)
-    blob_in = partial(repository.ask, "rev-parse", "--verify", "--quiet")
-    return next((one for one in copies if blob_in(f"{one}:{entry.path}") == entry.resolution), None)
+    return next((one for one in copies if repository.id_of(f"{one}:{entry.path}") == entry.resolution), None)
 
 
 def _source(

@@ -8,16 +8,18 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from mow_merge.config import CONFIG_NAME, Policy
+from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side
 from mow_merge.core.policy.project_policy import is_state
+from mow_merge.core.summary import by_weight, routine_note
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.committed import committed_texts, differences
 from mow_merge.git.ask.places import HEADS, USUAL_REMOTE, Local, Remote, deepen
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.trees import merge_commit
+from mow_merge.git.merge.commits import SETTLED
 from mow_merge.git.refresh.merge import MergedBranch, PathConflict, merge_branch
-from mow_merge.git.refresh.message import message, notes
 from mow_merge.git.store.merge_log import MergeLog
 
 # A merge queue makes these branches, and a push to one throws its pull request out of the queue.
@@ -146,3 +148,29 @@ def _has_landed(repository: Repository, policy: Policy, merged: MergedBranch, ta
     return not repository.git(
         "rev-list", "--max-count=1", "--right-only", "--cherry-pick", f"{target}...{tip}"
     )
+
+
+_LONGEST_QUOTE = 300
+
+
+def notes(merged: MergedBranch) -> list[str]:
+    """One line for each thing that was overridden, renumbered, moved or repaired. Stamps are counted."""
+    lines = (" ".join(line.replace("\0", " ").split()) for line in _notes(merged))
+    return list(dict.fromkeys(lines))
+
+
+def _notes(merged: MergedBranch) -> Iterator[str]:
+    decisions = ((path, one) for path, file in merged.files.items() for one in file.decisions)
+    weighty, routine = by_weight(decisions, lambda found: found[1])
+    for path, one in weighty:
+        quote = one.lost.strip()[:_LONGEST_QUOTE] + "..." * (len(one.lost.strip()) > _LONGEST_QUOTE)
+        lost = f"; lost: {quote}" if quote and one.action is Action.OVERRODE else ""
+        yield f"{one.action} in {path}, {one.where}: {one.reason}{lost}"
+    yield from (f"repaired in {one.path}: {one.message}" for one in merged.repairs)
+    yield from [routine_note(routine)] * bool(routine)
+
+
+def message(target: str, branch: str, lines: list[str]) -> str:
+    about = f'The state files were merged with {target} as "ours" and {branch} as "theirs".\n'
+    listed = "".join(f"- {line}\n" for line in lines)
+    return "\n".join(filter(None, (f"Merge {target} into {branch}\n", about, listed, f"{SETTLED}\n")))

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from mow_merge.config import Policy
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.merge import MergedFile
-from mow_merge.core.questions.carrying import carried
+from mow_merge.core.questions.open_file import carried
 from mow_merge.core.text.markers import first_marker
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
@@ -64,7 +64,7 @@ class Rearrangement:
         return journal.take(repository, step).backups
 
     def _edited(self, plan: Plan) -> Iterator[tuple[str, str]]:
-        """An edit by hand stays, or follows its file. It is held against the plan afterwards."""
+        """Carry each edit made by hand over to the plan's file. It is checked for lost lines later."""
         origins = {path: plan.project.origins.get(path, path) for path in self.files}
         by_git, paths = LeftByGit(self._repository), {*origins, *origins.values()}
         edits, old = by_git.edits(paths, plan.by_git.conflicted), by_git.texts(paths)
@@ -81,7 +81,7 @@ class Rearrangement:
             yield path, carried(old[origin], edit, file) if origin in old else edit
 
     def _misplaced(self, plan: Plan) -> Iterator[tuple[str, MergedFile]]:
-        """Where git has one path's own versions, the merge of that one file comes to the same."""
+        """Yield the plan's files, except the conflicts for which git has staged the right two sides."""
         for path, file in plan.files.items():
             stages = plan.by_git.conflicted.get(path)
             if file.is_rearranged or stages is None:

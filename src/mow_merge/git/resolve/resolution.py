@@ -11,16 +11,14 @@ from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.index import unmerged
 from mow_merge.git.ask.merge_tree import stopped_merge
-from mow_merge.git.ask.operation import Operation, stopped
+from mow_merge.git.ask.operation import Operation, side_names, stopped
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.sides import side_names
 from mow_merge.git.check.amendment import finished_plan
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.resolve import scene
 from mow_merge.git.resolve.rearrangement import Rearrangement
-from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.settlement import Moment, Settlement
-from mow_merge.git.resolve.standing import Resolution, Standing
+from mow_merge.git.resolve.standing import Request, Resolution, Standing
 
 
 def at_stop(repository: Repository, request: Request) -> Standing:
@@ -59,7 +57,7 @@ def after_merge(
     moment: Moment,
     since: str | None = None,
 ) -> Standing:
-    """Without an operation, only the losses that a hook logged are seen to, in the commits since one."""
+    """If `merged` is None, this handles only the losses that a hook logged in commits after `since`."""
     policy = read_policy(repository.root)
     plan = finished_plan(repository, policy, merged) if merged else None
     settlement = Settlement(repository, policy, request, names(repository, request, merged), moment)

@@ -16,7 +16,7 @@ from mow_merge.core.project.draft import History
 from mow_merge.core.project.later_work import Ambiguous, additions, in_new_numbers
 from mow_merge.core.project.merge import MergedFile, is_across_files, merge_project
 from mow_merge.core.project.tree import Tree
-from mow_merge.core.questions.amends import is_made_good, still_amiss
+from mow_merge.core.questions.comparison import is_made_good, still_amiss
 from mow_merge.core.questions.settling import Settled, loss_of, written
 from mow_merge.core.text.markers import Style
 from mow_merge.git.ask.committed import states_of
@@ -99,7 +99,7 @@ class _Present:
         self.tree = _with(trees.theirs, files)
 
     def changed(self, restored: Collection[str]) -> list[str]:
-        """An edit of a restored file is part of the answer. No other work in hand goes in with it."""
+        """List the paths to write. Refuse if one has unstaged edits, unless it is itself being restored."""
         old, new = self._start.texts, self.tree.texts
         changed = sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
         for path, status in changed_paths(self._repository).items():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,12 +10,13 @@ from mow_merge.config import Policy
 from mow_merge.core.formats import format_for
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
+from mow_merge.core.model.setting import Setting
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import is_state, policy_for
 from mow_merge.core.project.merge import MergedFile, MergedProject, absence, merged_file
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.questions.open_file import OpenFile
 from mow_merge.core.text.markers import Style, first_marker, unmarked
+from mow_merge.core.text.patterns import regex
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.index import Blobs, indexed_mode, unmerged
@@ -32,7 +32,7 @@ from mow_merge.git.merge.unreviewed import Source, unreviewed
 from mow_merge.git.store.rewriter import mode_of
 
 _NO_BASE = "its markers hold no base, so an item that one side removed within them is back"
-_JUJUTSU = re.compile(r"(?m)^<{7,} .*\n[%+]{7,} ")  # Its markers hold differences, and not the sides.
+_JUJUTSU = regex(r"(?m)^<{7,} .*\n[%+]{7,} ")  # Its markers hold differences, and not the sides.
 
 
 class Scene(NamedTuple):

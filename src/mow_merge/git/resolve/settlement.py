@@ -10,22 +10,28 @@ from mow_merge.config import Policy
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side
-from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.revival import revived
-from mow_merge.core.project.tree import PLAIN, Texts
-from mow_merge.core.questions.amends import still_amiss
+from mow_merge.core.project.tree import PLAIN, differing
 from mow_merge.core.questions.asking import Question, in_place, leaders_of
+from mow_merge.core.questions.comparison import still_amiss
 from mow_merge.core.questions.open_file import Answer, OpenFile, Part
 from mow_merge.core.questions.set_aside import set_aside
 from mow_merge.core.questions.settling import Settled, settled, written
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.worktree import as_stored, checked_out, tracked
+from mow_merge.git.ask.worktree import as_stored, checked_out, stored_state, tracked
 from mow_merge.git.resolve.recount import repair_after_answers
-from mow_merge.git.resolve.request import Request
 from mow_merge.git.resolve.restoring import carried_forward
 from mow_merge.git.resolve.scene import Scene, with_followers
-from mow_merge.git.resolve.standing import Loss, Refusal, Resolution, Standing, conflicts_left, questions_in
+from mow_merge.git.resolve.standing import (
+    Loss,
+    Refusal,
+    Request,
+    Resolution,
+    Standing,
+    conflicts_left,
+    questions_in,
+)
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
 
@@ -85,17 +91,12 @@ class Settlement:
         repository, stand_ins = self._repository, scene.project.stand_ins if scene.project else ()
         is_due = any(one.is_in(as_stored(repository, one.path)) for one in stand_ins)
         if is_due and self._moment is not Moment.AFTER_MERGE:
-            paths = (path for path in repository.records("ls-files") if is_state(self._policy, path))
-            old: Texts = {
-                path: text
-                for path, text in journal.present_texts(repository, paths).items()
-                if text is not None
-            }
+            old = stored_state(repository, self._policy).texts
             for new, path, reason in revived(old, stand_ins, self._policy):
                 note = Decision(
                     WHOLE_FILE, Rule.THREE_WAY, Action.RENUMBERED, reason, ground=Action.RENUMBERED
                 )
-                changed = (one for one in sorted({*old, *new}) if old.get(one) != new.get(one))
+                changed = sorted(differing(old, new))
                 self._write(
                     scene, {one: written(one, new.get(one), [note] * (one == path)) for one in changed}
                 )
@@ -105,7 +106,7 @@ class Settlement:
             yield from repair_after_answers(repository, self._policy, scene.operation, self._branches)
 
     def _questions(self, scene: Scene) -> list[Question]:
-        """The paths narrow a question only once it has its id."""
+        """Ids are worked out before the paths filter the questions, so `resolve PATH` shows the same ids."""
         narrowed = (
             one._replace(parts=[part for part in one.parts if self._request.covers(part.clash.path)])
             for one in questions_in(self._repository, self._policy, scene)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 from mow_merge.config import Policy
@@ -10,8 +11,8 @@ from mow_merge.core.model.report import Conflict, Decision
 from mow_merge.core.model.three import Side
 from mow_merge.core.project.merge import whole
 from mow_merge.core.questions.asking import Question, questions_about
-from mow_merge.core.questions.open_file import Part
-from mow_merge.core.questions.settling import Settled
+from mow_merge.core.questions.open_file import Answer, Part
+from mow_merge.core.questions.settling import Remedy, Settled
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.resolve.scene import Scene
 
@@ -74,3 +75,18 @@ def questions_in(repository: Repository, policy: Policy, scene: Scene) -> list[Q
         return question
 
     return list(map(with_commits, questions_about(scene.files, scene.setting.projects(), policy)))
+
+
+# It gets the open questions and the sides' names, and may answer any of them.
+Chooser = Callable[[list[Question], Mapping[Side, str]], Mapping[Part, Answer]]
+
+
+class Request(NamedTuple):
+    choose: Chooser = lambda *_: {}
+    remedy: Remedy = Remedy.STOP
+    paths: Sequence[str] = ()  # Only these files and folders are settled, if any are given.
+    dry_run: bool = False
+    target: str | None = None  # This is what a landing calls ours.
+
+    def covers(self, path: str) -> bool:
+        return not self.paths or any(map(PurePath(path).is_relative_to, self.paths))

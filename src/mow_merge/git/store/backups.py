@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import time
-from pathlib import Path
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 
 from mow_merge.files import encoded
+from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.worktree import tracked
 from mow_merge.git.store.merge_log import MAX_AGE
 
 
@@ -26,3 +30,22 @@ def place_for(repository: Repository, path: str) -> Path:
         if old.name < oldest:
             shutil.rmtree(old, ignore_errors=True)
     return Path(mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=backups), Path(path).name)
+
+
+def keep_ignored_files(repository: Repository, onto: str) -> Iterator[tuple[str, str]]:
+    """Gives each path with its backup. The branch's own commits count too, since one may have tracked it."""
+    listing = ("--format=", "--name-only", "--no-renames", "--no-show-signature", "--diff-filter=A")
+    added = {path for path, (old, _) in differences(repository, "HEAD", onto).items() if old is None}
+    added.update(repository.records("log", *listing, "HEAD", f"^{onto}"))
+    root = Path(repository.root)
+    parents = {str(parent) for path in added for parent in PurePosixPath(path).parents}
+    found = {path for path in added if os.path.lexists(root / path)}
+    found |= {path for path in parents if (root / path).is_symlink() or (root / path).is_file()}
+    # Git refuses to answer for a path behind a symlink.
+    for path in repository.ignored(
+        sorted(one for one in found if (root / one).parent.resolve() == (root / one).parent)
+    ):
+        if (root / path).is_symlink() or (root / path).is_file():
+            yield path, str(shutil.copy2(root / path, place_for(repository, path), follow_symlinks=False))
+        elif not tracked(repository, [path]) and not (root / path / ".git").exists():
+            yield path, shutil.copytree(root / path, str(place_for(repository, path)), symlinks=True)

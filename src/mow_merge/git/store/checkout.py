@@ -92,14 +92,14 @@ def _blobs(repository: Repository, start: str, commits: Iterable[str]) -> Blobs:
 
 
 def _has_broken_off(repository: Repository, start: str) -> bool:
-    """A command that got through has moved HEAD, and a rebase has then ended or come to a conflict."""
+    """Whether git failed midway: HEAD has not moved, or a rebase is open with no file in conflict."""
     if repository.commit_of("HEAD") == start:
         return True
     return bool(rebase_folder(repository)) and not repository.records("ls-files", "--unmerged")
 
 
 def _strays(repository: Repository, blobs: Blobs, has_broken_off: bool) -> list[str]:
-    """The files that the index lacks. After a whole checkout, an ignored one is in nobody's way."""
+    """Find the files that git wrote and the index lacks. Ignored ones count only if git failed midway."""
     indexed = set(repository.records("ls-files"))
     spelling = Spelling(repository.root, indexed)
     unknown = (path for path in blobs if spelling.of(path) not in indexed)

@@ -86,7 +86,7 @@ def is_interrupted(repository: Repository) -> bool:
 
 
 def _recover(repository: Repository) -> None:
-    """A step that changes the index is finished. A repair is undone instead, since it may be out of date."""
+    """After a kill, complete a step that changes the index. Undo any other, since it may be out of date."""
     try:
         record = json.loads(read_text(_file(repository)))
         step = Step(**{name: record[name] for name in Step._fields if name in record})
@@ -115,7 +115,7 @@ def _carry_out(repository: Repository, step: Step, record: Mapping[str, Any]) ->
     rewriter = Rewriter(repository, unchanged)
     try:
         try:
-            # Removals make room. Edited files come last, since their writers may be at work.
+            # Removals go first, to free their paths. Edited files go last, as they may be in use.
             for path in sorted(step.files, key=lambda path: (step.files[path] is not None, path in changed)):
                 rewriter.change(path, step.before[path], step.files[path], step.modes.get(path))
             commit = _tell_git(repository, step)

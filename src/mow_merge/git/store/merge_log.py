@@ -9,7 +9,7 @@ import time
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mow_merge.core.model.report import Action, Conflict, Decision, Rule
@@ -115,15 +115,20 @@ class MergeLog:
     def of_this_worktree(self) -> list[LogEntry]:
         return [entry for entry in islice(self.entries(), _RECENT) if entry.worktree == self._repository.root]
 
-    def made_on(self, heads: Container[str | None]) -> list[LogEntry]:
-        """This worktree's entries. A merge that was aborted ran on the same commit as the next one."""
-        return [
-            entry
-            for entry, attempt in islice(self._with_attempts(), _RECENT)
-            if entry.worktree == self._repository.root
-            and entry.head in heads
-            and attempt in (None, self.attempt)
-        ]
+    def made_on(self, heads: Container[str | None], *, is_committed: bool = False) -> list[LogEntry]:
+        """List this worktree's merges onto these commits, leaving out those before an abort or a reset."""
+        recent = islice(self._with_attempts(), _RECENT)
+        own = [one for one in recent if one[0].worktree == self._repository.root and one[0].head in heads]
+        if any(attempt not in (None, self.attempt) for _, attempt in own):
+            valid = {None, self.attempt, *(self._attempts_since_head() if is_committed else ())}
+            return [entry for entry, attempt in own if attempt in valid]
+        return [entry for entry, _ in own]
+
+    def _attempts_since_head(self) -> Iterator[str]:
+        """`git stash` counts as a reset too, but it undoes nothing that is committed."""
+        steps = (self._repository.ask("reflog", f"-{_RECENT}", "--format=%gs") or "").split("\n")
+        for back, _ in enumerate(takewhile("reset: moving to HEAD".__eq__, steps), 1):
+            yield str(int(self.attempt or 0) - back)
 
     @cached_property
     def attempt(self) -> str | None:

@@ -1,7 +1,7 @@
 """Replace a worktree's files while other programs may be writing to them.
 
 A file is replaced only if it still holds what was read. Otherwise the change is merged into what it holds.
-No check can be one act with the replacing, so the old file is kept and read again afterwards.
+A write can still come between the check and the rename, so the old file is kept and read again afterwards.
 """
 
 from __future__ import annotations
@@ -92,7 +92,7 @@ class Rewriter:
 
     @contextmanager
     def _turn_at(self, file: Path, *, locks: bool) -> Iterator[None]:
-        """Wait for the lock. To take it ends a run of lost races, but a kill would leave it behind."""
+        """Wait until FILE.lock is free. Only a retry takes it, since a kill would leave it behind."""
         while self._is_locked(file):
             time.sleep(_PAUSE)
         try:
@@ -162,7 +162,7 @@ class Rewriter:
 
     @contextmanager
     def _forgetting_on_failure(self) -> Iterator[None]:
-        """A file that could not be replaced is no old file."""
+        """If the file could not be replaced, stop watching it for late writes."""
         last = self._watched[-1] if self._watched else None
         try:
             yield

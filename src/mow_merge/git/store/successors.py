@@ -6,6 +6,7 @@ each step of a landing, and the landing's last commit tells the other clones.
 
 from __future__ import annotations
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Collection
@@ -13,18 +14,18 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from mow_merge.core.text.patterns import regex
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import as_lines
 from mow_merge.git.store.merge_log import MAX_AGE
-from mow_merge.git.store.replaces_header import named_in
 
-# This marks a successor that no landing made, and that none must rewrite.
+# This marks a successor that the target had already, because the landing had nothing to add.
 _FOUND = "="
 
 
 def note_successor(repository: Repository, old_tip: str, new_tip: str, *, is_made: bool) -> None:
-    """A landing that has nothing to add makes no commit, and ends on one of the target's."""
+    """Record that `new_tip` replaces the old commits. `is_made` is false if no new commit was made."""
     for file in _folder(repository).glob("*"):
         with suppress(FileNotFoundError):  # Another landing may be removing it too.
             if file.stat().st_mtime < time.time() - MAX_AGE:
@@ -35,7 +36,7 @@ def note_successor(repository: Repository, old_tip: str, new_tip: str, *, is_mad
 
 
 def note_copy(repository: Repository, copy: str, original: str) -> None:
-    """The copy has landed wherever the original has."""
+    """Record the original as the copy's successor, so the copy counts as landed if the original does."""
     if copy != original:
         _note(repository, copy, original)
 
@@ -53,8 +54,8 @@ def predecessors(repository: Repository, commits: Collection[str]) -> set[str]:
 
 
 def has_every_commit(repository: Repository, onto: str, old_tip: str, new_tip: str) -> bool:
-    """Whether a rebase that was in the user's hands dropped none."""
-    below = [f"^{one}" for one in (onto, *landed_through_successors(repository, old_tip, onto))]
+    """Whether a rebase kept every commit, by author and date. The user may have run `--skip`."""
+    below = [f"^{one}" for one in (onto, *set(landings(repository, old_tip, onto)))]
     old, new = (sorted(authorship(repository, tip, *below).values()) for tip in (old_tip, new_tip))
     return old == new
 
@@ -64,10 +65,6 @@ def authorship(repository: Repository, *revisions: str) -> dict[str, str]:
     options = ("--no-merges", "--format=%at %ae", "--stdin")
     lines = repository.git("rev-list", *options, stdin=as_lines(revisions)).splitlines()
     return {line.removeprefix("commit "): stamp for line, stamp in zip(lines[::2], lines[1::2], strict=True)}
-
-
-def landed_through_successors(repository: Repository, tip: str, target: str) -> set[str]:
-    return set(landings(repository, tip, target))
 
 
 def landings(repository: Repository, tip: str, target: str) -> dict[str, str]:
@@ -117,3 +114,25 @@ def _note(repository: Repository, commit: str, successor: str) -> None:
 
 def _folder(repository: Repository) -> Path:
     return Path(repository.own_dir, "successors")
+
+
+_NAME = "mow-merge-replaces"
+# `git commit --amend` keeps the header, so it counts only while it names the commit's own tree and parent.
+_HEADER = regex(rf"(?ms)\Atree (\w+)\nparent (\w+)$.*^{_NAME} \1 \2((?: [0-9a-f]{{40,}})+)$")
+
+
+def named_in(repository: Repository, *revisions: str) -> dict[str, str]:
+    """Each commit that these name as replaced, with the earliest of them that does."""
+    named = {}
+    for commit in repository.git("rev-list", "--header", "--topo-order", *revisions).split("\0"):
+        id_, _, headers = commit.partition("\n\n")[0].partition("\n")
+        if found := _HEADER.search(headers):
+            named.update(dict.fromkeys(found[3].split(), id_))
+    return named
+
+
+def naming(headers: str, replaced: Collection[str]) -> str:
+    """A commit's headers, with one that names these in place of any that it had."""
+    others = re.sub(rf"\n{_NAME} .*", "", headers)
+    _, tree, _, parent, *_ = headers.split()
+    return f"{others}\n{_NAME} {tree} {parent} {' '.join(sorted(replaced))}"

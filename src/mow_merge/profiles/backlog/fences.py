@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Contradiction, Figure
 from mow_merge.core.model.three import Three
+from mow_merge.core.text.patterns import regex
 from mow_merge.profiles.lines import with_groups
 
-_FENCE = re.compile(r"<!-- ([A-Z_:]+):(BEGIN|END) -->")
-_CRITERION = re.compile(r"(?s)[-*] \[[ xX]\] #(\d{1,6}) (.*)")
+_FENCE = regex(r"<!-- ([A-Z_:]+):(BEGIN|END) -->")
+_CRITERION = regex(r"(?s)[-*] \[[ xX]\] #(\d{1,6}) (.*)")
 _NUMBERING = "the numbering of its list, so it is renumbered"
 
 
@@ -31,7 +32,7 @@ def criteria_numbers(root: Node, documents: Three[Node]) -> Iterator[Figure]:
 
 
 def broken_fences(root: Node) -> Iterator[Contradiction]:
-    """List whatever may be broken. The caller ignores all that a side has too, so this may list too much."""
+    """List even what is harmless, such as each comment. The caller keeps only what neither side has."""
     yield from _doubles(root)
     inside = {node for fence, node in _fenced(root) if fence}
     for section in root.children:

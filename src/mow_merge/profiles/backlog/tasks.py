@@ -11,14 +11,15 @@ from mow_merge.core.project.mentions import Territory
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Item, Label, Moves, Series
 from mow_merge.core.project.tree import Texts
+from mow_merge.core.text.patterns import regex
 
 _FOLDERS = ("tasks", "completed", "drafts")
-_FILE = re.compile(
+_FILE = regex(
     rf"(?P<board>.+?/)(?P<archive>archive/)?(?:{'|'.join(_FOLDERS)})/"
     r"(?P<prefix>[A-Za-z]+)-(?P<number>\d{1,9}(?:\.\d{1,9})*) - (?P<title>[^/]*)\.md"
 )
 # A branch such as task-7-export keeps its name.
-_MENTION = re.compile(r"(?<![\w-])([A-Za-z]+)-(\d{1,9}(?:\.\d{1,9})*+)(?!-?\w)")
+_MENTION = regex(r"(?<![\w-])([A-Za-z]+)-(\d{1,9}(?:\.\d{1,9})*+)(?!-?\w)")
 
 
 def task_series(project: Project) -> Iterator[Series]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import yaml
 
-_EXPORTING_HOOK = re.compile(r"(?m)^[^#\n]*\bbd (?:hooks? (?:run )?pre-commit|sync|export)\b")
+from mow_merge.core.text.patterns import regex
+
+_EXPORTING_HOOK = regex(r"(?m)^[^#\n]*\bbd (?:hooks? (?:run )?pre-commit|sync|export)\b")
 
 
 def overwriting(read: Callable[[str], str], commit_hook: str) -> Iterator[str]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from mow_merge.core.project.files import Finding, Project, Severity
+from mow_merge.core.text.patterns import regex
 
 # A story that was split has a letter, as in "2-6a-export".
-_STORY = re.compile(r"(\d+-\d+[a-z]?)-.")
+_STORY = regex(r"(\d+-\d+[a-z]?)-.")
 
 
 def story_findings(project: Project) -> Iterator[Finding]:

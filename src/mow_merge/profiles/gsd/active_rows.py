@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from mow_merge.core.model.ids import spelled
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Figure
 from mow_merge.core.model.three import Three
 from mow_merge.core.text.names import name_matches
 from mow_merge.profiles.gsd.evidence import Evidence, work_in
-from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.position import SOURCE
 from mow_merge.profiles.gsd.project import Planning
 from mow_merge.profiles.gsd.prose import is_hold

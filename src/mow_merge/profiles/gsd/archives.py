@@ -12,10 +12,11 @@ from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.draft import Draft
 from mow_merge.core.project.files import Project
+from mow_merge.core.text.patterns import regex
 from mow_merge.profiles.gsd.project import folders_of
 
 _ARCHIVED = ("ROADMAP.md", "REQUIREMENTS.md")
-_IN_ARCHIVE = re.compile(r"(.*)/milestones/[^/]+-phases/([^/]+)/")
+_IN_ARCHIVE = regex(r"(.*)/milestones/[^/]+-phases/([^/]+)/")
 
 
 def follow_archives(draft: Draft) -> Draft:
@@ -55,7 +56,8 @@ def _new_archives(draft: Draft, folder: str, name: str, side: Side) -> dict[str,
 def _followed(draft: Draft, folder: str, name: str, shipper: Side) -> Draft:
     path, projects = f"{folder}/{name}", draft.projects()
     own, other = projects.of(shipper), projects.of(shipper.other)
-    old_ids, archives = _ids(projects.base, path), _new_archives(draft, folder, name, shipper)
+    archives = _new_archives(draft, folder, name, shipper)
+    old_ids = _ids(projects.base, path) if archives else set()
     archive = max(archives, key=lambda one: len(old_ids & _ids(own, one)), default=None)
     if archive is None or not old_ids or other.texts.get(path) in (None, projects.base.texts[path]):
         return draft
@@ -67,7 +69,7 @@ def _followed(draft: Draft, folder: str, name: str, shipper: Side) -> Draft:
 
 
 def _is_of_the_next_milestone(base: Project, other: Project, path: str) -> bool:
-    """Under a new title, it may carry some items over, or give their ids to new ones."""
+    """It is if it has no old id, a higher version, or a new title and under half of the old ids."""
     old = _ids(base, path)
     carried = old & _ids(other, path)
     before, after = (_title(project, path) for project in (base, other))

@@ -9,17 +9,16 @@ from functools import cache
 
 from mow_merge.core.decide.recency import Recency
 from mow_merge.core.model.choice import Ground, Verdict
-from mow_merge.core.model.ids import Number, parse_number
+from mow_merge.core.model.ids import Number, parse_number, spelled
 from mow_merge.core.model.node import Node
+from mow_merge.core.model.setting import Setting
 from mow_merge.core.model.statements import Assessment, Figure
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy, Tie
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.likeness import are_alike
 from mow_merge.core.text.names import Names
 from mow_merge.profiles.gsd.active_rows import row_figures
 from mow_merge.profiles.gsd.evidence import Evidence, newly_finished
-from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, position_in
 from mow_merge.profiles.gsd.position import SOURCE, reviewed
 from mow_merge.profiles.gsd.project import Planning
@@ -81,7 +80,7 @@ class _Merge:
         return row_figures(root, self._versions, self._evidence)
 
     def shipper(self) -> Verdict | None:
-        """However late the other side worked in a milestone, it does not open it again."""
+        """The side that shipped a milestone counts as newer, even if the other worked in it later."""
         for side in Side:
             shipped = self._versions.of(side).shipped - self._versions.base.shipped
             shipped -= self._versions.of(side.other).shipped
@@ -112,7 +111,7 @@ class _Merge:
         return None
 
     def hold(self) -> Verdict | None:
-        """A side that never saw a hold cannot lift it, however late its stamp."""
+        """A new "Status: Blocked" wins or conflicts. A later stamp on the other side never overrides it."""
         holders = [side for side in Side if self._new_holds(side)]
         if not holders:
             return None
@@ -124,7 +123,7 @@ class _Merge:
         return Verdict(side, "it put the work on hold, which the other side never saw", Ground.EVIDENCE)
 
     def at_home(self) -> Verdict | None:
-        """An agent that takes in the target goes on with its own phase, until that is verified."""
+        """A branch that merges main into itself keeps its own phase, until that phase is verified."""
         home, positions = self._home, self._positions
         if (
             home is None
@@ -140,7 +139,7 @@ class _Merge:
     def unrefuted(self) -> Verdict | None:
         """The side whose pointers stand, if the evidence refutes the other's."""
         _, ours, theirs = self._positions
-        # In two phases, one "Executing" says two things.
+        # "Executing" on both sides counts as the same statement only if both are in the same phase.
         shared = {
             one for one in ours.said & theirs.said if one[0] is not Role.STATUS or ours.phase == theirs.phase
         }
@@ -150,10 +149,10 @@ class _Merge:
             return None
         has_status = self._positions.map(lambda position: bool(position.first(Role.STATUS, is_key=False)))
         if has_status.of(side) < has_status.of(side.other):
-            return None  # A position that says nothing is not therefore true.
+            return None  # A side must not win just because it has no status line to disprove.
         own, other = (self._positions.of(one).phase for one in (side, side.other))
         work, rival = (number and self._evidence.of(number) for number in (own, other))
-        # A counter that lags is no reason to leave a phase.
+        # Across phases, a side wins only if it has work left and the other's plans have all run.
         is_needed = work and rival and work.stage < Stage.VERIFY <= rival.stage
         if own != other and not is_needed:
             return None
@@ -189,7 +188,7 @@ class _Merge:
         )
 
     def _objections(self, position: Position) -> Iterator[Figure]:
-        """A hold or a withdrawal may stand in another part of the file than the lines that defy it."""
+        """Object if the result has lost a side's new hold ("Blocked"), or is on a phase a side dropped."""
         kept = {one.value for one in position.holds}
         lost = [(side, hold) for side in Side for hold in self._new_holds(side) if hold.value not in kept]
         for side, hold in lost if not kept else ():
@@ -270,7 +269,7 @@ class _Merge:
                 return True
             is_kept = phase in own.titles or is_named
             is_mentioned = re.search(
-                rf"(?i)\bphases? [^\n]*\b0*{spelled(phase)}\b", own.text(own.roadmap_path)
+                rf"(?i)\bphases? [^\n]*\b0*{re.escape(spelled(phase))}\b", own.text(own.roadmap_path)
             )
             return bool(own.roadmap.titles) and not (is_kept or is_mentioned) and not self._has_advanced(side)
         old, new = (parse_number(label) for label in (self._labels.base, self._labels.of(side)))

@@ -12,6 +12,7 @@ from mow_merge.core.model.ids import NUMBER, Number, parse_number
 from mow_merge.core.model.node import Node, mapped
 from mow_merge.core.project.files import Project
 from mow_merge.core.text.markers import first_marker
+from mow_merge.core.text.patterns import regex
 from mow_merge.errors import MowMergeError
 from mow_merge.profiles.gsd.evidence import Evidence
 from mow_merge.profiles.gsd.pointers import Role, phase_in
@@ -22,9 +23,7 @@ from mow_merge.profiles.lines import is_row
 _TAG = rf"(?i)^[\s*_`]*(?:\[(?:phase +)?|phase +|(?=\d\d-\d\d[*_]*:))(?!\d{{4}})({NUMBER})(?=[-\]:*_ ])"
 _MENTION = rf"(?i)\bphase +({NUMBER})"
 _FIRST_CELL = rf"(?i)^\W*(?:phase +)?(?!\d{{4}})({NUMBER})(?:-[\w-]+)?(?: +P\d+)?[*_ ]*\|"
-_RESOLVED = re.compile(
-    r"(?is)(?:\[[^\]]*\]:? *)?(?:\[resolved\].*|~~[^~]*~~\W*(?:resolved\b.*)?)|.*\[resolved\]"
-)
+_RESOLVED = regex(r"(?is)(?:\[[^\]]*\]:? *)?(?:\[resolved\].*|~~[^~]*~~\W*(?:resolved\b.*)?)|.*\[resolved\]")
 
 
 class _Source(NamedTuple):

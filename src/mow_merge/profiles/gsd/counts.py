@@ -1,4 +1,4 @@
-"""Counts that disagree with the PLAN and SUMMARY files. Git merges two equal rises into one, unseen.
+"""Counts that disagree with the PLAN and SUMMARY files. Git misses it if both sides write "1/3".
 
 A repair writes what GSD would write. Where that is not certain, the value stays.
 """
@@ -28,7 +28,7 @@ _BAR_LABELS = (r"(?i) *\*\*Progress:\*\*", r"(?i)Progress:")
 
 
 class Bounds(NamedTuple):
-    """GSD's figure lies between these. It also reads commit times and empty folders, which a check lacks."""
+    """The range that GSD's count lies in. GSD also reads commit times and empty folders, and we do not."""
 
     least: int
     most: int

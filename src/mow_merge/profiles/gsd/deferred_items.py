@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
-import re
+from functools import partial
 
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.node import mapped
+from mow_merge.core.model.three import Side
 from mow_merge.core.project.draft import Draft
+from mow_merge.core.project.files import Project
 from mow_merge.core.project.tree import differing
-from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.names import matching
-from mow_merge.core.text.saved_form import SavedForm, opened
-
-_TITLE = re.compile(r"(?m)^# .*")
 
 
 def join_deferred_items(draft: Draft) -> Draft:
     """Each agent that defers something starts the phase's list under a title of its own.
 
-    Theirs becomes a heading.
+    To keep both lists in one file, the "# Title" of theirs becomes "## Title".
     """
     _, ours, theirs = draft.trees
     for path in matching(["deferred-items.md"], differing(ours, theirs) & ours.keys() & theirs.keys()):
-        titles = Three(*(_TITLE.findall(opened(tree.get(path, ""))) for tree in draft.trees))
-        if not titles.prevailing():
-            own = set(titles.theirs) - {*titles.base, *titles.ours}
-            lines = (f"#{line}" if line[:-1] in own else line for line in split_lines(opened(theirs[path])))
-            draft = draft.with_tree(Side.THEIRS, {path: SavedForm.of(theirs[path]).around("".join(lines))})
+        projects = draft.projects()
+        titles = projects.map(partial(_titles, path))
+        if titles.prevailing() or not (root := projects.theirs.tree(path)):
+            continue
+        own = set(titles.theirs) - {*titles.base, *titles.ours}
+        lowered = {node: [node._replace(text=f"#{node.text}")] for node in root.children if node.text in own}
+        draft = draft.with_tree(Side.THEIRS, {path: projects.theirs.written(path, mapped(root, lowered.get))})
     return draft
+
+
+def _titles(path: str, project: Project) -> list[str]:
+    root = project.tree(path)
+    return [node.text for node in root.children if node.text.startswith("# ")] if root else []

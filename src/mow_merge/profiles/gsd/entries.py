@@ -151,7 +151,7 @@ def _mark(entry: _Entry) -> Hashable:
 
 
 def _wording(project: Project, entry: _Entry) -> str:
-    """A title may be no more than a topic or a priority, and a folder's name may be used again."""
+    """The entry's full text, since a title such as "High" or a folder's name may fit two entries."""
     if entry.node is None:
         return project.texts[entry.file]
     return "" if entry.kind.is_ledger else "\n".join(node.value for node in entry.node.walk())

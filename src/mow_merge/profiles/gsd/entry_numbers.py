@@ -43,7 +43,7 @@ class EntryMover:
         self._folders = {(task[1], task[2]) for task in tasks if int(task[1]) in moves}
         self._territory = Territory((f"{folder}/quick",) * (kind.noun == QUICK))
         self._reference = re.compile(self._reference_pattern(texts.get(kind.path, "")))
-        # A phase may number its own decisions in the same way, and then its folder speaks of those.
+        # If a phase's CONTEXT.md has ids like "D-02" too, mentions in its folder are not renumbered.
         self._closed = tuple(
             f"{posixpath.dirname(path)}/"
             for path, text in texts.items()

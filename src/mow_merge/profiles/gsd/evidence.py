@@ -27,8 +27,8 @@ class Work(NamedTuple):
     named: Plans  # A summary, a tick or a statement says that these are finished.
     halted: Plans  # These have a summary, but it awaits a person.
     waiting: Plans  # These are open whatever a count says: halted, taken back, or added late.
-    done: int  # The roadmap says that so many are finished.
-    total: int  # So many are said to exist, in case none is listed.
+    done: int  # This is the count of finished plans, such as the 2 of "2/3" in the roadmap.
+    total: int  # This is the 3 of "2/3". It says which plans there are if none is listed.
     is_closed: bool  # The roadmap calls the phase complete.
     is_verified: bool
     has_failed_verification: bool
@@ -40,11 +40,11 @@ class Work(NamedTuple):
 
     @property
     def open_plans(self) -> list[Number]:
-        """A count does not say which plans it counts. Those that nothing names are taken to be the first."""
+        """The unfinished plans. If only a count such as "2/3" shows progress, the first two are done."""
         unnamed = [plan for plan in self.plans if plan not in self.named]
         counted = unnamed[: max(self.done - (len(self.plans) - len(unnamed)), 0)]
         if (self.is_closed or self.is_verified) and not 0 < self.total < len(self.plans):
-            # Only a plan after the last finished one can have been added since, unless the count lacks some.
+            # In a complete phase, the plans before the last finished one count too, or all if none is named.
             counted += (plan for plan in unnamed if not self.named or plan < max(self.named))
         return [plan for plan in unnamed if plan not in counted or plan in self.waiting]
 
@@ -140,7 +140,7 @@ class Evidence:
         return differing & old.listed if old else frozenset()
 
     def _counted(self, number: Number, sides: list[Work], named: Plans) -> Plans:
-        """One side may name its finished plan, while the other only raised the count for another."""
+        """If ours ticked plan 2 and theirs only raised "0/3" to "1/3", plans 1 and 2 are both finished."""
         counters = [one for one in sides if self.is_of_two_sides and one.done > len(one.named)]
         old = self._in_base(number) if counters else None
         raisers = [one for one in counters if old and one.done > old.done]

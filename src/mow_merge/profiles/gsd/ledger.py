@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from contextlib import suppress
 
 from mow_merge.core.merge import outcome_of
@@ -11,11 +10,12 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.outcome import Outcome
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.draft import Draft
+from mow_merge.core.text.patterns import regex
 from mow_merge.profiles.gsd.numbers import LEDGER
 from mow_merge.profiles.gsd.project import numbered_folders
 
 _AS_JSON = "ledger.json"
-_BLOCK = re.compile(r"(?ms)^`{3,}json\r?\n(.*?)^`{3,}")
+_BLOCK = regex(r"(?ms)^`{3,}json\r?\n(.*?)^`{3,}")
 
 
 def merge_ledger_blocks(draft: Draft) -> Draft:

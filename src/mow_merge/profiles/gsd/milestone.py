@@ -11,30 +11,31 @@ from typing import NamedTuple
 
 from mow_merge.core.formats.markdown.table import cells_of
 from mow_merge.core.model.ids import Number
+from mow_merge.core.text.patterns import regex
 from mow_merge.profiles.gsd.phases import PHASE_ID, phase_number
 
 _ANY_ID = r"(?P<id>(?=[\w.-]*\d)\w[\w.-]*)(?:\s*\([^)\n]*\))?"
-_PHASE_HEADING = re.compile(rf"(?im)^#{{2,4}} *Phase +{_ANY_ID} *:")
-_PHASE_ITEM = re.compile(rf"(?im)^ *[-*] +(?:\[[ x]\] +)?\*\*Phase +{_ANY_ID} *[—\u2013:-].+\*\*")
-_STRUCK_PHASE = re.compile(rf"(?im)^ *(?:[-*+] *\[[ x]\]|#+ ).*?~~[ *_]*Phase +(?P<id>{PHASE_ID})[^~\n]*~~")
+_PHASE_HEADING = regex(rf"(?im)^#{{2,4}} *Phase +{_ANY_ID} *:")
+_PHASE_ITEM = regex(rf"(?im)^ *[-*] +(?:\[[ x]\] +)?\*\*Phase +{_ANY_ID} *[—\u2013:-].+\*\*")
+_STRUCK_PHASE = regex(rf"(?im)^ *(?:[-*+] *\[[ x]\]|#+ ).*?~~[ *_]*Phase +(?P<id>{PHASE_ID})[^~\n]*~~")
 # These name a phase in a way that only some of GSD's readers follow.
-_ODD_PHASE = re.compile(r"(?im)^(?:#{5,} *|[ >]+#{2,} *|#{2,} *\[[^\]\n]*\] *)Phase +[\w.-]*\d")
-_HEADING = re.compile(r"(?im)^(#{1,3}) +(?!Phase +\S).*")
-_VERSION = re.compile(r"(?i)v\d+\.\d+")
-_MILESTONE_SIGN = re.compile(rf"{_VERSION.pattern}|[✅📋🚧]")
-_CLOSED = re.compile(r"(?i)\b(?:shipped|closed|archived|abandoned|failed)\b|[✅🗄]")
-_ACTIVE = re.compile(r"(?i)\b(?:active|started|wip)\b|in +progress|[🚧🔄]")
-_FOLD = re.compile(r"(?is)<details\b.*?</details>")
-_FENCE = re.compile(r"(?ms)^ *(```|~~~).*?^ *\1")
-_TABLE = re.compile(r"(?m)(?:^ *\|.*\n?)+")
-_PROGRESS_SECTION = re.compile(r"(?ims)^## +Progress\b.*?(?=^##? |\Z)")
+_ODD_PHASE = regex(r"(?im)^(?:#{5,} *|[ >]+#{2,} *|#{2,} *\[[^\]\n]*\] *)Phase +[\w.-]*\d")
+_HEADING = regex(r"(?im)^(#{1,3}) +(?!Phase +\S).*")
+_VERSION = regex(r"(?i)v\d+\.\d+")
+_MILESTONE_SIGN = regex(rf"{_VERSION.pattern}|[✅📋🚧]")
+_CLOSED = regex(r"(?i)\b(?:shipped|closed|archived|abandoned|failed)\b|[✅🗄]")
+_ACTIVE = regex(r"(?i)\b(?:active|started|wip)\b|in +progress|[🚧🔄]")
+_FOLD = regex(r"(?is)<details\b.*?</details>")
+_FENCE = regex(r"(?ms)^ *(```|~~~).*?^ *\1")
+_TABLE = regex(r"(?m)(?:^ *\|.*\n?)+")
+_PROGRESS_SECTION = regex(r"(?ims)^## +Progress\b.*?(?=^##? |\Z)")
 _PROGRESS_COLUMNS = {"Phase", "Plans Complete", "Status", "Completed"}
 _UNCOUNTED = (0, 999)  # GSD keeps groundwork and unplanned ideas under these numbers.
 
 
 class Milestone(NamedTuple):
     phases: set[Number]
-    headings: int  # A phase that is only listed counts once it has a folder.
+    headings: int  # This is the number of "Phase N:" headings, so a phase with only a bullet is left out.
     complete: list[Number | None]  # The progress table has these rows as complete.
     has_percent: bool  # GSD gives no percentage for a milestone without a heading.
 
@@ -74,7 +75,7 @@ def _headed_milestone(
     roadmap: str, headings: list[re.Match[str]], own: list[re.Match[str]]
 ) -> Milestone | None:
     heading = next((one for one in own if not _is_closed(one[0])), own[0])
-    # A second section of details is counted for the phases but not for their plans.
+    # GSD counts the phases under a second "(Phase Details)" heading but not their plans, so give up.
     if any("(phase details)" in one[0].lower() for one in own if one is not heading):
         return None
     milestones = [one for one in headings if _MILESTONE_SIGN.search(one[0])]

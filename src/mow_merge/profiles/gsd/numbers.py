@@ -7,21 +7,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from mow_merge.core.formats.markdown.table import cells_of
-from mow_merge.core.model.ids import NUMBER, Number, parse_number
+from mow_merge.core.model.ids import NUMBER, Number, parse_number, spelled
 from mow_merge.core.project.mentions import Territory
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.tree import Texts
 from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.names import plain
+from mow_merge.core.text.patterns import regex
 
 # This is what follows the number in a file name such as "03-CONTEXT.md".
 DOCUMENT_NAME = r"[A-Z]{3,}[\w-]*\.md"
 LEDGER = "WINDOWS.md"
 # A project's code may stand before the number in a folder's name, as in "INV-03-mail".
-CODE = r"(?:[A-Z]+-)?"
+_CODE = r"(?:[A-Z][A-Z0-9_]*-)?"
 
-_ALONE = re.compile(rf"(?<!\w)(?<!(?<!\.)\.){NUMBER}(?!\w|\.\d)")
-_LABEL = re.compile(
+_ALONE = regex(rf"(?<!\w)(?<!(?<!\.)\.){NUMBER}(?!\w|\.\d)")
+_LABEL = regex(
     r"""(?ix)
     # "Phase 3", "**Phase:** 3", "current_phase: 03" and phase="03"
     (?<![a-z]) phase (?: - | =["']? | [*_"':\#\ \t]{1,6} ) \Z
@@ -32,32 +33,32 @@ _LABEL = re.compile(
     """
 )
 # "Total Plans in Phase: 3" counts plans.
-_COUNT_LABEL = re.compile(r"(?i)(?:plans|tasks)[ _](?:in|per)[ _](?:this |current )?phase[*_\"']*:\W*\Z")
+_COUNT_LABEL = regex(r"(?i)(?:plans|tasks)[ _](?:in|per)[ _](?:this |current )?phase[*_\"']*:\W*\Z")
 _LONGEST_LABEL = 400
 # This finds "Phases 1-3", "Phases 1 to 3" and "Phase 1 - Phase 3", but not "from Phase 1 to Phase 3".
-_RANGE = re.compile(
+_RANGE = regex(
     r"(?i)\b(?P<word>phase)(?P<plural>s)? +(?P<first>\d{1,4})"
     r"(?(plural)(?: ?[-–] ?| to | through )|(?: ?[-–] ?| through )phase )(?P<last>\d{1,4})(?![\w-]|\.\d)"
 )
 # A name starts a word, or follows a project's code. The "03" of "2026-03-01" starts none.
-_BEFORE_NAME = re.compile(rf"(?:(?<![\w.-])|\.\.){CODE}\Z")
+_BEFORE_NAME = regex(rf"(?:(?<![\w.-])|\.\.){_CODE}\Z")
 # The rest of a name is a document's, a plan's number that no year follows, or a folder's words.
-_REST_OF_NAME = re.compile(
+_REST_OF_NAME = regex(
     rf"-(?:(?P<document>{DOCUMENT_NAME})|(?P<plan>\d\d[a-z]?)(?![a-z\d]|-\d{{4}})|[a-z][\w-]*)"
 )
 # GSD may write these for any phase, so their names are meant even before the files exist.
-_KINDS = re.compile(
+_KINDS = regex(
     r"(?:(?:UI-|AI-)?(?:SPEC|REVIEWS?)|CONTEXT|RESEARCH|DISCUSSION-LOG|PATTERNS|VALIDATION|VERIFICATION|UAT"
     r"|SECURITY|USER-SETUP|REVIEW-FIX|LEARNINGS|STATUS|PLAN|SUMMARY)\.md"
 )
 # "phase-3-mail" and "phase-3.sql" are the names of other things, as is whatever follows the word "branch".
-_GOES_ON = re.compile(r"-[a-z]|\.[a-z]|_")
+_GOES_ON = regex(r"-[a-z]|\.[a-z]|_")
 # So are the "phase-3" of a tag, of a script and of an option, but not that of a link's anchor.
-_WITHIN_NAME = re.compile(r"(?i)(?:\w[-:.]|\s--?[a-z-]+[ =])phase-\Z")
-_OTHER_FILE = re.compile(r"\.(?!md\b)[a-z]")
-_BRANCH = re.compile(r"(?i)\b(?:branch|worktree|checkout(?: -b)?|switch(?: -c)?)[*_`'\": ]{1,8}[\w-]*\Z")
+_WITHIN_NAME = regex(r"(?i)(?:\w[-:.]|\s--?[a-z-]+[ =])phase-\Z")
+_OTHER_FILE = regex(r"\.(?!md\b)[a-z]")
+_BRANCH = regex(r"(?i)\b(?:branch|worktree|checkout(?: -b)?|switch(?: -c)?)[*_`'\": ]{1,8}[\w-]*\Z")
 # "03-01" is a date in "due 03-01" and "met on 03-01", but a plan in "depends on 03-01".
-_BEFORE_DATE = re.compile(
+_BEFORE_DATE = regex(
     r"""(?imx) (?:
         \b (?: due | deadline | dated? | eta | last\ updated | scheduled\ for | [a-z]{3,6}day )
         (?: \ (?: is | on | by ) )?
@@ -67,7 +68,7 @@ _BEFORE_DATE = re.compile(
         | \b (?: ship | deliver | finish | launch | release | ready | done ) \ (?: \w+\ )? by
     ) [*_:\ ]{1,6} \Z"""
 )
-_DATE = re.compile(r"(?<![\w.-])[0-3]\d-[0-3]\d(?![\w-])(?P<time>,? (?:at )?\d\d?:\d\d)?")
+_DATE = regex(r"(?<![\w.-])[0-3]\d-[0-3]\d(?![\w-])(?P<time>,? (?:at )?\d\d?:\d\d)?")
 _DATE_COLUMNS = ("date", "due", "deadline", "day", "when")
 _HYPHEN = "\ud800"  # No decoded text holds this character.
 _IN_CODE = rf"[/$]?gsd[:-][\w-]+ +{NUMBER}|{NUMBER}-(?:\d\d[a-z]?-)?{DOCUMENT_NAME}"
@@ -78,15 +79,6 @@ def is_own(folder: str, path: str) -> bool:
     """Workstreams and archived milestones have numbers of their own."""
     others = (f"{folder}/workstreams/", f"{folder}/milestones/")
     return path.startswith(f"{folder}/") and not path.startswith(others)
-
-
-def spelled(number: Number, like: str = "") -> str:
-    """The number with as many leading zeros as another has."""
-    width = len(re.split(r"\D", like)[0]) if like.startswith("0") else 0
-    return ".".join(
-        f"{digits}{letter}".zfill(0 if level else width + len(letter))
-        for level, (digits, letter) in enumerate(number)
-    )
 
 
 def phase_renumbering(folder: str, moves: Mapping[Number, Number], *trees: Texts) -> Renumbering:
@@ -124,7 +116,7 @@ class _PhaseMover:
 
     def path(self, old: str) -> str:
         start = f"{self._folder}/phases/"
-        found = re.match(rf"{re.escape(start)}{CODE}({NUMBER})[-/]", old)
+        found = re.match(rf"{re.escape(start)}{_CODE}({NUMBER})[-/]", old)
         if not found or parse_number(found[1]) not in self._moves:
             return old
 
@@ -132,7 +124,7 @@ class _PhaseMover:
             is_same = parse_number(name[2]) == parse_number(found[1])
             return name[1] + self._moved(name[2], is_name=True) if is_same else name[0]
 
-        return start + re.sub(rf"(?<![^/])({CODE})({NUMBER})(?=[-/])", renamed, old.removeprefix(start))
+        return start + re.sub(rf"(?<![^/])({_CODE})({NUMBER})(?=[-/])", renamed, old.removeprefix(start))
 
     def text(self, path: str, old: str) -> str:
         if not is_own(self._folder, path):
@@ -170,7 +162,7 @@ class _PhaseMover:
         return with_cells(new, partial(_column, ["phase"]), self._cell)
 
     def _opened(self, found: re.Match[str]) -> str:
-        """A range whose phases do not all move alike becomes a list, since it would take in others."""
+        """Spell out "Phases 2-3" as "Phases 2, 3" if the new numbers make no range, as when 3 becomes 5."""
         members = range(int(found["first"]), int(found["last"]) + 1)
         moved = [self._moves.get(((one, ""),), ((one, ""),))[0][0] for one in members]
         if not moved or set(moved) == set(range(moved[0], moved[-1] + 1)):
@@ -241,6 +233,6 @@ def _names(folder: str, texts: Texts) -> Iterator[tuple[str, str]]:
     names = [part for path in texts if path.startswith(f"{folder}/phases/") for part in path.split("/")[-2:]]
     first_words = re.findall(r"(?m)^\W*(?:\[[ xX]\] \W*)?(\S+)", texts.get(f"{folder}/ROADMAP.md", ""))
     for name in (*names, *first_words):
-        number = re.match(rf"{CODE}({NUMBER})", name)
+        number = re.match(rf"{_CODE}({NUMBER})", name)
         if number and (rest := _REST_OF_NAME.match(name, number.end())):
             yield number[1], rest[0]

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.ids import spelled
+from mow_merge.core.model.three import Side, Three
+from mow_merge.core.project.draft import Draft
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.renumbering import Renumbering
-from mow_merge.core.project.series import Item, Label, Moves, Series
+from mow_merge.core.project.series import Item, Label, Moves, Series, Things
+from mow_merge.core.project.shifts import shifts
+from mow_merge.core.project.stand_ins import made_up
 from mow_merge.core.project.tree import Texts
 from mow_merge.core.text.likeness import are_alike
-from mow_merge.profiles.gsd.numbers import phase_renumbering, spelled
+from mow_merge.profiles.gsd.numbers import phase_renumbering
 from mow_merge.profiles.gsd.project import Planning, numbered_folders
 
 
@@ -45,6 +49,35 @@ class _Phases(Series):
         return not any(path.startswith(own) for path in side.changes_from(base))
 
     def is_contested(self, projects: Three[Project]) -> bool:
-        """A new milestone numbers its phases as a whole, so a clash of two is about more than a number."""
+        """Renumber nothing if both sides name a new milestone, since more than a number clashes then."""
         base, ours, theirs = (project.view(Planning, self._folder).named_milestones for project in projects)
         return not (ours - base and theirs - base)
+
+
+def dispute_removed_phases(draft: Draft) -> Draft:
+    for series in phase_series(draft.projects().base):
+        if all(series.is_unchanged(draft.projects().base, side) for side in draft.projects().sides):
+            continue
+        things = draft.projects().map(series.by_label)
+        if any(shifts(series, things.base, side) for side in things.sides):
+            continue
+        for side in Side:
+            removed = _removed(things, side)
+            moved = series.renumbering(made_up(removed), []).path
+            for path in (
+                sorted(draft.trees.of(side.other).keys() - draft.trees.base.keys()) if removed else ()
+            ):
+                if moved(path) != path:
+                    draft = draft.disputing(path, f"{side} removed its phase")
+    return draft
+
+
+def _removed(things: Three[Things], side: Side) -> list[Label]:
+    """The phases that this side removed. If no earlier phase is left, it archived a milestone instead."""
+    base, kept, other = things.base, things.of(side), things.of(side.other)
+    return [
+        label
+        for label in sorted(base.keys() - kept.keys())
+        if {one.title for one in base[label] if one.title} & {one.title for one in other.get(label, ())}
+        and any(earlier < label for earlier in base.keys() & kept.keys())
+    ]

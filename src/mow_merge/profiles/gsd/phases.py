@@ -13,24 +13,26 @@ from mow_merge.core.model.ids import NUMBER, Number, parse_number
 from mow_merge.core.project.files import Project
 from mow_merge.core.text.likeness import words
 from mow_merge.core.text.markers import split_lines
+from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.saved_form import opened
 
 PHASE_ID = rf"{NUMBER}(?:-{NUMBER})*"
 
 _CODE = r"(?:[A-Za-z][A-Za-z0-9_]*-)?"
-_FOLDER = re.compile(rf"{_CODE}(\d{{1,6}}[A-Za-z]?(?:\.\d{{1,6}})*)(?:-(.*))?")
-_PREFIXED_FOLDER = re.compile(rf"{_CODE}(\d{{1,6}}[A-Za-z]?(?:-\d\d[A-Z]?)*(?:\.\d{{1,6}})*)(?:-.*)?")
-_PREFIXED_PHASE = re.compile(r"(?im)^(?:#{2,4} *|[-*] +(?:\[.\] +)?\*\*)Phase +\d+-\d[\d.-]* *[:(]")
-_PREFIXED_SETTING = re.compile(r'"phase_id_convention"\s*:\s*"milestone-prefixed"')
-_PLAN = re.compile(r"(?i)(?:[^/]*-)?PLAN(?:-\d[^/]*)?\.md|plans/(?:[^/]*-)?PLAN-\d[^/]*\.md")
-_DRAFT = re.compile(r"(?i).*(?:-OUTLINE|\.pre-bounce|-PLAN-REVIEW)\.md")
-_SUMMARY = re.compile(r"(?:[^/]*-)?SUMMARY\.md|plans/(?i:(?:[^/]*-)?SUMMARY-\d[^/]*\.md)")
-_VERIFICATION = re.compile(r"(?:[^/]*-)?VERIFICATION\.md")
-_NUMBERED_PLAN = re.compile(
+_FOLDER = regex(rf"{_CODE}(\d{{1,6}}[A-Za-z]?(?:\.\d{{1,6}})*)(?:-(.*))?")
+_PREFIXED_FOLDER = regex(rf"{_CODE}(\d{{1,6}}[A-Za-z]?(?:-\d\d[A-Z]?)*(?:\.\d{{1,6}})*)(?:-.*)?")
+_PREFIXED_PHASE = regex(r"(?im)^(?:#{2,4} *|[-*] +(?:\[.\] +)?\*\*)Phase +\d+-\d[\d.-]* *[:(]")
+_PREFIXED_SETTING = regex(r'"phase_id_convention"\s*:\s*"milestone-prefixed"')
+_PLAN = regex(r"(?i)(?:[^/]*-)?PLAN(?:-\d[^/]*)?\.md|plans/(?:[^/]*-)?PLAN-\d[^/]*\.md")
+_DRAFT = regex(r"(?i).*(?:-OUTLINE|\.pre-bounce|-PLAN-REVIEW)\.md")
+_SUMMARY = regex(r"(?:[^/]*-)?SUMMARY\.md|plans/(?i:(?:[^/]*-)?SUMMARY-\d[^/]*\.md)")
+_VERIFICATION = regex(r"(?:[^/]*-)?VERIFICATION\.md")
+_NUMBERED_PLAN = regex(
     r"(?i)(?:^|-)((?:\d\d+[a-z]?|\d[a-z])(?:\.\d+)*)(-(?:\d\d[a-z]?|\d[a-z])(?:\.\d+)*(?=-|$))?"
 )
-_UNFINISHED = re.compile(
-    r"\W*(?:blocked|halted|paused|failed|partial|incomplete|pending|awaiting|in.progress)|.*checkpoint"
+_UNFINISHED = regex(
+    r"\W*(?:blocked|halted|paused|failed|partial|incomplete|pending|awaiting|in.progress)"
+    r"|(?!\W*(?:complete|done)\b).*checkpoint"
 )
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
+from mow_merge.core.model.ids import spelled
 from mow_merge.core.model.node import Node
 from mow_merge.core.project.files import Finding, Project, Severity
 from mow_merge.profiles.gsd.compaction import is_beyond_compaction
 from mow_merge.profiles.gsd.evidence import Evidence
-from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import PHASE, Role, is_position, phase_in
 from mow_merge.profiles.gsd.position import reviewed
 from mow_merge.profiles.gsd.project import Planning, planning_in

@@ -14,6 +14,7 @@ from mow_merge.core.model.report import Rule
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.scope import Scope, with_scopes
 from mow_merge.core.text.names import Names, name_matches
+from mow_merge.core.text.patterns import regex
 from mow_merge.profiles.gsd.prose import (
     Mention,
     Stage,
@@ -40,7 +41,7 @@ class Role(Enum):
     ACTIVITY = auto()
     RESUME_FILE = auto()
     NEXT = auto()  # This is an instruction in free words, or a list of what is left.
-    NOTE = auto()  # This is any other line of a snapshot.
+    NOTE = auto()  # This is any other line of the position or of a `last-write-wins` section.
 
 
 _OF_THE_POSITION = {
@@ -58,7 +59,7 @@ _ANYWHERE = {
     Role.RESUME_FILE: Names(["resume file"]),
 }
 _NEXT = Names(["next", "next *", "* next", "*next step*", "resume", "resume *", "*remaining*", "ready for"])
-_COUNTER = re.compile(r"\W*(\d{1,3})(?: of | ?/ ?)(\d{1,3})\b")
+_COUNTER = regex(r"\W*(\d{1,3})(?: of | ?/ ?)(\d{1,3})\b")
 
 
 class Pointer(NamedTuple):
@@ -68,7 +69,7 @@ class Pointer(NamedTuple):
 
     @property
     def is_key(self) -> bool:
-        """Whether it is a twin in the front matter."""
+        """Whether it is a front-matter key, such as `current_phase`, rather than a line of the body."""
         return bool(self.node.prefix)
 
     @property
@@ -92,7 +93,7 @@ class Position(NamedTuple):
     configured: list[Pointer]  # The user gave these a rule, so they are read but never tested.
 
     def first(self, role: Role, *, is_key: bool | None = None) -> str:
-        """The body's line counts before its twin, since the front matter is derived from it."""
+        """The first value with this role. The body goes before the front matter, which repeats it."""
         found = [one for one in (*self.pointers, *self.configured) if one.role is role]
         found.sort(key=lambda one: one.is_key)
         return next((one.value for one in found if is_key in (None, one.is_key)), "")
@@ -137,12 +138,12 @@ class Position(NamedTuple):
 
     @property
     def said(self) -> set[tuple[Role, str]]:
-        """All that it says of where to go on. A stamp says nothing of that."""
+        """The role and value of each pointer, without "Last activity" and free notes."""
         return {(one.role, one.value) for one in self.pointers if one.role not in (Role.ACTIVITY, Role.NOTE)}
 
     @property
     def blocks(self) -> list[Position]:
-        """GSD writes its fields above ones that it cannot read, so a section may be on two phases at once."""
+        """Split at each "Phase:" line with another number. GSD may write new fields above old ones."""
         blocks = [Position([], self.configured)]
         for one in self.pointers:
             is_field = one.role in _OF_THE_POSITION and not one.is_key

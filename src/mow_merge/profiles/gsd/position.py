@@ -5,16 +5,15 @@ The driver and `check` both call `reviewed`.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from mow_merge.core.model.address import shortened
-from mow_merge.core.model.ids import NUMBER, Number
+from mow_merge.core.model.ids import NUMBER, Number, spelled
 from mow_merge.core.model.statements import Figure
+from mow_merge.core.text.patterns import regex
 from mow_merge.profiles.gsd import wording
 from mow_merge.profiles.gsd.evidence import Evidence, Work, work_in
-from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Position, Role, phase_in
 from mow_merge.profiles.gsd.project import Planning
 from mow_merge.profiles.gsd.prose import Mention, Stage, progress_in, stage_of
@@ -29,8 +28,8 @@ from mow_merge.profiles.lines import with_field_value
 
 SOURCE = "the finished work"
 
-_RUNNING = re.compile(r"(?i)[ ,|:–—-]+(?:executing|in progress)[^\w()]*$")
-_BARE_PHASE = re.compile(rf"{NUMBER}(?: of \d+)?(?: \(.*\))?")
+_RUNNING = regex(r"(?i)[ ,|:–—-]+(?:executing|in progress)[^\w()]*$")
+_BARE_PHASE = regex(rf"{NUMBER}(?: of \d+)?(?: \(.*\))?")
 
 
 def reviewed(position: Position, evidence: Evidence, *, keeps_phase: bool = False) -> Iterator[Figure]:
@@ -70,7 +69,7 @@ class _Review:
         if self._number is None or not self._work:
             return self._prose(pointer)
         if not self._evidence.has_files:
-            # A counter cannot show a wave of plans, so only the files show what it should be.
+            # Plans run in parallel, so "Plan: 2 of 3" cannot be corrected without the project's files.
             is_false = (
                 pointer.role is Role.STATUS and not pointer.is_key and self._is_past(self._position.stage)
             )
@@ -190,7 +189,7 @@ class _Review:
 
     @cached_property
     def _skipped(self) -> tuple[Number, Work] | None:
-        """Where the work goes back to, if this phase has not begun."""
+        """If this phase has not begun, an earlier phase to which one side has added work."""
         is_ahead = (
             self._work and not self._work.has_begun and self._position.stage in (Stage.PLAN, Stage.EXECUTE)
         )
@@ -200,7 +199,7 @@ class _Review:
 
     @cached_property
     def _last_phase(self) -> int | None:
-        """The total in "3 of 5". In a later milestone it may count anything, so phase 1 must be current."""
+        """The total in "3 of 5". None unless the current milestone includes phase 1."""
         phases = current_phases(self._evidence)
         kept = (one[0][0] for one in phases if not is_removed(one, self._evidence))
         return max(kept, default=None) if any(one[0][0] == 1 for one in phases) else None
@@ -238,7 +237,7 @@ class _Review:
         return list(filter(self._is_done, self._position.targets(pointer)))
 
     def _is_done(self, target: Mention) -> bool:
-        """The position's own word counts even where the files leave a phase in doubt."""
+        """Where one number may mean two phases, go by the position's own "Completed 04-02" alone."""
         if self._evidence.of(target.phase):
             return self._evidence.refutes(target)
         return any(target in (one, Mention(one.phase, None, Stage.PLAN)) for one in self._position.finished)
@@ -246,7 +245,7 @@ class _Review:
     def _was_known(self, pointer: Pointer, target: Mention) -> bool:
         sides = self._sides_with(pointer.role, pointer.value)
         if not sides:
-            # With no merge to go by, a plan that is named further on may be a mere remark.
+            # If no side is known to have written it, only the first target of a "Next" line is tested.
             return pointer.role is not Role.NEXT or target != self._position.targets(pointer)[0]
         return any(_Review(side.position, Evidence.alone(side), False)._is_done(target) for side in sides)
 

@@ -7,6 +7,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from mow_merge.core.model.ids import NUMBER, Number, parse_number
+from mow_merge.core.text.patterns import regex
 
 
 class Stage(IntEnum):
@@ -27,19 +28,19 @@ class Mention(NamedTuple):
 
 
 # This finds "04-02", "Phase 4 Plan 2" and "Plan 02", but not a date, "Phases 10-12" or "Plan 2 of 3".
-_PLAN = re.compile(
+_PLAN = regex(
     rf"""(?ix)
     (?<![\w.-]) (?<!phases\ ) (?P<phase>{NUMBER}) - (?P<plan>\d\d[a-z]?) (?![^\W_]|-\d) (?:-[\w-]+(?:\.md)?)?
     | \b (?: phase\ +(?P<named>{NUMBER}) \W{{1,3}} )? (?: plan\ +|(?-i:P) )
       (?P<bare>\d\d?[a-z]?) \b (?![.-]\d|\ of\b|/)
     """
 )
-_STEP = re.compile(
+_STEP = regex(
     r"(?i)(?:\b(?P<verb>[a-z]+)[- ]|^\W*|(?=phase \S+ (?:\([^()]*\) )?(?:is )?next\b))"
     rf"(?:phase|(?<=verify-)work)[ *`]+(?P<phase>{NUMBER})(?![\w-])"
     r"(?!\W{1,3}(?:plan +|P)\d)"
 )
-_DOCUMENT = re.compile(rf"(?<![\w.-])({NUMBER})-(?:CONTEXT|RESEARCH|DISCUSSION-LOG|[A-Z]+-SPEC)\.md")
+_DOCUMENT = regex(rf"(?<![\w.-])({NUMBER})-(?:CONTEXT|RESEARCH|DISCUSSION-LOG|[A-Z]+-SPEC)\.md")
 _VERBS = {
     **dict.fromkeys(("discuss", "research", "plan", "planning", "begin", "start"), Stage.PLAN),
     **dict.fromkeys(
@@ -48,32 +49,32 @@ _VERBS = {
     "verify": Stage.VERIFY,
 }
 _DONE = r"(?:completed?|finished|executed|done|shipped|landed|verified)"
-_DONE_BEFORE = re.compile(r"(?i)\b(?:completed|finished|executed)\W*(?:plans?\W*)?$")
-_DONE_AFTER = re.compile(rf"(?i)\W*(?:(?:is|are|was|now) +)?{_DONE}\b(?! +(?:the|it)\b)")
+_DONE_BEFORE = regex(r"(?i)\b(?:completed|finished|executed)\W*(?:plans?\W*)?$")
+_DONE_AFTER = regex(rf"(?i)\W*(?:(?:is|are|was|now) +)?{_DONE}\b(?! +(?:the|it)\b)")
 # Only a clause that says no more than "Completed X" or "X complete" is proof. X stands for the plans.
-_REPORT = re.compile(
+_REPORT = regex(
     rf"""(?ix) \W* (?:phase\ +{NUMBER}\W+)?
     (?: (?:completed|finished|executed) \W* (?:plans?\W*)? X (?:\ plan|\ execution)?
       | (?:plans?\W*)? X \W* (?:(?:is|are|was|now)\ +)? (?!verified){_DONE} )
     [`*]* (?: \ *$ | \ *[^\w\s].* | \ and\ .* )"""
 )
-_HEDGE = re.compile(
+_HEDGE = regex(
     r"(?i)\b(?:not|never|partial\w*|partly|almost|nearly|half|once|when|until|if|except|but|only|draft|revert\w*"
     r"|(?:tasks?|steps?) +\d|(\d+)(?: of |/)(?!\1\b)\d+ (?:tasks|steps)|ready to execute(?=\W*$))\b"
 )
-_LISTED = re.compile(r"(?i)[`*]*(?:, *|,? +and +| *[+&] *|( (?:through|thru|to) |\.\.\.?))(?:plan +)?[`*]*")
-_ONWARD = re.compile(
+_LISTED = regex(r"(?i)[`*]*(?:, *|,? +and +| *[+&] *|( (?:through|thru|to) |\.\.\.?))(?:plan +)?[`*]*")
+_ONWARD = regex(
     r"(?i)\b(?:next|ready (?:to|for)|continu\w+|proceed\w*|resum\w+|remaining|executing|go on"
     r"|working on|in progress)\b"
 )
-_BACKWARD = re.compile(
+_BACKWARD = regex(
     r"(?i)\b(?:after|see|since|read|(?:depends|builds?) on|re-?(?:do|run|execute))\W*(?:plan\W*)?$"
 )
-_CLAUSE_END = re.compile(r"[;,.](?: |$)| - ")
+_CLAUSE_END = regex(r"[;,.](?: |$)| - ")
 _HELD = r"blocked|paused|halted|suspended|frozen|parked"
 # To wait for the next step of the work itself is no hold.
 _OWN_STEP = r"verif|next|plan|execut|wave|phase|milestone|todos|none"
-_HOLD = re.compile(
+_HOLD = regex(
     rf"""(?ix) (?<!no\ longer\ ) (?<!not\ ) (?<!was\ ) \b (?:
       # "Blocked users" is a subject of the work, and "blocked on users" a hold.
       (?:{_HELD}) (?! \ (?! (?:on|by|at|in|for|until|pending|a?waiting|due|because|after|before|since|while
@@ -89,7 +90,7 @@ _HOLD = re.compile(
     | human\ needed | gaps\ found | found\ gaps | (?:^|(?:verification|uat|execution|\d+-\d\d)\ )failed
     ) \b"""
 )
-_BEFORE_ANY_PLAN = re.compile(
+_BEFORE_ANY_PLAN = regex(
     r"(?i)context gathered|spec approved|\bplanned|planning complete|ready to (?:plan|execute)|research"
 )
 _PHASE = rf"(?:phase +{NUMBER}\W+)?"

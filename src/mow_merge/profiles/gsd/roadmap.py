@@ -15,6 +15,7 @@ from mow_merge.core.policy.id_patterns import title_of
 from mow_merge.core.policy.progress import FRACTION
 from mow_merge.core.text.likeness import words
 from mow_merge.core.text.names import Names, plain
+from mow_merge.core.text.patterns import regex
 from mow_merge.profiles.gsd.phases import PHASE_ID, phase_number
 from mow_merge.profiles.lines import STATUS, is_row, says_complete, status_of
 
@@ -22,9 +23,9 @@ COUNT_CELL = rf"\|\s*{FRACTION}(?: plans?)?\s*\|"
 
 _PHASE_COLUMN = Names(["phase"])
 _SHELVED = r"(?:deferred|cancell?ed|skipped|dropped|withdrawn|abandoned|superseded|blocked|descoped|moved to)"
-_SHELVED_STATUS = re.compile(rf"(?i)\W*{_SHELVED}")
+_SHELVED_STATUS = regex(rf"(?i)\W*{_SHELVED}")
 # This finds "~~Phase 2: Exports~~" and "Phase 2: Exports (cancelled)", but not "Phase 2: Dropped packets".
-_SHELVED_TITLE = re.compile(
+_SHELVED_TITLE = regex(
     rf"(?i)\W*(?:~~\W*Phase |Phase [^(\[—–]*?(?:[(\[]| [-–—] )\W*{_SHELVED}(?:\W*$|[)\]:,]| to ))"
 )
 
@@ -140,7 +141,7 @@ def phase_of(node: Node) -> Number | None:
 
 
 def share_no_word(titles: Iterable[str], others: Iterable[str]) -> bool:
-    """Such titles name two phases, however freely a folder's name shortens a title."""
+    """Whether the titles must be of different phases, as "Mail" and "Search" are."""
     one, other = (set(words(" ".join(group))) - {"and", "the", "of", "phase"} for group in (titles, others))
     return bool(one and other) and one.isdisjoint(other)
 
@@ -196,7 +197,7 @@ def _listing(lines: list[_Line]) -> Listing | None:
     def is_of_another_milestone(line: _Line) -> bool:
         return bool(_named(line.node)) and share_no_word([_title(line.node)], titles)
 
-    # Where a shipped milestone used the number too, its plans are known only by standing in its fold.
+    # If a shipped milestone used this number too, ignore all lines within <details>, its plans included.
     is_reused = any(line.is_folded and is_of_another_milestone(line) for line in lines)
     own = [line for line in (live if is_reused else lines) if not is_of_another_milestone(line)]
     nodes = [line.node for line in own if not _plan(line)]

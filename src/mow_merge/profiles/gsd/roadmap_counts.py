@@ -7,16 +7,16 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from mow_merge.core.model.ids import Number
+from mow_merge.core.model.ids import Number, spelled
 from mow_merge.core.model.node import Node
+from mow_merge.core.model.setting import Setting
 from mow_merge.core.model.statements import Assessment, Figure
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.progress import DATE
-from mow_merge.core.project.setting import Setting
 from mow_merge.core.text.names import Names
+from mow_merge.core.text.patterns import regex
 from mow_merge.profiles.gsd.evidence import Evidence, Work
-from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.phases import NO_FOLDER, Phase
 from mow_merge.profiles.gsd.position import SOURCE
 from mow_merge.profiles.gsd.project import Planning
@@ -25,7 +25,7 @@ from mow_merge.profiles.gsd.roadmap_rules import reopened, started
 from mow_merge.profiles.lines import is_row, says_complete, status_of, with_groups
 
 # GSD keeps these two counts. One in other words, such as "2/2 built" or "0/TBD", is left alone.
-_FIELD = re.compile(
+_FIELD = regex(
     r"(?i)(?:[-*] +)?(?:\*\*Plans\*\*:|\*\*Plans:\*\*|Plans:) *(?:\d+ */ *)?\d+ +plans?\b(?: +(complete)\b)?"
 )
 _COUNT_COLUMN = Names(["plans complete"])

@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from mow_merge.core.formats.markdown.table import cells_of
-from mow_merge.core.model.ids import Number
+from mow_merge.core.model.ids import Number, spelled
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Contradiction, Figure
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.progress import DATE, FRACTION
 from mow_merge.core.text.names import plain
-from mow_merge.profiles.gsd.numbers import spelled
+from mow_merge.core.text.patterns import regex
 from mow_merge.profiles.gsd.roadmap import COUNT_CELL, Listing, phase_of, roadmap_in
 from mow_merge.profiles.lines import (
     STATUS,
@@ -24,14 +24,15 @@ from mow_merge.profiles.lines import (
     with_groups,
 )
 
-_UNSTARTED = re.compile(r"(?i)^(\s*)(?:not started|pending|planned|planning(?: complete)?)(\s*)$")
+_UNSTARTED = regex(r"(?i)^(\s*)(?:not started|pending|planned|planning(?: complete)?)(\s*)$")
 
 
 def ticked_plans(root: Node, documents: Three[Node]) -> Iterator[Figure]:
     """Each `N/M` and `M plans` of a phase follows its checkboxes."""
     for number, listing in roadmap_in(root).phases.items():
-        done, total = len(listing.ticked), len(listing.boxes)
+        done, live = len(listing.ticked), len(listing.boxes) - len(listing.struck_out)
         for node, found in listing.counts:
+            total = live if found[2] == str(live) else len(listing.boxes)  # Some count a struck-out plan.
             key, source = (number, node.kind), "the phase's checkboxes"
             if found[1] and int(found[1]) > done and _was_counted_without_boxes(number, listing, documents):
                 problem = f"one side finished {found[1]} of these plans, but nothing shows which to tick"
@@ -71,7 +72,9 @@ def started(row: str, status: str) -> str:
 
 def finished_too_early(root: Node) -> Iterator[Contradiction]:
     for number, listing in roadmap_in(root).phases.items():
-        open_plans = [box for box in listing.boxes.values() if not box.tick]
+        open_plans = [
+            box for plan, box in listing.boxes.items() if not (box.tick or plan in listing.struck_out)
+        ]
         for node in (*listing.entries, *listing.statuses):
             is_complete = node.tick or says_complete(status_of(node) if is_row(node) else node.content)
             if is_complete and (open_plans or _has_plans_left(node)):

@@ -47,7 +47,7 @@ def finished_plans(root: Node, documents: Three[Node]) -> Iterator[Figure]:
 def raised_by(
     root: Node, documents: Three[Node], finished: Callable[[Side], set[Mention]]
 ) -> Iterator[Figure]:
-    """A count that rose by exactly the plans that its side finished takes in the other side's too."""
+    """If each side finished a different plan and raised the count from 3 to 4, the merged count is 5."""
     counts, source = documents.map(_plan_counts), "the plans that the sides finished"
     for node, found in _plan_counters(root):
         key = (node.key, node.place)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from mow_merge.core.model.ids import Number
+from mow_merge.core.model.ids import Number, spelled
 from mow_merge.core.model.node import Node, mapped
 from mow_merge.core.model.report import Action
 from mow_merge.core.model.three import Side, Three
@@ -14,7 +14,6 @@ from mow_merge.core.policy.progress import progress_of
 from mow_merge.core.project.draft import Draft
 from mow_merge.core.text.likeness import words
 from mow_merge.profiles.gsd.evidence import Evidence
-from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.phases import NO_FOLDER
 from mow_merge.profiles.gsd.project import Planning, folders_of
 

@@ -22,7 +22,7 @@ def next_phase(position: Position, at_hand: list[Number], evidence: Evidence) ->
 
 
 def has_gone_on(number: Number, work: Work, position: Position, evidence: Evidence) -> bool:
-    """GSD's executors record their plan, but leave the position on an earlier phase."""
+    """Whether its plans have all run, and a line such as "Stopped at" names a later phase that has begun."""
     return work.stage is Stage.VERIFY and any(
         one > number and evidence.refutes(Mention(one, None, Stage.PLAN)) for one in position.places
     )
@@ -38,7 +38,7 @@ def _phase_after(
         if work and work.has_begun and work.open_plans and not work.is_verified:
             return number, work
     listed = set() if position.ends_milestone else current_phases(evidence)
-    # "Phase complete" is true as it stands, so it is not traded for a phase of a doubtful milestone.
+    # If the milestone is unclear, try any phase with a heading, unless the status is "Phase complete".
     listed = listed or (set() if position.stage is Stage.NONE else _described_phases(evidence))
     candidates = {*listed, *(number for number in at_hand if number > finished)} - {finished}
     for number in sorted(candidates, key=lambda one: (one < finished, one)):

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from mow_merge.core.model.ids import Number
+from mow_merge.core.model.ids import Number, spelled
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.files import Project
 from mow_merge.core.questions.clashes import Clash, Extent
 from mow_merge.core.questions.grouping import Subject, Topic
 from mow_merge.core.text.markers import split_lines
-from mow_merge.profiles.gsd.numbers import LEDGER, spelled
+from mow_merge.core.text.patterns import regex
+from mow_merge.profiles.gsd.numbers import LEDGER
 from mow_merge.profiles.gsd.phases import NO_FOLDER, phase_number
 from mow_merge.profiles.gsd.pointers import Role
 from mow_merge.profiles.gsd.project import Planning, numbered_folders
 from mow_merge.profiles.lines import front_value
 
 # A new milestone writes these anew.
-_OF_A_MILESTONE = re.compile(r"(?:PROJECT|REQUIREMENTS|ROADMAP|STATE|MILESTONES)\.md|research/.*")
+_OF_A_MILESTONE = regex(r"(?:PROJECT|REQUIREMENTS|ROADMAP|STATE|MILESTONES)\.md|research/.*")
 _NUMBER = r"(\d{1,6}(?:\.\d{1,6})*)"
-_IN_FOLDER = re.compile(rf"phases/{_NUMBER}[-/]")
+_IN_FOLDER = regex(rf"phases/(?:[A-Z][A-Z0-9_]*-)?{_NUMBER}[-/]")
 # This finds a phase's heading, its checkbox, its row and its plans' checkboxes.
-_LEADING = re.compile(rf"(?i)\W*(?:x\]\W*)?(?:phase +{_NUMBER}:|{_NUMBER}(?:\. [^|]*\||-\d+-PLAN))")
+_LEADING = regex(rf"(?i)\W*(?:x\]\W*)?(?:phase +{_NUMBER}:|{_NUMBER}(?:\. [^|]*\||-\d+-PLAN))")
 _LONGEST_FACT = 160
 
 

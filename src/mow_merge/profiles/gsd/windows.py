@@ -16,13 +16,14 @@ from mow_merge.core.model.three import Three
 from mow_merge.core.project.files import Finding, Project, Severity
 from mow_merge.core.text.likeness import words
 from mow_merge.core.text.names import Names
+from mow_merge.core.text.patterns import regex
 from mow_merge.errors import Unmergeable
 from mow_merge.profiles.gsd.repairs import stale_findings
 from mow_merge.profiles.lines import front_matter, rows, with_groups
 
 _REPEATED = ("id", "status", "reason", "description", "resolved_at")
 _STATUSES = ("open", "waived", "fixed")
-_JSON_BLOCK = re.compile(r"(?ms)^(`{3,})json[ \t]*\n(.*?)^\1`*[ \t]*$")
+_JSON_BLOCK = regex(r"(?ms)^(`{3,})json[ \t]*\n(.*?)^\1`*[ \t]*$")
 
 
 def window_counts(root: Node, documents: Three[Node]) -> Iterator[Figure]:

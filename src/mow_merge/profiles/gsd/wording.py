@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from mow_merge.core.model.ids import NUMBER, Number, parse_number
+from mow_merge.core.model.ids import NUMBER, Number, parse_number, spelled
+from mow_merge.core.text.patterns import regex
 from mow_merge.profiles.gsd.evidence import Work
-from mow_merge.profiles.gsd.numbers import spelled
 from mow_merge.profiles.gsd.pointers import Pointer, Role
 from mow_merge.profiles.gsd.prose import Mention, Stage, plans_in
 from mow_merge.profiles.lines import with_groups
@@ -23,13 +23,13 @@ _NOT_STARTED = "Not started"
 _PLACE = r"(?: in (?:current phase|phase [\w.]+))?"
 _DONE = r" (?:plans )?(?:completed?|done|executed)"
 # Its groups are the plan, the total, and a word that makes the first number a count of finished plans.
-_COUNTER = re.compile(rf"(?i)(\d{{1,3}})(?:(?: of | ?/ ?)(\d{{1,3}}|\?|TBD))?{_PLACE}({_DONE})?")
+_COUNTER = regex(rf"(?i)(\d{{1,3}})(?:(?: of | ?/ ?)(\d{{1,3}}|\?|TBD))?{_PLACE}({_DONE})?")
 # This finds the plan of "2 of 3 (Sessions)" or "04-02", unless the rest speaks of finished work.
-_AT_WORK = re.compile(
+_AT_WORK = regex(
     rf"(?i)(?!.*(?:complet|done|executed|finished|valid|verif|✓|✅))"
     rf"(?:{NUMBER}-)?(\d\d?)(?![\w.-])"
 )
-_UNSTARTED = re.compile(r"(?i)not (?:yet )?(?:started|planned)|none|n/a|tbd|[-–—]+")
+_UNSTARTED = regex(r"(?i)not (?:yet )?(?:started|planned)|none|n/a|tbd|[-–—]+")
 _PLAN_NAME = rf"`?{NUMBER}-\d\d[a-z]?(?:-PLAN(?:\.md)?)?`?"
 
 
@@ -117,7 +117,7 @@ def _phase(old: str, number: Number, name: str, last_phase: int | None) -> str:
     new = spelled(number, digits)
     if digits == old:
         return new
-    # A total that the new number would pass counted something else, so it goes.
+    # The total is dropped if the new number exceeds it, so "3 of 3" becomes "4" and not "4 of 3".
     all_phases = max(int(stated), last_phase or 0) if stated else 0
     return (
         new + f" of {all_phases}" * (all_phases >= number[0][0] and bool(stated)) + f" ({name})" * bool(name)

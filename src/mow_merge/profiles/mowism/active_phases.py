@@ -11,8 +11,7 @@ from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Figure
 from mow_merge.core.model.three import Three
 from mow_merge.core.text.names import plain
-from mow_merge.profiles.lines import is_row, places, with_field_value
-from mow_merge.profiles.mowism.fields import fields
+from mow_merge.profiles.lines import fields, is_row, places, with_field_value
 
 
 class _Phase(NamedTuple):

@@ -11,8 +11,7 @@ from mow_merge.core.model.node import Node
 from mow_merge.core.model.statements import Figure
 from mow_merge.core.model.three import Three
 from mow_merge.core.text.names import Names, plain
-from mow_merge.profiles.lines import rows, status_of, with_field_value, with_groups
-from mow_merge.profiles.mowism.fields import fields
+from mow_merge.profiles.lines import fields, rows, status_of, with_field_value, with_groups
 
 _SOURCE = "the plans' rows"
 _COMMIT = Names(["commit"])

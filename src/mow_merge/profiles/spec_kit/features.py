@@ -11,9 +11,10 @@ from mow_merge.core.project.mentions import Territory
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Item, Label, Moves, Series
 from mow_merge.core.project.tree import Texts
+from mow_merge.core.text.patterns import regex
 
 # A folder that is named by date and time has no number.
-_FOLDER = re.compile(r"specs/(\d{3,6})-(?!\d\d-\d\d)([^/]+)/")
+_FOLDER = regex(r"specs/(\d{3,6})-(?!\d\d-\d\d)([^/]+)/")
 
 
 def feature_series(project: Project) -> list[Series]:

@@ -93,6 +93,6 @@ def _unbalanced_tags(root: Node) -> Iterator[Contradiction]:
                 unclosed[name].pop()
             else:
                 (unopened if slash else unclosed)[name].append(node)
-    for name in {*unclosed, *unopened}:
+    for name in sorted({*unclosed, *unopened}):
         if nodes := (*unclosed[name], *unopened[name]):
             yield Contradiction(("tag", name), nodes, f"a <{name}> tag would lose its partner")

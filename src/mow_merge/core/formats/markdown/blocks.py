@@ -1,18 +1,15 @@
 """Ask markdown-it where the blocks are. The source is only ever sliced, never re-rendered."""
 
-import re
-from functools import cache
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
+from mow_merge.core.formats.markdown.block_parser import block_tokens
 from mow_merge.core.formats.markdown.inline import field
 from mow_merge.core.model.node import MAX_NESTING
+from mow_merge.core.text.patterns import regex
 from mow_merge.errors import Unmergeable
 
 _MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
-_LONE_TAG = re.compile(r"</?[A-Za-z][\w-]*>\s*")
+_LONE_TAG = regex(r"</?[A-Za-z][\w-]*>\s*")
 
 
 class Blocks(NamedTuple):
@@ -20,16 +17,8 @@ class Blocks(NamedTuple):
 
     headings: dict[int, tuple[int, int]]  # Each also has its level.
     items: dict[int, int]
-    opaque: dict[
-        int, int
-    ]  # These are fences, indented code, HTML, lone tags, rules and stray conflict markers.
-
-
-@cache
-def _parser() -> MarkdownIt:
-    # Tables are left out, since real ones are too ragged for the standard. So are quotes, which hold fields.
-    rules = ["code", "fence", "hr", "list", "html_block", "heading", "lheading"]
-    return MarkdownIt("zero", {"html": True, "maxNesting": 2 * MAX_NESTING + 2}).enable(rules)
+    # These are fences, indented code, HTML, lone tags, dividers and stray conflict markers.
+    opaque: dict[int, int]
 
 
 def find_blocks(lines: list[str], start: int) -> Blocks:
@@ -38,9 +27,7 @@ def find_blocks(lines: list[str], start: int) -> Blocks:
     source = "".join(
         "\n" if number < start or number in markers else line for number, line in enumerate(lines)
     )
-    tokens: list[Token] = []
-    _parser().block.parse(source, _parser(), {}, tokens)
-    for token in tokens:
+    for token in block_tokens(source):
         if token.level > 2 * MAX_NESTING:
             raise Unmergeable(f"is nested more than {MAX_NESTING} levels deep")
         if not token.map:

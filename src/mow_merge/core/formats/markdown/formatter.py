@@ -7,9 +7,11 @@ from collections import Counter
 
 import mdformat
 
+from mow_merge.core.text.patterns import regex
+
 # To CommonMark, `- [Phase 4]: TBD` defines a link, and mdformat drops links that nothing uses.
-_TAG = re.compile(r"(?m)^([ \t]*[-*+] +)\[([^\]\n]+)\]:")
-_ESCAPED_TAG = re.compile(r"(?m)^([ \t]*[-*+] +)\\\[([^\]\n]+)\\\]:")
+_TAG = regex(r"(?m)^([ \t]*[-*+] +)\[([^\]\n]+)\]:")
+_ESCAPED_TAG = regex(r"(?m)^([ \t]*[-*+] +)\\\[([^\]\n]+)\\\]:")
 
 
 def formatted(text: str) -> str | None:

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from mow_merge.core.formats.markdown.kinds import COMMENT, ELEMENT, FRONT_MATTER, KEY, LIST, MAPPING
 from mow_merge.core.model.node import MAX_NESTING, Identity, Node
 from mow_merge.core.text.markers import dedent
+from mow_merge.core.text.patterns import regex
 
 _NAME = "(front matter)"
-_KEY = re.compile(r"[ \t]*([^\s:#-](?:[^:\n]*[^:\s])?)[ \t]*:(?:[ \t]+|$)", re.MULTILINE)
+_KEY = regex(r"[ \t]*([^\s:#-](?:[^:\n]*[^:\s])?)[ \t]*:(?:[ \t]+|$)", re.MULTILINE)
 
 
 def read_front_matter(lines: list[str]) -> tuple[Node | None, int]:

@@ -6,17 +6,16 @@ import re
 import unicodedata
 
 from mow_merge.core.text.markers import dedent
+from mow_merge.core.text.patterns import regex
 
-BULLET = re.compile(r"([ \t]*)([-*+]|\d{1,9}[.)])(?:[ \t]+|$)", re.MULTILINE)
-BOX = re.compile(r"\[[ xX]\](?:[ \t]+|$)", re.MULTILINE)
+BULLET = regex(r"([ \t]*)([-*+]|\d{1,9}[.)])(?:[ \t]+|$)", re.MULTILINE)
+BOX = regex(r"\[[ xX]\](?:[ \t]+|$)", re.MULTILINE)
 
 # `Label: value`, `**Label:** value`, `**Label**: value` or `*Label: value*`, perhaps quoted.
-_FIELD = re.compile(
-    r"[ \t>]*([*_]{0,2})(\w[\w /().&'-]{0,47}?)[*_]{0,2}(?::(?:[*_]{1,2})?(?:\s+|$)|：\**\s*)"
-)
+_FIELD = regex(r"[ \t>]*([*_]{0,2})(\w[\w /().&'-]{0,47}?)[*_]{0,2}(?::(?:[*_]{1,2})?(?:\s+|$)|：\**\s*)")
 # A link's definition, as in `[1.2.0]: https://example.com/v1.2.0`.
-LINK = re.compile(r" {0,3}\[([^\[\]\n]+)\]: +((?:https?://|[./#<])\S+)[ \t]*$", re.MULTILINE)
-_CODE = re.compile(r"(?s)(?<![`\\])(`++)(?:[^`]++|(?!\1(?!`))`++)++\1(?!`)")
+LINK = regex(r" {0,3}\[([^\[\]\n]+)\]: +((?:https?://|[./#<])\S+)[ \t]*$", re.MULTILINE)
+_CODE = regex(r"(?s)(?<![`\\])(`++)(?:[^`]++|(?!\1(?!`))`++)++\1(?!`)")
 
 
 def field(text: str) -> tuple[str, int] | None:

@@ -19,9 +19,10 @@ from mow_merge.core.model.node import Bullet, Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.id_patterns import leading_id
 from mow_merge.core.text.names import plain
+from mow_merge.core.text.patterns import regex
 
 # "None — all were resolved" says that there is nothing, and then why. "None beyond the review" qualifies it.
-_DENIAL = re.compile(r"(?i)[*_(]*(no[\w ]{0,30}?(?=[*_)]*(?: -|[.,;:]| \())|none(?= (?!of)))[*_)]*(.+)")
+_DENIAL = regex(r"(?i)[*_(]*(no[\w ]{0,30}?(?=[*_)]*(?: -|[.,;:]| \())|none(?= (?!of)))[*_)]*(.+)")
 
 
 def section_node(text: str, level: int, policy: FilePolicy) -> Node:

@@ -10,11 +10,12 @@ from mow_merge.core.model.node import Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.policy.id_patterns import Mention, leading_id, title_of
 from mow_merge.core.text.names import Names, plain
+from mow_merge.core.text.patterns import regex
 
 Columns = tuple[str, ...]
 
-_DELIMITER = re.compile(r"[ \t]*\|?(?:[ \t]*:?-+:?[ \t]*\|)*[ \t]*:?-+:?[ \t]*\|?[ \t]*")
-_NUMBERED = re.compile(rf"[*_]*({NUMBER})(?:[*_]*$|[.:]? +(.*))")
+_DELIMITER = regex(r"[ \t]*\|?(?:[ \t]*:?-+:?[ \t]*\|)*[ \t]*:?-+:?[ \t]*\|?[ \t]*")
+_NUMBERED = regex(rf"[*_]*({NUMBER})(?:[*_]*$|[.:]? +(.*))")
 
 
 class Cells(NamedTuple):
@@ -62,7 +63,9 @@ def header_node(text: str) -> Node:
 
 def row_node(text: str, columns: Columns, policy: FilePolicy) -> Node:
     cells = [meaning(cell) for cell in cells_of(text).cells]
-    row = Node(ROW, text, "|".join(cells), name=cells[0].strip("*`"), depth=2, columns=columns)
+    # The cells are found again by splitting the value, so an escaped pipe gets another sign there.
+    value = "|".join(cell.replace("|", "¦") for cell in cells)
+    row = Node(ROW, text, value, name=cells[0].strip("*`"), depth=2, columns=columns)
     if all(is_blank(cell) or cell in policy.placeholders for cell in cells):
         return row._replace(is_placeholder=True)
     is_pair = len(cells) == 2 and len(columns) in (0, 2) and not any(map(str.isdigit, cells[0]))

@@ -12,17 +12,18 @@ from mow_merge.core.formats.yaml_document.layout import COMMENT, FIXED, LIST, MA
 from mow_merge.core.formats.yaml_syntax import Element
 from mow_merge.core.model.node import SINGLE_VALUE, Identity, Node
 from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.stamps import MONTH_FIRST, year_first
 from mow_merge.errors import Unmergeable
 
-_FILLER = re.compile(r"((?:[ \t]*\n)*+)(?:( *)([ \t]*#.*\n))?")
-_OPENING = re.compile(r"(?:[ \t]*(?:#.*)?\n|%.*\n)*+---(?:[ \t].*)?\n")
-_DASH = re.compile(r"( *)-(?=\s)")
-_COLON = re.compile(r"[ \t]*:")
-_SPACE = re.compile(r"[ \t]*")
-_PROPERTIES = re.compile(r"(?:[ \t]*[&!]\S*)*")
-_REST = re.compile(r"[ \t]*(?:#.*)?\n")
-_STAMP_COMMENT = re.compile(r"(\s*# *([\w ]+): +)(\S.*)\n")
+_FILLER = regex(r"((?:[ \t]*\n)*+)(?:( *)([ \t]*#.*\n))?")
+_OPENING = regex(r"(?:[ \t]*(?:#.*)?\n|%.*\n)*+---(?:[ \t].*)?\n")
+_DASH = regex(r"( *)-(?=\s)")
+_COLON = regex(r"[ \t]*:")
+_SPACE = regex(r"[ \t]*")
+_PROPERTIES = regex(r"(?:[ \t]*[&!]\S*)*")
+_REST = regex(r"[ \t]*(?:#.*)?\n")
+_STAMP_COMMENT = regex(r"(\s*# *([\w ]+): +)(\S.*)\n")
 _RESOLVER = yaml.resolver.Resolver()
 
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.stamps import MONTH_FIRST, is_day_of, parse_stamp, year_first
 
 # A line without an indent cannot be a part of another key's text. "PR #12" is no note.
-_LINE = re.compile(r"""(?m)^([\w-]+): +('[^'\n]*'|"[^"\n]*"|\w.*?)([ \t]+#(?!\d).*|)$""")
+_LINE = regex(r"""(?m)^([\w-]+): +('[^'\n]*'|"[^"\n]*"|\w.*?)([ \t]+#(?!\d).*|)$""")
 
 
 def with_earlier_notes_below(texts: Three[str], policy: FilePolicy) -> Three[str]:
