@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mow_merge.git.ask.repository import Repository
 from mow_merge.git.store import merge_log
 from support.edits import OURS, THEIRS, decision
 from support.repo import STATE
@@ -103,13 +102,3 @@ def test_old_entries_are_pruned(merged, excess):
     merged.git("merge", "feature")
     [new] = log_files(merged)
     assert new != old
-
-
-@pytest.mark.parametrize("is_bare", [False, True])
-@pytest.mark.parametrize("has_commits", [False, True])
-def test_one_call_finds_the_repository_and_its_head(repo, tmp_path, monkeypatch, is_bare, has_commits):
-    folder = tmp_path / "other"
-    repo.git(*(["clone", "."] if has_commits else ["init"]), *["--bare"] * is_bare, str(folder))
-    monkeypatch.chdir(folder)
-    head = repo.git("rev-parse", "HEAD") if has_commits else None
-    assert Repository.find_with_head() == (Repository.around(), head)

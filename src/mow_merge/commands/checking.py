@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from mow_merge.commands.messages import ACCEPT, RESTORE, counted, named
 from mow_merge.commands.terminal import show, show_json, show_notes, verdict_of
@@ -17,7 +18,7 @@ from mow_merge.git.ask.branches import before_last_work, default_branch
 from mow_merge.git.ask.checkouts import blocking_edits
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import remember_answers
+from mow_merge.git.ask.run import remembering_answers
 from mow_merge.git.ask.worktree import changed_since
 from mow_merge.git.check.inspection import staged_findings
 from mow_merge.git.check.losses import LOST
@@ -40,18 +41,19 @@ def run_check(
 ) -> int:
     if staged and (fix or commit or since):
         raise MowMergeError("--staged repairs nothing; leave out --fix, --commit and --since")
-    if not (fix or commit):
-        remember_answers()
-    repository = Repository.worktree()
-    merges = MergeLog(repository).of_last_operation() if after_merge else []
-    start = _fork_point(repository, since) if since else before_last_work(repository) if after_merge else None
-    policy, commit_id = read_policy(repository.root), None
-    if staged:
-        reports = list(map(Report.of, staged_findings(repository, policy)))
-    elif fix or commit:
-        reports, commit_id = repair(repository, policy, start, commits=commit)
-    else:
-        reports = examine(repository, policy, start, of_head=after_merge)
+    with nullcontext() if fix or commit else remembering_answers():
+        repository = Repository.worktree()
+        merges = MergeLog(repository).of_last_operation() if after_merge else []
+        start = (
+            _fork_point(repository, since) if since else before_last_work(repository) if after_merge else None
+        )
+        policy, commit_id = read_policy(repository.root), None
+        if staged:
+            reports = list(map(Report.of, staged_findings(repository, policy)))
+        elif fix or commit:
+            reports, commit_id = repair(repository, policy, start, commits=commit)
+        else:
+            reports = examine(repository, policy, start, of_head=after_merge)
     is_hook = staged or after_merge
     notes = reminders_for(policy, lambda: changed_since(repository, "ORIG_HEAD")) if after_merge else []
     if wants_json:

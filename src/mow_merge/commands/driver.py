@@ -17,7 +17,7 @@ from mow_merge.errors import Unmergeable, explained
 from mow_merge.files import read_text, write_atomically
 from mow_merge.git.ask.caller import calling_git, is_simulation, may_be_hidden_simulation, merge_heads
 from mow_merge.git.ask.config_file import current_root, read_policy
-from mow_merge.git.ask.run import REPLAY, conflict_style, remember_answers
+from mow_merge.git.ask.run import REPLAY, conflict_style, remembering_answers
 
 if TYPE_CHECKING:
     from mow_merge.config import Policy
@@ -31,10 +31,10 @@ _MOST_LINES = 10
 
 def drive(base: str, ours: str, theirs: str, marker_size: int, path: str) -> int:
     files = Three(base, ours, theirs)
-    remember_answers()
     try:
         try:
-            return _merge(files, marker_size, path)
+            with remembering_answers():
+                return _merge(files, marker_size, path)
         except Exception as error:  # whatever went wrong, ours must not be left alone and unmarked
             cause = explained(error)
         from mow_merge.git.ask.line_merge import leave_conflict

@@ -93,7 +93,7 @@ class _Line:
         self._columns = columns
         self._context = context
         self._is_row = sample(versions).columns is not None and not sample(versions).content
-        # The spaces around a JSON string's words are a part of its value, whereas those of a cell are padding.
+        # The spaces around a JSON string's words are a part of its value. Those in a cell are padding.
         self._is_literal = sample(versions).kind.is_scalar and not context.format.has_sections
 
     def choice(self) -> Choice:

@@ -59,10 +59,15 @@ def shelter() -> ProcessGroup:
     return process_group(is_apart=LANDING in os.environ and not has_terminal())
 
 
-def remember_answers() -> None:
-    """From now on, git is asked each question once. The process must change no ref and no index."""
+@contextmanager
+def remembering_answers() -> Iterator[None]:
+    """Git is asked each question once. This is for work during which no ref and no index changes."""
     global _answers
-    _answers = {}
+    outer, _answers = _answers, {}
+    try:
+        yield
+    finally:
+        _answers = outer
 
 
 def _answer(args: tuple[StrPath, ...], cwd: StrPath, stdin: str) -> subprocess.CompletedProcess[bytes]:
