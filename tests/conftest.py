@@ -1,17 +1,32 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from support.landing import NOTES, decided
-from support.repo import PROJECT, STATE, Repo, isolated_environment
+from support.repo import PROGRAM, PROJECT, STATE, Repo, isolated_environment
 from support.system import path_with
+from support.warm import stand_in_for
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=150, derandomize=True, **_COMMON)
 settings.register_profile("long", max_examples=5_000, **_COMMON)
 settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cold", action="store_true", help="start a new Python for each run of the program")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _warm(request):
+    if sys.platform != "linux" or request.config.getoption("cold"):
+        yield
+        return
+    with stand_in_for(PROGRAM) as Repo.program:
+        yield
 
 
 @pytest.fixture(autouse=True)

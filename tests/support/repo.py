@@ -23,6 +23,8 @@ _GIT_CONFIG = """\
     defaultBranch = main
 [core]
     editor = true
+[maintenance]
+    auto = false
 [gc]
     auto = 0
 """
@@ -55,6 +57,8 @@ def edited(text, *replacements):
 class Repo:
     """A worktree."""
 
+    program = PROGRAM  # conftest.py may put a faster way to start it here.
+
     def __init__(self, path, env=None):
         self.path = Path(path)
         self.env = env
@@ -79,7 +83,7 @@ class Repo:
         return self.run("git", *args, **options).stdout.strip()
 
     def mow(self, *args, **options):
-        done = self.run(PROGRAM, *args, **options)
+        done = self.run(self.program, *args, **options)
         assert "Traceback" not in done.stderr
         assert "a bug in mow-merge" not in done.stderr
         return done
