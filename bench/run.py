@@ -171,7 +171,7 @@ def prepare(workload):
 def write_versions(make, *args):
     path, *texts = make(*args)
     for name, text in zip(("base", "ours.saved", "theirs"), texts, strict=True):
-        Path(name).write_text(text)
+        Path(name).write_text(text, encoding="utf-8")
     return path
 
 

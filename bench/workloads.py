@@ -159,11 +159,11 @@ AT_THE_LIMIT = {
 
 
 def at_the_limit(extension):
-    """Each side rewords a twentieth of the entries."""
+    """Each side rewords a twentieth of the entries. An emoji makes Python take four bytes for each letter."""
     count, form = AT_THE_LIMIT[extension]
 
     def entry(n, side):
-        words = ["revised"] * (n % 20 == side > 0) + random.Random(n).choices(_WORDS, k=40)
+        words = ["🚀"] + ["revised"] * (n % 20 == side > 0) + random.Random(n).choices(_WORDS, k=40)
         return form.format(n=n, words=" ".join(words))
 
     def version(side):

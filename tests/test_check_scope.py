@@ -3,7 +3,7 @@
 import pytest
 
 from support.fleet import ROADMAP, Fleet
-from support.repo import STATE
+from support.repo import PROGRAM, STATE
 from support.system import IS_WINDOWS
 
 MARKED = "<<<<<<< a\n=======\n>>>>>>> b\n"
@@ -118,7 +118,7 @@ def interrupted(project):
     project.commit({SUMMARY: "# Done\n"})
     kill = '#!/bin/sh\nrm "$0"\nkill -9 $(ps -o ppid= -p $(ps -o ppid= -p $PPID))\nexit 1\n'
     project.write(".git/hooks/prepare-commit-msg", kill, 0o755)
-    project.mow("check", "--fix", "--commit", status=-9)
+    project.run(PROGRAM, "check", "--fix", "--commit", status=-9)
     project.run("sh", "-c", "while [ -e .git/index.lock ]; do sleep 0.05; done")
 
 

@@ -516,3 +516,12 @@ def test_a_question_about_the_branchs_own_merge_calls_the_branch_ours(repo):
     assert [question["sides"][side]["branch"] for side in ("ours", "theirs")] == ["feature", "main"]
     run_as_printed(repo, repo.mow_json("resolve", "--ours")["next"])
     assert repo.git("ls-tree", "--name-only", f"main:{PHASES}") == "03-post"
+
+
+def test_a_stash_does_not_take_back_an_acceptance(forked):
+    forked.git("merge", "feature", status=1)
+    take_whole(forked)
+    run_as_printed(forked, forked.mow_json("resolve", "--accept")["next"])
+    forked.write(ROADMAP, "An edit\n")
+    forked.git("stash")
+    assert "lost" not in {one["code"] for one in forked.mow_json("check", status=None)["findings"]}

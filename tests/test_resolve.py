@@ -253,3 +253,13 @@ def test_a_colocated_jujutsu_repository(plain, verb, style):
         jj("squash")
     assert jj("log", "--no-graph", "-r", "conflicts()") == ""
     assert_merged(jj("file", "show", STATE))
+
+
+def test_a_yaml_file_of_several_documents_can_be_resolved_by_hand(repo):
+    path, text = ".planning/deploy.yaml", "a: {}\nb: 1\n---\nz: 1\n".format
+    repo.commit({path: text(1), ".gitattributes": "*.yaml merge=mow\n"})
+    repo.diverge({path: text(2)}, {path: text(3)})
+    repo.git("merge", "feature", status=1)
+    repo.write(path, text(4))
+    repo.mow("resolve")
+    assert repo.git("show", f":0:{path}") == text(4).strip()

@@ -2,10 +2,19 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
 
+from mow_merge import Policy
+from mow_merge.git.ask.repository import Repository
+from mow_merge.git.land.handover import Handover
+from mow_merge.git.land.unexamined import UnexaminedRebase
+from mow_merge.git.land.work_in_hand import _noted
+from mow_merge.git.merge.commits import is_settled
+from mow_merge.git.store.successors import landings
+from mow_merge.setup.worktrunk import has_hook
 from support.edits import OURS, THEIRS, assert_merged
 from support.repo import PROGRAM, PROJECT, STATE
 
@@ -15,12 +24,18 @@ def samples_of(pattern):
     return pytest.mark.parametrize("stored", folders, ids=lambda folder: folder.name)
 
 
+def filled(sample, **values):
+    """A sample with real commit ids in place of its words in capitals."""
+    return re.sub("[A-Z]{3,}", lambda word: values[word[0].lower()], sample.read_text())
+
+
 @samples_of("*.jsonl")
 def test_a_log_entry_opens_whole(plain, stored):
     [file] = stored.glob("*.jsonl")
     plain.write(f".git/mow-merge/log/{file.name}", file.read_bytes())
     written, inputs = map(json.loads, file.read_text().splitlines())
     [entry] = plain.mow_json("log", written["id"], "--inputs", "out")["merges"]
+    written.pop("attempt", None)
     written["decisions"] = [{"ground": ""} | decision for decision in written["decisions"]]
     assert (
         entry | {"version": written["version"]}
@@ -95,3 +110,92 @@ def test_a_checkout_that_broke_off_is_cleared_up(plain, stored):
         plain.write(path, text)
     plain.mow("resolve")
     assert plain.git("status", "--porcelain") == "M mine.py"
+
+
+@samples_of("hooks")
+def test_earlier_hooks_work_and_doctor_offers_faster_ones(repo, stored):
+    def speed_notes():
+        return [one["repair"] for one in repo.mow_json("doctor")["checks"] if one["check"] == "hook speed"]
+
+    assert speed_notes() == []
+    for hook in (stored / "hooks").iterdir():
+        repo.write(f".git/hooks/{hook.name}", hook.read_bytes(), 0o755)
+    repo.diverge({STATE: OURS}, {STATE: THEIRS})
+    assert "Current Position: feature won" in repo.run("git", "merge", "feature").stderr
+    repo.write(".jit/index.json", "{")
+    repo.git("add", ".jit")
+    repo.git("commit", "-m", "Damaged", status=1)
+    repo.git("reset", "--hard")
+    assert speed_notes() == ["mow-merge install"]
+    repo.mow("install")
+    assert speed_notes() == []
+
+
+@samples_of("wt.toml")
+def test_worktrunks_hook_needs_no_new_approval(stored):
+    assert has_hook((stored / "wt.toml").read_text())
+
+
+@samples_of("mow-merge.toml")
+def test_a_config_loads(stored):
+    assert set(Policy((stored / "mow-merge.toml").read_text()).patterns) > set(Policy().patterns)
+
+
+@samples_of("refresh-message")
+def test_a_refreshs_commit_is_known(plain, stored):
+    plain.diverge({"a": "1"}, {"b": "2"})
+    plain.git("merge", "--file", stored / "refresh-message", "feature")
+    assert is_settled(Repository.around(plain.path), "HEAD")
+
+
+@pytest.fixture
+def stacked(plain):
+    """The ids of main, of a commit beside it, and of one above that."""
+    plain.diverge({"a": "1"}, {"b": "2"})
+    plain.git("switch", "feature")
+    plain.commit({"c": "3"})
+    return plain.git("rev-parse", "main", "HEAD^", "HEAD").split()
+
+
+@samples_of("successors")
+def test_successors_show_what_has_landed(plain, stored, stacked):
+    main, lower, upper = stacked
+    plain.write(f".git/mow-merge/successors/{lower}", filled(stored / "successors", new="0" * 40, found=main))
+    assert landings(Repository.around(plain.path), upper, main) == {lower: main}
+
+
+@samples_of("last-commit")
+def test_a_landings_last_commit_shows_what_has_landed(plain, stored, stacked):
+    main, lower, upper = stacked
+    text = filled(stored / "last-commit", tree=plain.git("rev-parse", "main^{tree}"), parent=main, old=lower)
+    last = plain.git("hash-object", "-w", "-t", "commit", "--stdin", stdin=text)
+    assert landings(Repository.around(plain.path), upper, last) == {lower: last}
+
+
+@samples_of("mow-merge-handover.json")
+def test_a_stopped_landings_answers_wait(plain, stored):
+    shutil.copy(stored / "mow-merge-handover.json", plain.path / ".git")
+    written = json.loads((stored / "mow-merge-handover.json").read_text())
+    assert Handover.read(Repository.around(plain.path))._asdict() == written
+
+
+@samples_of("mow-merge-unexamined")
+def test_a_rebase_that_a_landing_began_is_found_again(plain, stored, stacked):
+    main, _, upper = stacked
+    plain.write(".git/mow-merge-unexamined", filled(stored / "mow-merge-unexamined", onto=main, tip=upper))
+    plain.git("rebase", "main")
+    assert UnexaminedRebase(Repository.around(plain.path)).find()[0].tips == (main, upper)
+
+
+@samples_of("mow-merge-before-squash")
+def test_a_squash_that_was_killed_gives_the_commits_back(plain, stored, stacked):
+    plain.write(".git/mow-merge-before-squash", filled(stored / "mow-merge-before-squash", tip=stacked[2]))
+    plain.git("reset", "--soft", "HEAD~2")
+    plain.mow("land")
+    assert plain.git("ls-tree", "--name-only", "main").split() == [".planning", "a", "b", "c"]
+
+
+@samples_of("mow-merge-leftovers")
+def test_what_a_rebase_left_is_not_taken_for_work(plain, stored):
+    shutil.copy(stored / "mow-merge-leftovers", plain.path / ".git")
+    assert _noted(Repository.around(plain.path)) == {"build.log": ""}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -33,6 +34,7 @@ class Untouchable(Exception):
     """The hook cannot be added without a risk to the user's own."""
 
 
+@cache
 def hooks_folder(repository: Repository) -> Path:
     # Not `--git-path hooks/NAME`, which would follow a symlink.
     return Path(repository.git("rev-parse", "--path-format=absolute", "--git-path", "hooks")[:-1])

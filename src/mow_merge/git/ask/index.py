@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 
 from mow_merge.core.model.three import Three
 from mow_merge.core.project.tree import PLAIN
@@ -45,4 +46,10 @@ def index_entry(
     repository: Repository, path: str, text: str | None, mode: str = PLAIN, stage: int = 0
 ) -> str:
     """A record for `git update-index --index-info`. Without a text, it removes the path in all its stages."""
-    return f"{0 if text is None else mode} {repository.store(text or '')} {stage}\t{path}"
+    id_ = _empty_blob(repository) if text is None else repository.store(text)
+    return f"{0 if text is None else mode} {id_} {stage}\t{path}"
+
+
+@cache  # A removal needs an id of the right length, and a renumbering may remove hundreds of files.
+def _empty_blob(repository: Repository) -> str:
+    return repository.store("")

@@ -15,6 +15,8 @@ from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.store.merge_log import MergeLog
 
+VERSION = 1
+
 
 class Handover(NamedTuple):
     branch: str
@@ -27,6 +29,7 @@ class Handover(NamedTuple):
     # An answer about the milestone holds for all the commits of the rebase.
     answers: Mapping[str, str] = {}
     attempt: str | None = None
+    version: int = VERSION
 
     @classmethod
     def read(cls, repository: Repository) -> Handover | None:
@@ -34,6 +37,8 @@ class Handover(NamedTuple):
         try:
             found = cls(**json.loads(read_if_present(file_of(repository)) or "null"))
         except (ValueError, TypeError):
+            return None
+        if found.version != VERSION:
             return None
         return found if found.attempt == MergeLog(repository).attempt else found._replace(answers={})
 
