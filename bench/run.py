@@ -110,10 +110,10 @@ def land(_runs):
 
 
 def limits(_runs):
-    for extension in workloads.AT_THE_LIMIT:
-        path = prepare((workloads.at_the_limit, extension))
+    for extension, kind in product(workloads.AT_THE_LIMIT, workloads.SIGNS):
+        path = prepare((workloads.at_the_limit, extension, kind))
         seconds, megabytes, status = measure(MOW_MERGE.format(path=path), memory_cap=2**30)
-        print(f"{path} at its limit, capped at 1 GB: exit {status} after {seconds:.0f} s, {megabytes:.0f} MB")
+        print(f"{extension}, {kind}, capped at 1 GB: exit {status} after {seconds:.0f} s, {megabytes:.0f} MB")
 
 
 def refusal(_runs):

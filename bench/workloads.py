@@ -149,22 +149,25 @@ def events(size, appended=50):
     return ".jit/events.jsonl", base, *(base + side for side in sides)
 
 
-# For each format, this is how many entries fit within its limits, and the longest form that they can take.
+# For each format, these are the most entries and characters that it may have, and the form of an entry.
 AT_THE_LIMIT = {
-    "md": (99_000, "- {n} {words:.68}\n"),
-    "yaml": (79_000, "k{n}: {words:.85}\n"),
-    "json": (149_000, '"{n}": "{words:.93}",'),
-    "jsonl": (149_000, '{{"id": {n}, "note": "{words:.130}"}}\n'),
+    "md": (99_000, 8_000_000, "- {n} {words}\n"),
+    "yaml": (79_000, 8_000_000, "k{n}: {words}\n"),
+    "json": (149_000, 16_000_000, '"{n}": "{words}",'),
+    "jsonl": (149_000, 24_000_000, '{{"id": {n}, "note": "{words}"}}\n'),
 }
+# These signs make Python take one, two or four bytes for each character. The last halves the limit.
+SIGNS = {"ASCII": ("x", 1), "dashes": ("—", 1), "emoji": ("🚀", 2)}
 
 
-def at_the_limit(extension):
-    """Each side rewords a twentieth of the entries. An emoji makes Python take four bytes for each letter."""
-    count, form = AT_THE_LIMIT[extension]
+def at_the_limit(extension, kind):
+    """Each side rewords a twentieth of the entries."""
+    (count, characters, form), (sign, divisor) = AT_THE_LIMIT[extension], SIGNS[kind]
+    room = characters // divisor // count - len(form.format(n=count, words=""))
 
     def entry(n, side):
-        words = ["🚀"] + ["revised"] * (n % 20 == side > 0) + random.Random(n).choices(_WORDS, k=40)
-        return form.format(n=n, words=" ".join(words))
+        words = [sign] + ["revised"] * (n % 20 == side > 0) + random.Random(n).choices(_WORDS, k=40)
+        return form.format(n=n, words=" ".join(words)[:room])
 
     def version(side):
         text = "".join(entry(n, side) for n in range(count))

@@ -32,9 +32,7 @@ class Stop:
         sides = dict(zip(sides, choices * len(sides), strict=False))
         answers = {part: sides.get(part.clash) or sides[part.clash.reason] for part in self.file.parts}
         self.honest = self.file.answered(answers)[0].text
-        self.unclashed = set.intersection(
-            *(set(tags(self.merged.outcome.settled_for(side))) for side in Side)
-        )
+        self.unclashed = set.intersection(*(set(tags(self.merged.outcome.text_for(side))) for side in Side))
         self.unclashed -= set(tags("".join(text for part in self.file.parts for text in part.texts)))
         self.unclashed -= set(tags("\n".join(one.kept for one in self.merged.decisions if one.is_notable)))
 

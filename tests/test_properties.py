@@ -13,7 +13,7 @@ from mow_merge.core.merge import merge_texts
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.text.likeness import ALIKE, text_likeness
-from mow_merge.core.text.markers import settled
+from mow_merge.core.text.markers import joined_text
 from support.documents import histories, records, tags
 from support.outline_edits import (
     ALL_EDITS,
@@ -219,7 +219,7 @@ def test_json_parses_whichever_side_is_chosen_in_each_conflict(values, indent):
     for choices in product(Side, repeat=min(hunks, 4)):
         sides = iter(choices)
         merged = json.loads(
-            settled(outcome.pieces, lambda hunk, sides=sides: hunk.of(next(sides, Side.OURS)))
+            joined_text(outcome.pieces, lambda hunk, sides=sides: hunk.of(next(sides, Side.OURS)))
         )
         assert merged.keys() >= values[1].keys() & values[2].keys()
 
@@ -230,6 +230,6 @@ def test_yaml_in_any_style_merges_as_its_json_does(versions):
     outcome = merge_texts(texts, "data.yaml", policy_for(Policy(), "data.yaml"))
     as_json = merge(*(json.dumps(value, sort_keys=True) for value, _, _ in versions), "data.json")
     for side in Side:
-        merged = yaml.load(outcome.settled_for(side), _StrictLoader)
+        merged = yaml.load(outcome.text_for(side), _StrictLoader)
         assert merged.keys() >= versions[1][0].keys() & versions[2][0].keys()
         assert outcome.conflicts or not as_json.is_clean or merged == json.loads(as_json.text)

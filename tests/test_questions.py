@@ -427,6 +427,6 @@ def test_the_next_command_needs_no_terminal_under_worktrunk(repo, work, wt):
 @on_each_wt
 def test_the_paragraph_for_agents_needs_no_terminal_under_worktrunk(repo, agent, wt):
     with_worktrunk(repo, agent, wt)
-    paragraph = (PROJECT / "docs/fresh-clones.md").read_text().partition("```markdown")[2]
+    paragraph = (PROJECT / "docs/guide.md").read_text().partition("```markdown")[2]
     run_as_printed(agent, re.search(r"`(mow-merge land[^`]*)`", paragraph)[1])
     assert "Use queues" in repo.read()

@@ -19,11 +19,12 @@ def events(*numbers, **fields):
     [
         ("NOTES.md", "- a\n" * 100_001, "100,000 lines"),
         ("NOTES.md", "a" * 8_000_001, "8,000,000 characters"),
+        ("NOTES.md", "🚀" + "a" * 4_000_000, "4,000,000 characters, and has emoji"),
         ("list.json", json.dumps([1] * 150_002), "150,000 values"),
         ("list.yaml", "- a\n" * 80_001, "80,000 lines"),
         ("list.yaml", json.dumps([1] * 80_002), "80,000 values"),
     ],
-    ids=["lines", "characters", "json", "yaml", "flow"],
+    ids=["lines", "characters", "emoji", "json", "yaml", "flow"],
 )
 def test_a_version_past_its_formats_limit_is_a_conflict(path, theirs, says):
     [conflict] = merge("1\n", "2\n", theirs, path).conflicts

@@ -12,7 +12,7 @@ from mow_merge.git.ask.repository import Repository
 from mow_merge.git.land.handover import Handover
 from mow_merge.git.land.unexamined import UnexaminedRebase
 from mow_merge.git.land.work_in_hand import _noted
-from mow_merge.git.merge.commits import is_settled
+from mow_merge.git.merge.commits import is_refresh_commit
 from mow_merge.git.store.successors import landings
 from mow_merge.setup.worktrunk import has_hook
 from support.edits import OURS, THEIRS, assert_merged
@@ -145,7 +145,7 @@ def test_a_config_loads(stored):
 def test_a_refreshs_commit_is_known(plain, stored):
     plain.diverge({"a": "1"}, {"b": "2"})
     plain.git("merge", "--file", stored / "refresh-message", "feature")
-    assert is_settled(Repository.around(plain.path), "HEAD")
+    assert is_refresh_commit(Repository.around(plain.path), "HEAD")
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from mow_merge.system import IS_WINDOWS, is_own, when_free
+from mow_merge.system import IS_WINDOWS, is_own, retry_while_in_use
 
 StrPath = str | os.PathLike[str]
 
@@ -56,7 +56,7 @@ def replacing(path: StrPath, *, waits: bool = True) -> Iterator[BinaryIO]:
         with open(draft, "xb") as file:
             yield file
         if waits:
-            when_free(lambda: _put_in_place(draft, target))
+            retry_while_in_use(lambda: _put_in_place(draft, target))
         else:
             _put_in_place(draft, target)
 

@@ -81,7 +81,7 @@ def with_slashes(path: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def when_free(action: Callable[[], _Result]) -> _Result:
+def retry_while_in_use(action: Callable[[], _Result]) -> _Result:
     """Repeat what failed on a file that is open elsewhere. Virus scanners and editors soon let go."""
     deadline = time.monotonic() + _PATIENCE
     while True:

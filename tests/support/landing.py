@@ -5,7 +5,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 
-from mow_merge.system import when_free
+from mow_merge.system import retry_while_in_use
 from support.repo import STATE, edited
 from support.system import path_with
 from support.tools import WT
@@ -52,7 +52,7 @@ def insert_under_lock(repo, line, *edits):
         time.sleep(0.01)
     draft.write_text(edited(repo.read(), *decided(line)[STATE], *edits), newline="")
     time.sleep(0.01)
-    when_free(lambda: draft.replace(repo.path / STATE))
+    retry_while_in_use(lambda: draft.replace(repo.path / STATE))
     lock.unlink()
 
 

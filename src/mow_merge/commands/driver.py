@@ -89,9 +89,9 @@ def _outcome(texts: Three[str], path: str, policy: Policy, running: Running) -> 
         texts, setting = in_context(*running, path, texts, policy)
     own, notes = texts, list[Decision]()
     if rules.own_numbers:
-        from mow_merge.core.project.merge import lined_up_alone
+        from mow_merge.core.project.merge import renumbered_within_file
 
-        own, notes = lined_up_alone(texts, path, policy, setting.home)
+        own, notes = renumbered_within_file(texts, path, policy, setting.home)
     try:
         outcome = merge_texts(own, path, rules, setting)
     except Unmergeable:
@@ -107,9 +107,9 @@ def _outcome(texts: Three[str], path: str, policy: Policy, running: Running) -> 
 
 def _with_the_project(texts: Three[str], path: str, policy: Policy, setting: Setting) -> Outcome | None:
     """GSD's merge-back aborts on any stop, so what `resolve` could do within this file is done here."""
-    from mow_merge.core.project.merge import joined_alone
+    from mow_merge.core.project.merge import joined_within_file
 
-    joined = joined_alone(texts, path, policy, setting)
+    joined = joined_within_file(texts, path, policy, setting)
     outcome = joined and outcome_of(joined[0], path, policy_for(policy, path), setting)
     if not (joined and outcome) or outcome.conflicts:
         return None

@@ -23,7 +23,7 @@ from mow_merge.setup.hooks import (
     AUTO_FIX_HOOKS,
     HOOKS,
     WORKTRUNK_HOOK,
-    Untouchable,
+    HookLeftOut,
     hook_edit,
     hook_file,
     lacking_run_bit,
@@ -102,7 +102,7 @@ def _plan(repository: Repository, hooks: Sequence[str], *, worktrunk: bool) -> t
     for name in hooks:
         try:
             edits.append(hook_edit(repository, hook_file(repository, name)))
-        except Untouchable as cause:
+        except HookLeftOut as cause:
             notes.append(f"The {name} hook is left out, since {cause}.")
     if paths := lacking_run_bit(repository, edits):
         command = shell.join(["git", "-C", repository.root, "add", "--chmod=+x", "--", *paths])

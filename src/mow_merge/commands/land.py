@@ -17,8 +17,8 @@ from mow_merge.core.model.three import Side
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.places import USUAL_REMOTE
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import forget_whereabouts
-from mow_merge.git.land.landing import Landing, Means
+from mow_merge.git.ask.run import unset_git_dir_variables
+from mow_merge.git.land.landing import Landing, LandingOptions
 from mow_merge.git.land.local_target import LocalTarget
 from mow_merge.git.land.remote_target import RemoteTarget
 from mow_merge.git.land.stops import Obstacle, Stopped
@@ -63,7 +63,7 @@ def land(words: Sequence[str], push: bool, remote: str | None, wants_json: bool)
       mow-merge land --push
       mow-merge land develop -- --yes --no-squash
     """
-    forget_whereabouts()
+    unset_git_dir_variables()
     repository = Repository.worktree()
     target, options = (None, words) if not words or words[0].startswith("-") else (words[0], words[1:])
     if options and not options[0].startswith("-"):
@@ -80,7 +80,9 @@ def land(words: Sequence[str], push: bool, remote: str | None, wants_json: bool)
         *[f"--remote={remote}"] * (remote not in (None, USUAL_REMOTE)),
     ]
     landing = Landing(
-        repository, onto, Means(_driver_options(repository), options, say, partial(_again, own, options))
+        repository,
+        onto,
+        LandingOptions(_driver_options(repository), options, say, partial(_again, own, options)),
     )
     commit, stop = None, None
     try:

@@ -7,7 +7,7 @@ from operator import add
 
 from mow_merge.core.formats.base import Format
 from mow_merge.core.model.choice import Choice, Dispute
-from mow_merge.core.model.node import Node, Versions, conflict, listed, settled_for
+from mow_merge.core.model.node import Node, Versions, conflict, listed, with_side
 from mow_merge.core.model.three import Side, Three
 
 
@@ -32,7 +32,7 @@ def _sides(dispute: Choice, format: Format) -> Three[tuple[Node, ...]]:
     if dispute.children is None:
         return dispute.versions.map(listed)
     ours, theirs = (
-        tuple(settled_for(_filled(node, dispute, format), side) for node in listed(dispute.versions.of(side)))
+        tuple(with_side(_filled(node, dispute, format), side) for node in listed(dispute.versions.of(side)))
         for side in Side
     )
     return Three(listed(dispute.versions.base), ours, theirs)

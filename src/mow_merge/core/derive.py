@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mow_merge.core.formats.base import Format
 from mow_merge.core.model.address import Address
 from mow_merge.core.model.choice import Correction
-from mow_merge.core.model.node import Node, has_conflict, mapped, settled_for
+from mow_merge.core.model.node import Node, has_conflict, mapped, with_side
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.statements import Derivation, Figure
 from mow_merge.core.model.three import Side, Three
@@ -71,7 +71,7 @@ def _figures(root: Node, documents: Three[Node], derivation: Derivation) -> list
     """Beside a conflict, a figure counts only if it comes out the same whichever side is chosen."""
     if not has_conflict(root):
         return list(derivation(root, documents))
-    ours, theirs = (list(derivation(settled_for(root, side), documents)) for side in Side)
+    ours, theirs = (list(derivation(with_side(root, side), documents)) for side in Side)
     return [figure for figure in ours if figure in theirs]
 
 

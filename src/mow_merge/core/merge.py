@@ -109,7 +109,7 @@ def _parsed(
         _refuse_unreadable(name, text, texts.base)
     format = format_for(path, policy)
     texts = format.harmonised(texts.map(opened))
-    _refuse_two_answers(texts)
+    _refuse_split_criss_cross(texts)
     start, end = format.untouched_start(texts), format.untouched_end(texts)
     untouched, texts = (texts.base[:start], end), texts.map(lambda text: text[start:].removesuffix(end))
     for name, text in zip(texts._fields, texts, strict=True):
@@ -147,7 +147,7 @@ def _refuse_unreadable(name: str, text: str, base: str) -> None:
         raise Unmergeable(f"{name} is empty, and the base was not")
 
 
-def _refuse_two_answers(texts: Three[str]) -> None:
+def _refuse_split_criss_cross(texts: Three[str]) -> None:
     """Refuse a base with conflict markers, as a criss-cross merge has, if the sides kept different parts."""
     for piece in line_merge(texts) if first_marker(texts.base) else ():
         if isinstance(piece, str) or not first_marker(piece.base) or any(map(first_marker, piece.sides)):

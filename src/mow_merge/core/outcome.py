@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Conflict, Decision
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.text.markers import Piece, Style, line_merge, marked, settled
+from mow_merge.core.text.markers import Piece, Style, joined_text, line_merge, marked
 from mow_merge.core.text.saved_form import SavedForm, opened
 
 
@@ -23,8 +23,8 @@ class Outcome(NamedTuple):
     def is_notable(self) -> bool:
         return any(decision.is_notable for decision in self.decisions)
 
-    def settled_for(self, side: Side) -> str:
-        return self.saved_form.around(settled(self.pieces, lambda hunk: hunk.of(side)))
+    def text_for(self, side: Side) -> str:
+        return self.saved_form.around(joined_text(self.pieces, lambda hunk: hunk.of(side)))
 
     def marked(self, style: Style) -> str:
         """The merged text, with markers around any conflicts."""
@@ -46,6 +46,6 @@ def refused(texts: Three[str], reason: str, is_readable: Callable[[str], bool]) 
             merged = "".join(map(str, pieces))
             pieces = [plain if merged == plain.ours else plain._replace(theirs=merged)]
         by_line = Outcome(pieces, [], conflicts, SavedForm.merged(texts), splits_hunks=True)
-        if all(is_readable(by_line.settled_for(side)) for side in Side):
+        if all(is_readable(by_line.text_for(side)) for side in Side):
             return by_line
     return Outcome([plain], [], conflicts, SavedForm.merged(texts), is_whole=True)

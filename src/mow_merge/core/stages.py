@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from mow_merge.core.apply import apply
 from mow_merge.core.decide import decide
-from mow_merge.core.decide.history import History
+from mow_merge.core.decide.history import EntryHistory
 from mow_merge.core.decide.recency import Recency
 from mow_merge.core.decide.replacements import with_replacements_in_place
 from mow_merge.core.decide.unrelated import have_two_subjects
@@ -60,7 +60,12 @@ def _merged(
     recency = Recency(documents, policy, assessment)
     choices = with_replacements_in_place(
         decide(
-            match(documents, policy), documents, format, recency, assessment, History(documents, format, past)
+            match(documents, policy),
+            documents,
+            format,
+            recency,
+            assessment,
+            EntryHistory(documents, format, past),
         )
     )
     choices, merged = _applied(choices, documents, format)

@@ -29,7 +29,7 @@ from mow_merge.setup.frameworks import profile_advice, set_up_notes
 from mow_merge.setup.hooks import (
     AUTO_FIX_HOOKS,
     HOOKS,
-    Untouchable,
+    HookLeftOut,
     hook_edit,
     hook_file,
     is_hooked,
@@ -147,7 +147,7 @@ def _hooks(repository: Repository, if_missing: Status) -> Iterator[Diagnosis]:
     for hook in faulty:
         try:
             hook_edit(repository, hook)
-        except Untouchable as cause:
+        except HookLeftOut as cause:
             yield Diagnosis("hooks", Status.NOTE, f"install leaves out {hook.stem}, since {cause}")
             continue
         if is_stranded(hook):

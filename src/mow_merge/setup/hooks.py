@@ -30,7 +30,7 @@ _SHELL = re.compile(r"#!.*\b(?:ba|da|k|z)?sh\b")
 _KNOWS_ITS_NAME = re.compile(r"\0|basename.*(?:\$\{?0|BASH_SOURCE)|\$\{0##|argv\[0\]|\$PROGRAM_NAME")
 
 
-class Untouchable(Exception):
+class HookLeftOut(Exception):
     """The hook cannot be added without a risk to the user's own."""
 
 
@@ -91,9 +91,9 @@ def hook_edit(repository: Repository, hook: Path) -> Edit:
     Any other hook is renamed, and called at the end of a new one.
     """
     if hook.parent.exists() and not hook.parent.is_dir():
-        raise Untouchable(f"{hook.parent} is no folder")
+        raise HookLeftOut(f"{hook.parent} is no folder")
     if IS_WINDOWS and not hook.exists() and hook.with_suffix(".exe").exists():
-        raise Untouchable(f"git would no longer run {hook}.exe")
+        raise HookLeftOut(f"git would no longer run {hook}.exe")
     # A hook that may be tracked is the same on every system.
     shared = repository.in_worktree(hook)
     shebang = _WINDOWS_SHEBANG if IS_WINDOWS and not shared else _SHEBANG
@@ -102,11 +102,11 @@ def hook_edit(repository: Repository, hook: Path) -> Edit:
     is_script = _is_husky(hook) or block_of(text) or (_SHELL.match(text) and os.access(hook, os.X_OK))
     sets_aside = os.path.lexists(hook) and (hook.is_symlink() or not is_script)
     if sets_aside and os.path.lexists(aside(hook)):
-        raise Untouchable(f"{aside(hook)} is in the way")
+        raise HookLeftOut(f"{aside(hook)} is in the way")
     if sets_aside and _KNOWS_ITS_NAME.search(text):
-        raise Untouchable(f"{hook} may stop working if it is renamed")
+        raise HookLeftOut(f"{hook} may stop working if it is renamed")
     if sets_aside and shared and repository.is_off("core.fileMode") and tracked(repository, [shared]):
-        raise Untouchable(f"{hook} is tracked, and git would not keep its mode here if it were renamed")
+        raise HookLeftOut(f"{hook} is tracked, and git would not keep its mode here if it were renamed")
     if sets_aside or is_stranded(hook) or aside(hook).name in block_of(text):
         earlier = f'"$(dirname "$0")/{aside(hook).name}"'
         block = block.replace(END, f'if [ -x {earlier} ]; then {earlier} "$@" || exit; fi\n{END}')

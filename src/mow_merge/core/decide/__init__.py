@@ -6,7 +6,7 @@ from functools import cache
 
 from mow_merge.core.decide import companions, removal, sameness, snapshot
 from mow_merge.core.decide.context import Context, plainly
-from mow_merge.core.decide.history import History
+from mow_merge.core.decide.history import EntryHistory
 from mow_merge.core.decide.holders import after_move
 from mow_merge.core.decide.lines import choose_line
 from mow_merge.core.decide.recency import Recency
@@ -33,11 +33,11 @@ def decide(
     format: Format,
     recency: Recency,
     assessment: Assessment,
-    history: History,
+    history: EntryHistory,
 ) -> Choice:
     derived = cache(lambda: derived_lines(documents, format.policy))
     context = Context(
-        format, format.policy, progress_of(format.policy), recency, derived, assessment.is_borne_out
+        format, format.policy, progress_of(format.policy), recency, derived, assessment.matches_files
     )
     if (
         format.has_sections
@@ -49,7 +49,7 @@ def decide(
 
 
 class _Decider:
-    def __init__(self, context: Context, root: Entry, history: History) -> None:
+    def __init__(self, context: Context, root: Entry, history: EntryHistory) -> None:
         self._context = context
         self._imposed = revision_verdicts(root, history) | imposed_verdicts(root, context)
         self._may_refuse = context.policy.keeps_a_side
@@ -62,19 +62,20 @@ class _Decider:
         forms = entry.versions.map(lambda node: node and node.form)
         side = forms.prevailing()
         is_refusable = self._may_refuse and forms.ours != forms.theirs
-        if side and not is_refusable and not self._holds_exception(entry):
+        if side and not is_refusable and not self._has_move_or_imposed_verdict(entry):
             choice = plainly(entry, side)
         else:
             choice = self._by_rule(entry)
         return after_move(entry, choice, _MOVERS.get(entry.move)) if entry.move else choice
 
-    def _holds_exception(self, entry: Entry) -> bool:
+    def _has_move_or_imposed_verdict(self, entry: Entry) -> bool:
         """Whether something within it depends on another part of the file."""
         if entry.lineup is None:
             return False
         has_lost_one = entry.versions.base and len(entry.lineup.base) < len(entry.versions.base.children)
         return bool(has_lost_one) or any(
-            child.move or child in self._imposed or self._holds_exception(child) for child in entry.children
+            child.move or child in self._imposed or self._has_move_or_imposed_verdict(child)
+            for child in entry.children
         )
 
     def _by_rule(self, entry: Entry) -> Choice:
@@ -87,7 +88,7 @@ class _Decider:
             return self._with_children(entry, kept, order_of=keeper) if is_refined else kept
         if scope.rule is Rule.MANUAL and not side and not is_refined:
             return plainly(entry).disputed("both sides changed it, and it is manual")
-        if not side and (changer := _beyond_quotes(entry)):
+        if not side and (changer := _winner_ignoring_id_quotes(entry)):
             return plainly(entry).taking(Verdict(changer, "an id is the same with or without quotes"))
         if not side and (filled := removal.against_empty_set(entry)):
             return filled
@@ -102,7 +103,9 @@ class _Decider:
         if entry.lineup:
             choice = self._with_children(entry, choose_line(entry, context))
             return (
-                _whole_if_open(choice) if sample(versions).is_keyed_record and not versions.base else choice
+                _disputed_if_any_key_is(choice)
+                if sample(versions).is_keyed_record and not versions.base
+                else choice
             )
         if any(node and node.children for node in versions):
             return plainly(entry, side) if side else plainly(entry).taking(context.by_rule(scope))
@@ -143,13 +146,13 @@ class _Decider:
         return with_children(entry, line, choices, self._context, order_of)
 
 
-def _whole_if_open(record: Choice) -> Choice:
+def _disputed_if_any_key_is(record: Choice) -> Choice:
     """Two new records that share a title but clash elsewhere may be two, so no part of them is blended."""
     keys = [sample(one.versions).name for one in record.children or () if isinstance(one.outcome, Dispute)]
     return record.disputed(f"both sides added it, and they differ in {', '.join(keys)}") if keys else record
 
 
-def _beyond_quotes(entry: Entry) -> Side | None:
+def _winner_ignoring_id_quotes(entry: Entry) -> Side | None:
     """The side that stands, if the other only turned an id from a number into a string, or back."""
     node, scope = sample(entry.versions), entry.scope
     if node.is_keyed_record and not all(entry.versions.sides):

@@ -23,7 +23,7 @@ class Context(NamedTuple):
     progress: Progress
     recency: Recency
     derived_lines: Callable[[], set[Node]]  # These will be worked out anew from the merged file.
-    is_borne_out: Callable[[Node], bool]  # Whether a line's count is just what the project's files show.
+    matches_files: Callable[[Node], bool]  # Whether a line's count is just what the project's files show.
 
     def by_rule(self, scope: Scope) -> Verdict:
         """Who wins a clash of two values that nothing else has settled."""

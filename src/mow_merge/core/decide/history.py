@@ -15,7 +15,7 @@ from mow_merge.core.text.likeness import text_likeness, words
 from mow_merge.core.text.lineage import Lineage
 
 
-class History:
+class EntryHistory:
     def __init__(self, documents: Three[Node], format: Format, past: Callable[[], Past]) -> None:
         self._documents, self._format, self._past = documents, format, past
 

@@ -38,7 +38,7 @@ class Holders:
             entry: _merged_holder(holders, choices[entry]) for entry, holders in self._written_under.items()
         }
         self._as_written = {entry: dict(holders) for entry, holders in self._written_under.items()}
-        self._lift_from_dissolved()
+        self._rehome_members_of_removed_holders()
         self.groups: dict[Entry | None, Three[list[Entry]]] = defaultdict(lambda: Three([], [], []))
         for index, entries in enumerate(lineup):
             for entry in entries:
@@ -71,7 +71,7 @@ class Holders:
         own, other = (_OURS, _THEIRS) if side is Side.OURS else (_THEIRS, _OURS)
         return own in holders and holders[own] is not holders.get(_BASE, holders.get(other, holders[own]))
 
-    def _lift_from_dissolved(self) -> None:
+    def _rehome_members_of_removed_holders(self) -> None:
         """If one side removed a label but kept its list, the other side's additions stay in that list."""
         heirs: dict[Entry | None, Entry | None] = {}
         for entry, holders in self._written_under.items():
@@ -103,12 +103,12 @@ def _merged_holder(holders: dict[int, Entry | None], choice: Choice) -> Entry | 
     return next(holders[index] for index in (_OURS, _THEIRS, _BASE) if index in holders)
 
 
-def with_holders_settled(choices: Choices, holders: Holders, context: Context) -> Choices:
+def revised_for_holders(choices: Choices, holders: Holders, context: Context) -> Choices:
     """Revise the choices where a holder affects its members, as when a removed heading gained an item."""
     settled = {entry: _after_move(entry, choice, holders, context) for entry, choice in choices.items()}
     for holder in sorted(filter(None, holders.groups), key=lambda one: -len(holders.chain(one))):
         members = [member for member in holders.members(holder) if settled[member].kept]
-        settled.update(_settled(holder, members, settled, context))
+        settled.update(_choices_under(holder, members, settled, context))
     for entry in choices:
         settled.update(_rival_labels(entry, holders, settled))
     return settled
@@ -154,7 +154,7 @@ def _rival_labels(entry: Entry, holders: Holders, choices: Choices) -> Iterator[
             yield from ((one, choices[one].disputed(reason, is_joint=True)) for one in (label, entry))
 
 
-def _settled(
+def _choices_under(
     holder: Entry, members: list[Entry], choices: Choices, context: Context
 ) -> Iterator[tuple[Entry, Choice]]:
     choice, node = choices[holder], sample(holder.versions)
@@ -170,7 +170,7 @@ def _settled(
     elif node.kind.is_frame:
         yield from ((row, _under_header(choices[row], choice, context)) for row in members)
     else:
-        yield from _under_another_name(holder, members, choices, context)
+        yield from _dispute_if_holder_replaced(holder, members, choices, context)
 
 
 def _orphans(holder: Entry, members: list[Entry], choices: Choices) -> Iterator[tuple[Entry, Choice]]:
@@ -219,7 +219,7 @@ def _has_written(entry: Entry, side: Side) -> bool:
     return not lines.of(side) <= lines.base
 
 
-def _under_another_name(
+def _dispute_if_holder_replaced(
     holder: Entry, members: list[Entry], choices: Choices, context: Context
 ) -> Iterator[tuple[Entry, Choice]]:
     """Dispute what one side wrote beneath a heading or a label that the other replaced or marked as done."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from mow_merge.core.decide import counts, sameness
 from mow_merge.core.decide.context import BOTH_CHANGED, Context, plainly
 from mow_merge.core.decide.recency import Stamp, later
-from mow_merge.core.decide.values import Case, Settlement, settle
+from mow_merge.core.decide.values import Case, MergedValue, merge_value
 from mow_merge.core.formats.base import Part, Role
 from mow_merge.core.match.entry import Entry
 from mow_merge.core.model.choice import Choice, Dispute, Ground, Ruling, Take, Verdict, Write
@@ -30,7 +30,7 @@ def choose_line(entry: Entry, context: Context) -> Choice:
 
 def _by_counting(entry: Entry, context: Context) -> Verdict | None:
     """If the project's files confirm only one side's count, as in "3 plans", that side wins."""
-    side = entry.versions.only(lambda node: node and context.is_borne_out(node))
+    side = entry.versions.only(lambda node: node and context.matches_files(node))
     if side is None or not all(entry.versions.sides):
         return None
     said = entry.versions.map(
@@ -98,28 +98,28 @@ class _Line:
 
     def choice(self) -> Choice:
         clashing = [column for column in self._columns if _changer(column) is None]
-        settlements = {column: self._settled(column) for column in clashing}
-        open_ones = [column for column in clashing if settlements[column] is None]
+        values = {column: self._merged_value(column) for column in clashing}
+        open_ones = [column for column in clashing if values[column] is None]
         if any(column.ours.role is Role.PROSE for column in open_ones):
             return self._rewordings(open_ones)
         if open_ones:
             verdict = self._winner(open_ones)
             if verdict.side is None:
                 return plainly(self._entry).disputed(verdict.reason)
-            settlements |= dict.fromkeys(self._unit(open_ones), Settlement(verdict))
-        return self._joined({column: found for column, found in settlements.items() if found})
+            values |= dict.fromkeys(self._unit(open_ones), MergedValue(verdict))
+        return self._joined({column: found for column, found in values.items() if found})
 
-    def _settled(self, column: Column) -> Settlement | None:
+    def _merged_value(self, column: Column) -> MergedValue | None:
         case = Case(column.ours, column.map(self._content), self._entry.scope, self._is_literal)
-        return settle(case, self._context)
+        return merge_value(case, self._context)
 
     def _content(self, part: Part) -> str:
         return part.text if self._is_literal else part.text.strip()
 
-    def _merged(self, column: Column, settlement: Settlement | None) -> Part:
-        if settlement is None:
+    def _merged(self, column: Column, value: MergedValue | None) -> Part:
+        if value is None:
             return column.of(_changer(column) or Side.OURS)
-        part, content = column.of(settlement.verdict.side or Side.OURS), settlement.content
+        part, content = column.of(value.verdict.side or Side.OURS), value.content
         if content is None:
             return part
         # A side's own part is taken whole, so that `true` does not become the string "true".
@@ -185,13 +185,13 @@ class _Line:
             return clashing
         return [*clashing, *(one for one in self._columns if all(len(words(part.value)) < 4 for part in one))]
 
-    def _joined(self, settlements: dict[Column, Settlement]) -> Choice:
+    def _joined(self, values: dict[Column, MergedValue]) -> Choice:
         choice = plainly(self._entry)
-        for verdict, content in settlements.values():
+        for verdict, content in values.values():
             if verdict.side is None and content is None:
                 return choice.disputed(verdict.reason)
-        parts = [self._merged(column, settlements.get(column)) for column in self._columns]
-        verdicts = [settlement.verdict for settlement in settlements.values()]
+        parts = [self._merged(column, values.get(column)) for column in self._columns]
+        verdicts = [value.verdict for value in values.values()]
         verdicts.sort(key=lambda verdict: verdict.side is None)
         verdict = verdicts[0] if verdicts else Verdict(None, "the sides edited different parts of it")
         ruling = Ruling(Action.OVERRODE if verdict.side else Action.COMBINED, verdict)

@@ -74,7 +74,7 @@ class Recency:
         return chosen if is_needless or self.are_eras_apart or self._assessment.newer else found
 
     @cached_property
-    def share_a_place(self) -> bool:
+    def are_in_same_unit(self) -> bool:
         """Whether the sides agree on the era and the first position field, so their lines can mix."""
         return not self.are_eras_apart and all(
             len(set(self._places(names).sides)) == 1 for names in self._position_names[:1]

@@ -29,7 +29,11 @@ def against_edit(entry: Entry, context: Context) -> Choice:
         return choice.taking(Verdict(editor, "a rewording outlives a removal", Ground.EDIT))
     if is_key and (united := _with_additions(base, edited, editor, entry)):
         return united
-    if edited.is_keyed_record and context.policy.progress and _news(edited, scope) <= _news(base, scope):
+    if (
+        edited.is_keyed_record
+        and context.policy.progress
+        and _meaningful_values(edited, scope) <= _meaningful_values(base, scope)
+    ):
         return choice.taking(Verdict(editor.other, "the other side wrote nothing new in it", Ground.REMOVAL))
     verdict = context.by_rule(scope)
     # If the key holds a list or an object, neither side can win: new members would go, or old ones return.
@@ -70,7 +74,7 @@ def _added_to_set(base: Node, edited: Node, entry: Entry) -> list[Node]:
     return added if is_only_added_to and keys.isdisjoint(node.key for node in added) else []
 
 
-def _news(record: Node, scope: Scope) -> set[tuple[Address, str]]:
+def _meaningful_values(record: Node, scope: Scope) -> set[tuple[Address, str]]:
     """Its values, but for those that a tracker rewrites on each import: stamps, snapshots and blanks."""
     if not record.children:
         return {((), record.value)}
@@ -134,9 +138,9 @@ def _editor(entry: Entry) -> Side:
 def _wordings(root: Node, context: Context) -> set[tuple[str, ...]]:
     nodes = (node for node in root.walk() if node.name not in context.policy.stamps)
     # A new number in a short field, as in "Duration: 5 min", is mere progress. In prose it is an edit.
-    texts = (without_numbers(node.value) if _is_reading(node) else node.value for node in nodes)
+    texts = (without_numbers(node.value) if _is_short_field(node) else node.value for node in nodes)
     return {tuple(context.progress.wording(text)) for text in texts}
 
 
-def _is_reading(node: Node) -> bool:
+def _is_short_field(node: Node) -> bool:
     return bool(node.content) and node.content.count(" ") < 3

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import product
 
-from mow_merge.core.decide.history import History
+from mow_merge.core.decide.history import EntryHistory
 from mow_merge.core.decide.wordings import verdict_of_words, wording
 from mow_merge.core.match.entry import Entry
 from mow_merge.core.model.address import shortened
@@ -29,12 +29,12 @@ _RULES = (Rule.THREE_WAY, Rule.APPEND_UNION)
 _LATEST = 10
 
 
-def revision_verdicts(root: Entry, history: History) -> dict[Entry, Verdict]:
+def revision_verdicts(root: Entry, history: EntryHistory) -> dict[Entry, Verdict]:
     """A verdict for each wording that goes. Where nothing shows which is the later, both are in dispute."""
     return dict([*_released(root, history), *_within(root, history)])
 
 
-def _within(parent: Entry, history: History) -> Verdicts:
+def _within(parent: Entry, history: EntryHistory) -> Verdicts:
     if parent.lineup is None or not all(parent.versions.sides):
         return
     entry_of = {node: one for one in parent.children for node in one.versions if node}
@@ -53,7 +53,7 @@ def _within(parent: Entry, history: History) -> Verdicts:
         yield from _of_pairs(ours, theirs, history, is_copied=is_copied)
 
 
-def _of_one_entry(entry: Entry, history: History) -> Verdict | None:
+def _of_one_entry(entry: Entry, history: EntryHistory) -> Verdict | None:
     """Its versions were matched, by an id or by their likeness. History may still say which is the later."""
     _, ours, theirs = entry.versions
     if not (ours and theirs and entry.scope.rule in _RULES) or digests(entry.versions).prevailing():
@@ -64,7 +64,7 @@ def _of_one_entry(entry: Entry, history: History) -> Verdict | None:
     return verdict if verdict and verdict.side else None
 
 
-def _released(root: Entry, history: History) -> Verdicts:
+def _released(root: Entry, history: EntryHistory) -> Verdicts:
     """What one side has put on record must not also wait under an anchor, such as "Unreleased"."""
     policy = root.scope.policy
     waiting, recorded = (defaultdict[str, list[Entry]](list) for _ in range(2))
@@ -82,7 +82,7 @@ def _released(root: Entry, history: History) -> Verdicts:
             yield from _still_waiting(_written(entries, side), _written(others, side.other), side, history)
 
 
-def _still_waiting(own: Written, released: Written, side: Side, history: History) -> Verdicts:
+def _still_waiting(own: Written, released: Written, side: Side, history: EntryHistory) -> Verdicts:
     said = set(map(wording, released.values()))
     copies = {entry for entry, node in own.items() if wording(node) in said}
     yield from ((one, Verdict(side.other, "it has released the entry", Ground.FURTHER)) for one in copies)
@@ -111,7 +111,7 @@ def _written(entries: Iterable[Entry], side: Side) -> Written:
     }
 
 
-def _of_pairs(ours: Written, theirs: Written, history: History, *, is_copied: bool) -> Verdicts:
+def _of_pairs(ours: Written, theirs: Written, history: EntryHistory, *, is_copied: bool) -> Verdicts:
     paired: set[Entry] = set()
     for pair in _possible_pairs(ours, theirs) if ours and theirs else ():
         our_node, their_node = ours[pair[0]], theirs[pair[1]]

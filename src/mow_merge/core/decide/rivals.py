@@ -16,7 +16,7 @@ from mow_merge.core.text.likeness import ALIKE, text_likeness
 _REASON = "each side wrote its own text in one place"
 
 
-def settled(
+def choices_for(
     parent: Entry, stretch: Stretch, choices: dict[Entry, Choice], context: Context
 ) -> Iterator[tuple[Entry, Choice]]:
     rivals = _rivals(parent, stretch, choices)
@@ -44,7 +44,7 @@ def _rivals(parent: Entry, stretch: Stretch, choices: dict[Entry, Choice]) -> Th
     )
     runs = Three(replaced, ours, theirs)
     is_set = parent.scope.is_set
-    sorts = runs.map(lambda entries: {_sort(sample(entry.versions)) for entry in entries})
+    sorts = runs.map(lambda entries: {_category(sample(entry.versions)) for entry in entries})
     contested = set() if is_set else set(sorts.base)
     prose = runs.map(
         lambda entries: " ".join(
@@ -56,7 +56,7 @@ def _rivals(parent: Entry, stretch: Stretch, choices: dict[Entry, Choice]) -> Th
         contested.add("prose")
     contested &= (sorts.ours & sorts.theirs) - {None}
     return runs.map(
-        lambda entries: [entry for entry in entries if _sort(sample(entry.versions)) in contested]
+        lambda entries: [entry for entry in entries if _category(sample(entry.versions)) in contested]
     )
 
 
@@ -67,7 +67,7 @@ def _say_the_same(prose: Three[str], is_set: bool) -> bool:
     return text_likeness(*prose.sides) >= ALIKE
 
 
-def _sort(node: Node) -> str | None:
+def _category(node: Node) -> str | None:
     """Nodes compete only within one sort, such as "prose". A record or a node with an id has none."""
     is_record = node.kind.is_record or node.identity in (Identity.ID, Identity.CLAIM) or node.id
     if is_record or node.is_placeholder or node.kind.is_divider:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from mow_merge.core.decide import placeholders, rivals
 from mow_merge.core.decide.context import Context
-from mow_merge.core.decide.holders import Choices, Holders, with_holders_settled
+from mow_merge.core.decide.holders import Choices, Holders, revised_for_holders
 from mow_merge.core.decide.order import Stretch, interleaved, is_reordered_twice, stretches
 from mow_merge.core.match.entry import Entry
 from mow_merge.core.model.choice import Choice, Dispute
@@ -23,17 +23,17 @@ def with_children(
     if order_of is None and (reason := _why_no_order(parent, holders)):
         return (
             line.taking(context.by_rule(parent.scope)._replace(reason=reason))
-            if _may_yield(parent, context)
+            if _newer_side_wins(parent, context)
             else line.disputed(reason)
         )
-    siblings = _Siblings(parent, holders, with_holders_settled(choices, holders, context), context, order_of)
+    siblings = _Siblings(parent, holders, revised_for_holders(choices, holders, context), context, order_of)
     children = tuple(siblings.under(None))
     if len(children) < len(choices):
         return line.disputed("each side put one of its parts beneath the other")
     return line._replace(children=children, remarks=tuple(_remarks(children, context)))
 
 
-def _may_yield(parent: Entry, context: Context) -> bool:
+def _newer_side_wins(parent: Entry, context: Context) -> bool:
     return parent.scope.newer_wins and context.by_rule(parent.scope).side is not None
 
 
@@ -60,7 +60,7 @@ class _Siblings:
         runs = stretch.runs
         if not any(runs):
             return []
-        contested = dict(rivals.settled(self._parent, stretch, self._choices, self._context))
+        contested = dict(rivals.choices_for(self._parent, stretch, self._choices, self._context))
         self._choices.update(contested)
         ours, theirs = ([entry for entry in run if self._choices[entry].kept] for run in runs.sides)
         removed = [entry for run in runs for entry in run if not self._choices[entry].kept]

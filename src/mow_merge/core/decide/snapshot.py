@@ -37,7 +37,7 @@ def changes(entry: Entry, context: Context) -> Three[object]:
     blocks = entry.versions.map(
         lambda parent: [one for one in parent.children if one in members] if parent else []
     )
-    if _is_text_of_a_profile(entry) or any(map(context.recency.is_position, blocks.base)):
+    if _is_built_in_body_section(entry) or any(map(context.recency.is_position, blocks.base)):
         # If one side changed only stamps and the other changed the text, the text wins, even if it is older.
         stamps = context.policy.stamps
         unstamped = blocks.map(lambda nodes: [one.digest for one in nodes if one.name not in stamps])
@@ -51,12 +51,12 @@ def only_edits(entry: Entry, winner: Side, context: Context) -> list[Entry]:
 
     A label and its list count as one line, and so does all that has no label.
     """
-    if not (entry.scope.rule is Rule.LAST_WRITE_WINS and _is_text_of_a_profile(entry)):
+    if not (entry.scope.rule is Rule.LAST_WRITE_WINS and _is_built_in_body_section(entry)):
         return []
     members = block(entry)
     has_position = any(context.recency.is_position(sample(one.versions)) for one in members)
     is_at_home = context.by_rule(entry.scope).ground in (Ground.UNIT, Ground.ANSWER)
-    if is_at_home or (has_position and not context.recency.share_a_place):
+    if is_at_home or (has_position and not context.recency.are_in_same_unit):
         return []
     groups: dict[Hashable, list[Entry]] = defaultdict(list)
     for one in members:
@@ -78,7 +78,7 @@ def only_edits(entry: Entry, winner: Side, context: Context) -> list[Entry]:
     return [one for group in groups.values() if is_only_edit(group) for one in group]
 
 
-def _is_text_of_a_profile(entry: Entry) -> bool:
+def _is_built_in_body_section(entry: Entry) -> bool:
     kind = sample(entry.versions).kind
     return entry.scope.given.is_built_in and kind.is_section and not kind.has_keys
 

@@ -111,7 +111,7 @@ def _followers(sections: list[Entry], front: Entry | None, context: Context) -> 
         verdict = Verdict(owner, f"it follows {sample(section.versions).name}", Ground.UNIT)
         # A side that won the section by a rule also gets the front matter keys that only the other changed.
         is_firm = section.scope.rule.keeps or not (
-            changes.prevailing() or _is_neglected(front, owner, context)
+            changes.prevailing() or _has_stale_front_matter(front, owner, context)
         )
         if (era := context.recency.era_owner) and era.side is not owner:
             # The position comes from one side and the era from the other. The stamp goes with the
@@ -132,7 +132,7 @@ def _followers(sections: list[Entry], front: Entry | None, context: Context) -> 
                     yield key, verdict
 
 
-def _is_neglected(front: Entry | None, side: Side, context: Context) -> bool:
+def _has_stale_front_matter(front: Entry | None, side: Side, context: Context) -> bool:
     """Whether only the other side renewed the stamps in the front matter.
 
     Then this side edited its body by hand, and its front matter is out of date.

@@ -31,18 +31,18 @@ class Case(NamedTuple):
     is_literal: bool  # It is a program's value, with no wording to look into.
 
 
-class Settlement(NamedTuple):
+class MergedValue(NamedTuple):
     """With a winner, the other side's value is lost. With only a content, both edits are in it."""
 
     verdict: Verdict
     content: str | None = None
 
 
-def settle(case: Case, context: Context) -> Settlement | None:
+def merge_value(case: Case, context: Context) -> MergedValue | None:
     """None means that only the rule can settle it."""
     if case.part.role is Role.TICK:
         side = case.texts.only(lambda box: "x" in box.lower()) or case.texts.only(bool)
-        return Settlement(Verdict(side, "it has the box ticked", Ground.FURTHER))
+        return MergedValue(Verdict(side, "it has the box ticked", Ground.FURTHER))
     steps = (
         _rivals,
         _stamp,
@@ -56,32 +56,32 @@ def settle(case: Case, context: Context) -> Settlement | None:
     return next(filter(None, (step(case, context) for step in steps)), None)
 
 
-def _rivals(case: Case, context: Context) -> Settlement | None:
+def _rivals(case: Case, context: Context) -> MergedValue | None:
     if case.is_literal and case.part.name in context.policy.id_names:
-        return Settlement(Verdict(None, "the sides gave it different ids"))
+        return MergedValue(Verdict(None, "the sides gave it different ids"))
     outcomes = set(map(plain, case.texts.sides))
     if len(outcomes) == 2 and any(outcomes <= set(map(plain, group)) for group in context.policy.rivals):
-        return Settlement(Verdict(None, f"{' against '.join(sorted(outcomes))} is for a person to decide"))
+        return MergedValue(Verdict(None, f"{' against '.join(sorted(outcomes))} is for a person to decide"))
     return None
 
 
-def _stamp(case: Case, context: Context) -> Settlement | None:
+def _stamp(case: Case, context: Context) -> MergedValue | None:
     if case.part.name not in context.policy.stamps:
         return None
     if all(map(_COMMIT.fullmatch, case.texts.sides)):
         # Nothing orders two commit ids, so only a time beside them can decide.
         verdict = context.recency.newer(case.scope.enclosing)
-        return Settlement(verdict) if verdict.ground is not Ground.RULE else None
+        return MergedValue(verdict) if verdict.ground is not Ground.RULE else None
     is_stamp = all(map(parse_stamp, case.texts.sides))
     is_in_row = case.scope.enclosing[0].ours and case.scope.enclosing[0].ours.columns is not None
     if not is_stamp or (is_in_row and case.scope.rule is Rule.APPEND_UNION):
         return None
     for side in Side:
         if _is_of_an_old_copy(case, side, context):
-            return Settlement(Verdict(side, "it dates the status, which is from an older copy", Ground.UNIT))
+            return MergedValue(Verdict(side, "it dates the status, which is from an older copy", Ground.UNIT))
         if is_day_of(case.texts.of(side.other), case.texts.of(side)):
-            return Settlement(Verdict(side, "it has a time on the same day", Ground.NEWER))
-    return Settlement(context.recency.newer(case.scope.enclosing))
+            return MergedValue(Verdict(side, "it has a time on the same day", Ground.NEWER))
+    return MergedValue(context.recency.newer(case.scope.enclosing))
 
 
 def _is_of_an_old_copy(case: Case, side: Side, context: Context) -> bool:
@@ -98,17 +98,17 @@ def _is_of_an_old_copy(case: Case, side: Side, context: Context) -> bool:
     return statuses.of(side.other) == statuses.base != statuses.of(side)
 
 
-def _stub(case: Case, context: Context) -> Settlement | None:
+def _stub(case: Case, context: Context) -> MergedValue | None:
     def is_stub(text: str) -> bool:
         return not text.strip("-–—") or text in context.policy.placeholders
 
     side = case.texts.only(lambda text: not is_stub(text))
     if side and not case.is_literal and is_stub(case.texts.base):
-        return Settlement(Verdict(side, "the other side has only a stub", Ground.PLACEHOLDER))
+        return MergedValue(Verdict(side, "the other side has only a stub", Ground.PLACEHOLDER))
     return None
 
 
-def _count(case: Case, context: Context) -> Settlement | None:
+def _count(case: Case, context: Context) -> MergedValue | None:
     if (
         case.part.name not in context.policy.counters
         or context.recency.eras.ours != context.recency.eras.theirs
@@ -116,10 +116,10 @@ def _count(case: Case, context: Context) -> Settlement | None:
         return None
     content = counts.with_larger_counts(case.texts, context.policy.counters)
     side = case.texts.only(lambda text: text == content) or Side.OURS
-    return Settlement(Verdict(side, "the larger count stands", Ground.FURTHER), content) if content else None
+    return MergedValue(Verdict(side, "the larger count stands", Ground.FURTHER), content) if content else None
 
 
-def _set(case: Case, context: Context) -> Settlement | None:
+def _set(case: Case, context: Context) -> MergedValue | None:
     """A field may list ids, as in `Requirements: A-1, A-2`."""
     if case.is_literal or case.part.name not in context.policy.sets:
         return None
@@ -128,12 +128,12 @@ def _set(case: Case, context: Context) -> Settlement | None:
         return None
     base, ours, theirs = lists.map(lambda found: re.split(r", *", found[2]) if found else [])
     kept = [id_ for id_ in dict.fromkeys(ours + theirs) if id_ not in base or (id_ in ours and id_ in theirs)]
-    return Settlement(
+    return MergedValue(
         Verdict(None, "it is a set"), lists.ours[1] + ", ".join(filter(None, kept)) + lists.ours[3]
     )
 
 
-def _by_line(case: Case, context: Context) -> Settlement | None:
+def _by_line(case: Case, context: Context) -> MergedValue | None:
     """Where a collection's paragraph gained lines on both sides, each line is an entry."""
     unites = case.scope.rule is Rule.APPEND_UNION and case.part.role is Role.PROSE
     if "\n" not in case.texts.base and not (unites and all("\n" in text for text in case.texts.sides)):
@@ -148,7 +148,7 @@ def _by_line(case: Case, context: Context) -> Settlement | None:
             merged += (*chunk.ours, *chunk.theirs)
         else:
             return None
-    return Settlement(Verdict(None, "the sides edited different lines"), "".join(merged)[:-1])
+    return MergedValue(Verdict(None, "the sides edited different lines"), "".join(merged)[:-1])
 
 
 def _goes_on_from_the_other(chunk: Three[Sequence[str]], texts: Three[str], lines: Sequence[str]) -> bool:
@@ -163,31 +163,31 @@ def _goes_on_from_the_other(chunk: Three[Sequence[str]], texts: Three[str], line
     )
 
 
-def _grown(case: Case, context: Context) -> Settlement | None:
+def _grown(case: Case, context: Context) -> MergedValue | None:
     """The longer text wins if it only adds lines or sentences: "A. B. C." beats "A. B." on a base of "A."."""
     shorter, longer = sorted(case.texts.sides, key=len)
     if not (shorter.startswith(case.texts.base) and goes_on(shorter, longer)):
         return None
     # An empty value may be a choice, unless a tracker wrote it for a field that nobody had filled in.
     is_text = bool(shorter) or (context.policy.progress and case.is_literal)
-    return Settlement(Verdict(None, "one side's text goes on from the other's"), longer) if is_text else None
+    return MergedValue(Verdict(None, "one side's text goes on from the other's"), longer) if is_text else None
 
 
-def _status(case: Case, context: Context) -> Settlement | None:
+def _status(case: Case, context: Context) -> MergedValue | None:
     if not (context.policy.progress and case.scope.is_among(context.policy.status_keys)) or case.scope.is_own:
         return None
     is_reopened = progress.went_back(case.texts, context.progress)
     side = None if is_reopened else progress.higher_status(case.texts, context.progress)
-    return Settlement(Verdict(side, "its status is further along", Ground.FURTHER)) if side else None
+    return MergedValue(Verdict(side, "its status is further along", Ground.FURTHER)) if side else None
 
 
-def _progress(case: Case, context: Context) -> Settlement | None:
+def _progress(case: Case, context: Context) -> MergedValue | None:
     is_whole_file = case.scope.keys is None and not context.format.has_sections
     if not context.policy.progress or is_whole_file:
         return None
     if all(re.fullmatch(DATE, text) for text in case.texts.sides):
         side = progress.later_date(case.texts) if context.progress.is_finished(case.part.name) else None
-        return Settlement(Verdict(side, "it finished later", Ground.NEWER)) if side else None
+        return MergedValue(Verdict(side, "it finished later", Ground.NEWER)) if side else None
     texts = case.texts
     if progress.went_back(texts, context.progress):
         if not context.derived_lines().issuperset(case.scope.enclosing[0].sides):
@@ -195,7 +195,7 @@ def _progress(case: Case, context: Context) -> Settlement | None:
         # Which count stands does not matter, since it is worked out anew.
         texts = texts._replace(base=re.sub(FRACTION, "", texts.base))
     if found := progress.further(texts, context.progress):
-        return Settlement(Verdict(found[0], "it is further along", Ground.FURTHER), found[1])
+        return MergedValue(Verdict(found[0], "it is further along", Ground.FURTHER), found[1])
     merged = progress.combined(case.texts, context.progress) if case.texts.base else None
     reason = "one side recorded progress, the other reworded it"
-    return None if merged is None else Settlement(Verdict(None, reason), merged)
+    return None if merged is None else MergedValue(Verdict(None, reason), merged)

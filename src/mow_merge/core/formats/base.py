@@ -11,7 +11,7 @@ from mow_merge.core.model.setting import Past
 from mow_merge.core.model.statements import Contradiction
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
-from mow_merge.core.text.markers import Piece, line_merge, settled
+from mow_merge.core.text.markers import Piece, joined_text, line_merge
 
 _PLAIN_TEXT = Kind("plain text", "plain text")
 
@@ -47,8 +47,13 @@ class Limit(NamedTuple):
     count: Callable[[str], int]
 
 
-def most_characters(most: int) -> Limit:
-    return Limit(most, "characters", len)
+def most_characters(most: int) -> tuple[Limit, Limit]:
+    """One emoji makes Python store every character of its text in four bytes."""
+
+    def count_if_wide(text: str) -> int:
+        return len(text) if len(text) > most // 2 and max(text) > "\uffff" else 0
+
+    return Limit(most, "characters", len), Limit(most // 2, "characters, and has emoji", count_if_wide)
 
 
 def most_lines(most: int) -> Limit:
@@ -109,7 +114,7 @@ class Format:
         return "\n".join(self.text_of(node).strip("\n") for node in nodes)
 
     def text_of(self, root: Node) -> str:
-        return settled(self.write(root), lambda hunk: hunk.ours)
+        return joined_text(self.write(root), lambda hunk: hunk.ours)
 
     def warnings(self, root: Node) -> Iterator[str]:
         return iter(())

@@ -12,7 +12,8 @@ from mow_merge.core.formats.base import Format, Limit, Part, Parts, Role, most_c
 from mow_merge.core.formats.elements import identified
 from mow_merge.core.model.node import MAX_NESTING, SINGLE_VALUE, Identity, Kind, Node, Versions, sample
 from mow_merge.core.model.three import Three
-from mow_merge.core.text.markers import Piece, settled
+from mow_merge.core.policy.file_policy import FilePolicy
+from mow_merge.core.text.markers import Piece, joined_text
 from mow_merge.core.text.patterns import regex
 from mow_merge.errors import Unmergeable
 
@@ -32,10 +33,15 @@ Tokens = Iterator[Sequence[str]]
 class Json(Format):
     limits = (
         Limit(150_000, "values", lambda text: _STRING.sub("", text).count(",")),
-        most_characters(16_000_000),
+        *most_characters(16_000_000),
     )
     splits_hunks = False
     is_data = True
+
+    def __init__(self, policy: FilePolicy) -> None:
+        super().__init__(policy)
+        # Most values stand in all three versions and in the result, and so share their strings.
+        self._scalars: dict[tuple[str, str], Node] = {}
 
     def harmonised(self, texts: Three[str]) -> Three[str]:
         indents = texts.map(lambda text: found[1] if (found := re.search(r"\n([ \t]+)\S", text)) else "")
@@ -51,11 +57,11 @@ class Json(Format):
         tokens = (found.groups("") for found in _TOKEN.finditer(text))
         space, token = next(tokens)
         value = self._value(token, tokens, 1)
-        return Node(SINGLE_VALUE, space, tail=next(tokens)[0]).holding([value])
+        return Node(SINGLE_VALUE, space, tail=next(tokens)[0]).holding([value._replace()])
 
     def _value(self, token: str, tokens: Tokens, depth: int) -> Node:
         if token not in "{[":
-            return _scalar(token)
+            return self._scalars.get(("", token)) or self._scalars.setdefault(("", token), _scalar(token))
         if depth > MAX_NESTING:
             raise Unmergeable(_TOO_DEEP)
         container = Node(OBJECT if token == "{" else ARRAY, token, token)
@@ -76,8 +82,11 @@ class Json(Format):
     def _member(self, key: str, tokens: Tokens, depth: int) -> Node:
         before, colon = next(tokens)
         after, token = next(tokens)
-        node, name, prefix = self._value(token, tokens, depth), json.loads(key), key + before + colon + after
-        return node._replace(
+        prefix = key + before + colon + after
+        if known := self._scalars.get((prefix, token)):
+            return known
+        node, name = self._value(token, tokens, depth) if token in "{[" else _scalar(token), json.loads(key)
+        member = node._replace(
             text=prefix + node.text,
             value=f"{name!r}: {node.value}",
             name=name,
@@ -85,6 +94,7 @@ class Json(Format):
             identity=Identity.ID,
             prefix=prefix,
         )
+        return self._scalars.setdefault((prefix, token), member) if node.kind is SCALAR else member
 
     def write(self, root: Node) -> list[Piece]:
         pieces: list[Piece] = []
@@ -183,7 +193,7 @@ def _text(nodes: Sequence[Node]) -> str:
     pieces: list[Piece] = []
     for node in nodes:
         _write(node, pieces)
-    return settled(pieces, lambda hunk: hunk.ours)
+    return joined_text(pieces, lambda hunk: hunk.ours)
 
 
 def _write(node: Node, pieces: list[Piece]) -> None:

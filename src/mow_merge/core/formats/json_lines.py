@@ -31,7 +31,7 @@ _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_asci
 
 
 class JsonLines(Format):
-    limits = (most_lines(150_000), most_characters(24_000_000))
+    limits = (most_lines(150_000), *most_characters(24_000_000))
     splits_hunks = False
     is_data = True
 
@@ -60,7 +60,8 @@ class JsonLines(Format):
 
     def focused_on(self, texts: Three[str]) -> Format:
         focused = type(self)(self.policy)
-        lines = texts.map(lambda text: set(text.split("\n")))
+        shared: dict[str, str] = {}  # The versions keep one copy of each line between them.
+        lines = texts.map(lambda text: {shared.setdefault(line, line) for line in _lines(text)})
         first_with: dict[object, str] = {}
         for line in (lines.base | lines.ours | lines.theirs) - (lines.base & lines.ours & lines.theirs):
             key = focused._record(line).key
@@ -99,7 +100,7 @@ class JsonLines(Format):
 
     def read(self, text: str) -> Node:
         children, gap = [], ""
-        for line in text.split("\n")[:-1]:
+        for line in _lines(text):
             if line.strip():
                 record = self._record(line)
                 record = self._opened(record) if record.key in self._edited else record
@@ -172,3 +173,8 @@ class PlainLines(JsonLines):
 
     def warnings(self, root: Node) -> Iterator[str]:
         return iter(())
+
+
+def _lines(text: str) -> Iterator[str]:
+    """One at a time, since a list of them would be another copy of the text."""
+    return (found[1] for found in re.finditer(r"(?m)^(.*)\n", text))

@@ -43,7 +43,7 @@ class Element(NamedTuple):
         return str(self.event.value) if isinstance(self.event, yaml.ScalarEvent) else None
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def documents_in(text: str) -> tuple[Element, ...]:
     """Raises Unmergeable on bad syntax, a doubled key or anchor, a lost anchor, or too deep a nesting."""
     try:

@@ -172,7 +172,7 @@ class _Twins:
             return bool(node.content) and is_label and (labels[node.key] > 1 or self._scope.is_set)
 
         for node in siblings:
-            if paragraphs and node.is_glued and not node.kind.is_divider:
+            if paragraphs and node.continues_paragraph and not node.kind.is_divider:
                 paragraphs[-1].append(node)
             else:
                 paragraphs.append([node])

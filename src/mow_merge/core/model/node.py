@@ -153,7 +153,7 @@ class Node(NamedTuple):
         return found[0] if found else ""
 
     @property
-    def is_glued(self) -> bool:
+    def continues_paragraph(self) -> bool:
         """Whether it goes on with the paragraph above it."""
         is_line = not (self.kind.is_entry or self.kind.is_section or self.kind.is_frame)
         return is_line and any(after and not gap for after, gap in self.gaps)
@@ -218,7 +218,7 @@ def mapped(root: Node, replace: Callable[[Node], Iterable[Node] | None]) -> Node
     return root if tuple(children) == root.children else root.holding(children)
 
 
-def settled_for(root: Node, side: Side) -> Node:
+def with_side(root: Node, side: Side) -> Node:
     """The tree with every conflict beneath the root settled for one side."""
     return mapped(root, lambda node: node.clash.of(side) if node.clash else None)
 

@@ -43,4 +43,4 @@ class Assessment(NamedTuple):
     era: Verdict | None = None  # Both sides work in one era, and this side has its right name.
     derivations: tuple[Derivation, ...] = ()  # These run before the policy's own.
     chosen: Verdict | None = None  # A person's answer outranks all else.
-    is_borne_out: Callable[[Node], bool] = lambda _: False  # Whether the files confirm a line's count.
+    matches_files: Callable[[Node], bool] = lambda _: False  # Whether the files confirm a line's count.

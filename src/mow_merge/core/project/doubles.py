@@ -42,7 +42,7 @@ def doubled_ids(project: Project) -> Iterator[Finding]:
         yield Finding(folder, Severity.WARNING, "doubled", f"{name} has the number of {one}")
     for path in project.changed_files("*.md"):
         if _may_have_doubles(project.texts[path]) and (root := project.tree(path)):
-            for (name, _), count in Counter(_holders(root, project.policy(path))).items():
+            for (name, _), count in Counter(_ids_and_places(root, project.policy(path))).items():
                 if count > 1:
                     yield Finding(path, Severity.WARNING, "doubled", f"{name} stands {count} times")
 
@@ -124,7 +124,7 @@ def _may_have_doubles(text: str) -> bool:
     return False
 
 
-def _holders(root: Node, policy: FilePolicy) -> Iterator[tuple[str, Hashable]]:
+def _ids_and_places(root: Node, policy: FilePolicy) -> Iterator[tuple[str, Hashable]]:
     """Each thing that has an id of its own, and the place within which that must be unique."""
     for section in root.children:
         if section.id and section.text and section.id.series not in policy.reference_keys:

@@ -15,7 +15,7 @@ from mow_merge.core.project.tree import Tree
 
 def landed_labels(draft: Draft, series: Series, own: Things, target: Things) -> dict[Label, Label]:
     """The label under which the target has each of the incoming side's new things, or once had it."""
-    former, past = _former_things(draft, series) if own else {}, _Past(draft, series)
+    former, past = _former_things(draft, series) if own else {}, _SeriesHistory(draft, series)
     now, once = _homes(own, target), _homes(own, former)
     if former and (recorded := draft.history.landed(draft.incoming)):
         # What the landed commits themselves withdrew is the side's own work, if it has it again.
@@ -35,7 +35,7 @@ def landed_labels(draft: Draft, series: Series, own: Things, target: Things) -> 
     return landed
 
 
-class _Past:
+class _SeriesHistory:
     """What the things of a series have been since the sides parted."""
 
     def __init__(self, draft: Draft, series: Series) -> None:

@@ -36,10 +36,10 @@ def in_new_numbers(
     def part(trees: Three[Tree], *wanted: Side | None) -> Three[Tree]:
         return trees.map(partial(_part, owners, wanted))
 
-    most = _lined_up(part(trees, yielding, None), policy)
+    most = _renumbered(part(trees, yielding, None), policy)
     # If the shared files listed the thing that keeps the number, the other's files still need renumbering.
     own, other, rest = (
-        _lined_up(part(most.versions, yielding), policy),
+        _renumbered(part(most.versions, yielding), policy),
         part(trees, keeping),
         part(trees, None),
     )
@@ -54,7 +54,7 @@ def in_new_numbers(
     return Three(*map(_joined, zip(*parts, strict=True))), [*most.notes, *own.notes]
 
 
-def _lined_up(trees: Three[Tree], policy: ProjectPolicy) -> Draft:
+def _renumbered(trees: Three[Tree], policy: ProjectPolicy) -> Draft:
     """A dispute is left for the merge of the whole to find."""
     start = Draft(trees, policy, History(), trees.base.texts, {})
     draft = with_one_numbering(start)

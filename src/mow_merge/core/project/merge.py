@@ -96,7 +96,7 @@ def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, s
     )
 
 
-def lined_up_alone(
+def renumbered_within_file(
     texts: Three[str], path: str, policy: ProjectPolicy, home: Side | None
 ) -> tuple[Three[str], list[Decision]]:
     """A file whose numbers no other file mentions is a project by itself, which the driver can renumber."""
@@ -106,7 +106,7 @@ def lined_up_alone(
     return draft.trees.map(lambda tree: tree.get(path, "")), [note for _, note in draft.notes]
 
 
-def joined_alone(
+def joined_within_file(
     texts: Three[str], path: str, policy: ProjectPolicy, setting: Setting
 ) -> tuple[Three[str], list[Decision]] | None:
     """The texts as the profiles prepare them for their merge, if that takes no change in another file."""

@@ -65,7 +65,7 @@ def shifts(series: Series, base: Things, side: Things) -> Moves:
     """The side's label for each thing of the base's that has another one there."""
     if not series.is_mentioned:
         return {}
-    before, after = _holders(base), _holders(side)
+    before, after = _labels_by_mark(base), _labels_by_mark(side)
     changed = {label for label in {*base, *side} if base.get(label) != side.get(label)}
     moves: dict[Label, Label] = {}
 
@@ -85,7 +85,7 @@ def shifts(series: Series, base: Things, side: Things) -> Moves:
     return moves
 
 
-def _holders(things: Things) -> dict[Hashable, set[Label]]:
+def _labels_by_mark(things: Things) -> dict[Hashable, set[Label]]:
     holders = defaultdict(set)
     for label, items in things.items():
         for item in items:

@@ -13,7 +13,7 @@ from mow_merge.core.questions.clashes import Clash, Extent, short_hash
 from mow_merge.core.questions.faults import contradiction
 from mow_merge.core.questions.grouping import Group, Subject, grouped
 from mow_merge.core.questions.open_file import Answer, OpenFile, Option, Part
-from mow_merge.core.questions.record import settlements
+from mow_merge.core.questions.record import texts_for_each_side
 
 _MOST_NAMED = 3
 _MOST_TOPICS = 6
@@ -159,7 +159,7 @@ def _against_both(parts: list[Part], files: Mapping[str, OpenFile], policy: Proj
     for path in dict.fromkeys(part.clash.path for part in parts):
         file = files[path]
         both, _ = file.answered(dict.fromkeys(file.parts, Option.OURS) | dict.fromkeys(parts, Option.BOTH))
-        if problem := contradiction(path, both.text or "", settlements(file), policy):
+        if problem := contradiction(path, both.text or "", texts_for_each_side(file), policy):
             return problem
     return ""
 

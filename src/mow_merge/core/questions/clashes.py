@@ -131,6 +131,6 @@ def _with_and_without_entries(file: MergedFile, dispute: FileDispute, policy: Pr
     )
     side: Side | None = rest.prevailing()
     without = (
-        rest.of(side) if side else outcome_of(rest, path, policy_for(policy, path)).settled_for(author.other)
+        rest.of(side) if side else outcome_of(rest, path, policy_for(policy, path)).text_for(author.other)
     )
     return texts._replace(**{author.other: without if without.strip() else None})

@@ -19,9 +19,9 @@ from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.questions.clashes import Extent, hunks_of, is_text
 from mow_merge.core.questions.open_file import OpenFile
-from mow_merge.core.questions.record import Excerpts, lines_of, settlements
+from mow_merge.core.questions.record import Excerpts, lines_of, texts_for_each_side
 from mow_merge.core.text.likeness import ALIKE, text_likeness
-from mow_merge.core.text.markers import line_merge, settled, trimmed
+from mow_merge.core.text.markers import joined_text, line_merge, trimmed
 from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.saved_form import SavedForm, opened
 from mow_merge.errors import Unmergeable
@@ -36,7 +36,7 @@ class Shortfall(NamedTuple):
 def shortfall(file: OpenFile, policy: FilePolicy, logged: Iterable[str]) -> Shortfall | None:
     """None if nothing is amiss. A loss that is in one of the `logged` texts is known, and does not count."""
     merged, text = file.merged, opened(file.text or "")
-    options = settlements(file)
+    options = texts_for_each_side(file)
     is_all_in_dispute = any(
         one.extent is Extent.DOCUMENT or (one.extent is Extent.FILE and None in one.texts.sides)
         for one in file.clashes
@@ -44,7 +44,7 @@ def shortfall(file: OpenFile, policy: FilePolicy, logged: Iterable[str]) -> Shor
     if text in options or not is_text(Three(file.text, *merged.versions.sides)):
         return None
     if is_all_in_dispute:
-        return _blend(file)
+        return _lines_of_rejected_document(file)
     # What a rule decided did clash, so a person may decide it otherwise.
     ruled = [part for one in merged.decisions if one.is_notable for part in (one.kept, one.lost)]
     bases = [trimmed(hunk)[1].base for hunk in hunks_of(merged.outcome)] if merged.outcome else []
@@ -67,7 +67,7 @@ def shortfall(file: OpenFile, policy: FilePolicy, logged: Iterable[str]) -> Shor
     )
 
 
-def _blend(file: OpenFile) -> Shortfall | None:
+def _lines_of_rejected_document(file: OpenFile) -> Shortfall | None:
     """The lines that later commits of a rebase added from their document, after an answer chose ours."""
     ours, theirs = file.merged.versions.sides
     if not (file.rejected and ours and theirs and file.text):
@@ -201,7 +201,7 @@ class _Comparison:
             return None
         if _distance(origin.text, found.text) >= own.total():
             return None  # It was written anew.
-        text = settled(
+        text = joined_text(
             line_merge(Three(origin.text, found.text, due.text).map(opened)), lambda hunk: hunk.ours
         )
         gained = list((Counter(lines_of(text)) - own).elements())

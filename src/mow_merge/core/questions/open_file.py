@@ -17,9 +17,9 @@ from mow_merge.core.text.markers import (
     Piece,
     Style,
     as_shown,
+    joined_text,
     marked,
     narrowed,
-    settled,
     split_lines,
     unmarked,
     with_markers,
@@ -129,7 +129,7 @@ class OpenFile(NamedTuple):
         waiting, end = list(self._blocks(style)), 0
         # A document may quote markers, or have kept those of an earlier merge.
         inherited = opened(
-            self.merged.outcome.settled_for(Side.OURS) if self.merged.outcome else self.merged.text or ""
+            self.merged.outcome.text_for(Side.OURS) if self.merged.outcome else self.merged.text or ""
         )
         for opener in _OPENER.finditer(text):
             start = opener.start()
@@ -183,7 +183,7 @@ def _text_of(part: Part, answer: Answer) -> str:
         return answer.text
     if answer is Option.BOTH:
         # The lines that both start and end with stand only once.
-        return settled(narrowed(part.texts, split=False), lambda hunk: hunk.ours + hunk.theirs)
+        return joined_text(narrowed(part.texts, split=False), lambda hunk: hunk.ours + hunk.theirs)
     return part.texts.of(answer.side)
 
 
@@ -213,7 +213,7 @@ def carried(old: str, edit: str, planned: MergedFile) -> str:
         return edit
     sides = []
     for side in Side:
-        due = planned.outcome.settled_for(side) if planned.outcome else planned.text or ""
+        due = planned.outcome.text_for(side) if planned.outcome else planned.text or ""
         texts = (before.of(side) if before else old, edited.of(side) if edited else edit, due)
         lines = merge_sequences(Three[Sequence[str]](*(split_lines(opened(text)) for text in texts)))
         if lines is None:

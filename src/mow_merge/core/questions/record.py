@@ -37,11 +37,11 @@ class Excerpts:
         return value in self._joined and bool(re.search(pattern, self._joined, re.MULTILINE))
 
 
-def settlements(file: OpenFile) -> tuple[str, str]:
+def texts_for_each_side(file: OpenFile) -> tuple[str, str]:
     """The tool's merge with every clash settled for ours, and for theirs."""
     outcome, whole = file.merged.outcome, [one for one in file.clashes if one.extent is not Extent.PASSAGE]
     ours, theirs = (
-        whole[0].texts.of(side) if whole else outcome.settled_for(side) if outcome else file.merged.text
+        whole[0].texts.of(side) if whole else outcome.text_for(side) if outcome else file.merged.text
         for side in Side
     )
     return opened(ours or ""), opened(theirs or "")
@@ -50,7 +50,7 @@ def settlements(file: OpenFile) -> tuple[str, str]:
 def hand_decisions(file: OpenFile, logged: Iterable[str]) -> list[Decision]:
     """One for each clash that was settled, and each other passage that is gone, unless it is logged."""
     known, present = Excerpts(logged), Excerpts([file.text or ""])
-    texts = Three(opened(file.text or ""), *settlements(file))
+    texts = Three(opened(file.text or ""), *texts_for_each_side(file))
     whole = [one for one in file.clashes if one.extent is not Extent.PASSAGE]
     stretches = [(WHOLE_FILE, texts)] if whole else _stretches(texts)
     found = []

@@ -19,7 +19,7 @@ from mow_merge.core.project.tree import PLAIN
 from mow_merge.core.questions.comparison import Shortfall, shortfall
 from mow_merge.core.questions.faults import contradiction, refusal
 from mow_merge.core.questions.open_file import Answer, OpenFile, Part
-from mow_merge.core.questions.record import hand_decisions, settlements
+from mow_merge.core.questions.record import hand_decisions, texts_for_each_side
 from mow_merge.core.text import markers
 from mow_merge.core.text.saved_form import SavedForm, opened
 
@@ -64,7 +64,7 @@ def settled(
         file, setting = _following(file, follows, policy, answered), setting and answered
     if file.parts or not (decisions or follows or file.is_edited):
         return Settled(file, decisions)
-    known = [*filter(None, file.merged.versions), *settlements(file)]
+    known = [*filter(None, file.merged.versions), *texts_for_each_side(file)]
     if problem := refusal(file.path, file.text or "", known, policy):
         return Settled(file, decisions, problem)
     rules = policy_for(policy, file.path)
@@ -118,8 +118,8 @@ def _following(file: OpenFile, side: Side, policy: ProjectPolicy, setting: Setti
     again = outcome_of(versions, file.path, policy_for(policy, file.path), setting)
     if again.is_whole or any(one.where == WHOLE_FILE for one in again.conflicts):
         return file
-    texts = Three(merged.outcome.settled_for(side), file.text, again.settled_for(side)).map(opened)
-    text = markers.settled(markers.line_merge(texts), lambda hunk: hunk.ours)
+    texts = Three(merged.outcome.text_for(side), file.text, again.text_for(side)).map(opened)
+    text = markers.joined_text(markers.line_merge(texts), lambda hunk: hunk.ours)
     # Without these, the lines that gave way would pass for losses that no rule accounts for.
     asked = {one.where for one in file.clashes}
     decisions = [
@@ -132,7 +132,9 @@ def _following(file: OpenFile, side: Side, policy: ProjectPolicy, setting: Setti
 
 
 def _has_other_numbers(file: OpenFile, policy: ProjectPolicy) -> bool:
-    merged, own = (Project({file.path: text or ""}, policy) for text in (settlements(file)[0], file.text))
+    merged, own = (
+        Project({file.path: text or ""}, policy) for text in (texts_for_each_side(file)[0], file.text)
+    )
     return has_shifts(merged, own)
 
 

@@ -105,9 +105,9 @@ def narrowed(hunk: Hunk, *, split: bool) -> list[Piece]:
 
 def marked(pieces: Iterable[Piece], style: Style, *, split: bool = False) -> str:
     """The text with markers around each hunk. Hunks must be whole lines."""
-    return settled(
+    return joined_text(
         pieces,
-        lambda hunk: settled(as_shown(hunk, style, split=split), lambda part: with_markers(part, style)),
+        lambda hunk: joined_text(as_shown(hunk, style, split=split), lambda part: with_markers(part, style)),
     )
 
 
@@ -139,7 +139,7 @@ def with_markers(hunk: Hunk, style: Style) -> str:
     return f"{'<' * style.size} ours\n{ours}{ancestor}{'=' * style.size}\n{theirs}{'>' * style.size} theirs\n"
 
 
-def settled(pieces: Iterable[Piece], pick: Callable[[Hunk], str]) -> str:
+def joined_text(pieces: Iterable[Piece], pick: Callable[[Hunk], str]) -> str:
     return "".join(piece if isinstance(piece, str) else pick(piece) for piece in pieces)
 
 

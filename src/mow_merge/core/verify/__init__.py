@@ -13,7 +13,7 @@ from mow_merge.core.formats.base import Format
 from mow_merge.core.model.choice import Choice, Correction
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Side, Three
-from mow_merge.core.text.markers import Piece, settled
+from mow_merge.core.text.markers import Piece, joined_text
 from mow_merge.core.verify.accounts import Accounts
 from mow_merge.core.verify.rulings import unfounded_corrections, unfounded_rulings
 from mow_merge.errors import Unmergeable
@@ -30,7 +30,7 @@ def verify(
     is_clean = all(isinstance(piece, str) for piece in pieces)
     for side in [Side.OURS] if is_clean else Side:
         try:
-            result = format.read(settled(pieces, lambda hunk: hunk.of(side)))  # noqa: B023
+            result = format.read(joined_text(pieces, lambda hunk: hunk.of(side)))  # noqa: B023
         except Unmergeable as error:
             raise Unmergeable(f"the self-check failed: the result {error}") from None
         accounts = Accounts(documents, result, choices, corrections, side)

@@ -43,7 +43,7 @@ class Accounts:
         self._result = _uncorrected(dict(_lines(result, self._name)), result, corrections)
         self._ruled: set[Node] = set()
         # For each line that a ruling put in the result, this holds the places where it may stand.
-        self._granted: dict[str, list[set[Place]]] = defaultdict(list)
+        self._allowed_by_rulings: dict[str, list[set[Place]]] = defaultdict(list)
         self._line_of = self._inputs.base | self._inputs.ours | self._inputs.theirs
         for choice in choices.walk():
             if choice.ruling or isinstance(choice.outcome, Dispute):
@@ -52,10 +52,14 @@ class Accounts:
     def miscounted(self) -> Iterator[str]:
         inputs = self._inputs.map(lambda lines: _by_text(self._unruled(lines)))
         result = _by_text(self._result.values())
-        for said in {**inputs.ours, **inputs.theirs, **self._granted, **result}:
+        for said in {**inputs.ours, **inputs.theirs, **self._allowed_by_rulings, **result}:
             places, found = inputs.map(lambda lines: lines.get(said, [])), result.get(said, [])  # noqa: B023
-            is_untouched = said not in self._granted and places.base == places.ours == places.theirs == found
-            if not is_untouched and (fault := self._fault(places, self._granted.get(said, []), found)):
+            is_untouched = (
+                said not in self._allowed_by_rulings and places.base == places.ours == places.theirs == found
+            )
+            if not is_untouched and (
+                fault := self._fault(places, self._allowed_by_rulings.get(said, []), found)
+            ):
                 yield f'"{shortened(said)}" would {fault}'
 
     def _fault(self, places: Three[list[Place]], granted: list[set[Place]], found: list[Place]) -> str | None:
@@ -100,10 +104,10 @@ class Accounts:
         places = {line.place for node in choice.versions.sides if node and (line := self._line_of.get(node))}
         for node in listed(choice.versions.of(side)) if isinstance(choice.outcome, Dispute) else choice.kept:
             if places and node.text:
-                self._granted[node.said].append(places)
+                self._allowed_by_rulings[node.said].append(places)
             for inner in (inner for child in node.children if is_whole for inner in child.walk()):
                 if line := self._line_of.get(inner):
-                    self._granted[line.said].append({line.place})
+                    self._allowed_by_rulings[line.said].append({line.place})
 
     def _unruled(self, lines: dict[Node, Line]) -> Iterator[Line]:
         return (line for node, line in lines.items() if node not in self._ruled)
@@ -131,7 +135,7 @@ class Accounts:
 
     def _places_within(self, lines: dict[Node, Line]) -> set[Place]:
         return {
-            line.place if _is_in_itself(node) else (*line.place, self._name(node))
+            line.place if _counts_within_own_record(node) else (*line.place, self._name(node))
             for node, line in lines.items()
         }
 
@@ -162,7 +166,7 @@ class _Names:
         return node.key if is_shared else node.title or node.key or node.value
 
 
-def _is_in_itself(node: Node) -> bool:
+def _counts_within_own_record(node: Node) -> bool:
     """Every JSON record opens with the same `{`, so that line counts within the record, not in its list."""
     return node.is_keyed_record and node.kind.has_keys
 
@@ -177,7 +181,7 @@ def _lines(parent: Node, name: Callable[[Node], Hashable], place: Place = ()) ->
         own = within.get(node.lead, place)
         within[node] = (*own, name(node))
         if node.text:
-            yield node, Line(within[node] if _is_in_itself(node) else own, node.said)
+            yield node, Line(within[node] if _counts_within_own_record(node) else own, node.said)
         if node.children:
             yield from _lines(node, name, within[node])
 

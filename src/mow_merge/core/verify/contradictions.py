@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from mow_merge.core.formats.base import Format
 from mow_merge.core.model.address import shortened
-from mow_merge.core.model.node import Identity, Node, has_conflict, settled_for
+from mow_merge.core.model.node import Identity, Node, has_conflict, with_side
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.statements import Contradiction
 from mow_merge.core.model.three import Side, Three
@@ -22,7 +22,7 @@ def new_contradictions(root: Node, documents: Three[Node], format: Format) -> li
     """Beside a conflict, only those count that remain whichever side is chosen."""
     if root.clash:
         return []
-    first, *others = [settled_for(root, side) for side in Side] if has_conflict(root) else [root]
+    first, *others = [with_side(root, side) for side in Side] if has_conflict(root) else [root]
     found = list(_all_in(first, documents, format))
     for other in others if found else ():
         keys = {one.key for one in _all_in(other, documents, format)}

@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 from mow_merge.files import decoded
 from mow_merge.git.ask.lock import held
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import LANDING, shelter
+from mow_merge.git.ask.run import LANDING, child_options
 from mow_merge.system import process_group
 
 # With -P, Python imports nothing from the repository that it is started in.
@@ -25,9 +25,9 @@ def run_to_its_end(worktree: Repository, *args: str, env: Mapping[str, str] | No
     """Returns git's complaint if it fails. Its output goes to a file, since a pipe breaks when we die."""
     folder = worktree.worktree_dir
     environment = os.environ | {"GIT_EDITOR": ":", _WAITED_FOR: folder, **(env or {})}
-    start = partial(subprocess.Popen, cwd=worktree.root, env=environment, **shelter())
+    start = partial(subprocess.Popen, cwd=worktree.root, env=environment, **child_options())
     with TemporaryFile(dir=folder) as output:
-        if is_called_back(worktree):
+        if is_in_our_own_hook(worktree):
             status = start(["git", *args], stdin=subprocess.DEVNULL, stdout=output, stderr=output).wait()
         else:
             command = [*_KEEPER, "git", _lock(worktree), *args]
@@ -40,7 +40,7 @@ def run_to_its_end(worktree: Repository, *args: str, env: Mapping[str, str] | No
     return " ".join(" ".join(lines).split()) or "git failed" if status else None
 
 
-def is_called_back(worktree: Repository) -> bool:
+def is_in_our_own_hook(worktree: Repository) -> bool:
     """Whether we run in a hook under `run_to_its_end`. Waiting for our parent's locks would deadlock."""
     return os.environ.get(_WAITED_FOR) == worktree.worktree_dir
 
@@ -56,7 +56,7 @@ def run_while_alive(worktree: Repository, command: Sequence[str]) -> bool:
     environment = {name: value for name, value in os.environ.items() if name != LANDING}
     with (
         subprocess.Popen(
-            command, cwd=worktree.root, env=environment, stdout=sys.stderr, **shelter()
+            command, cwd=worktree.root, env=environment, stdout=sys.stderr, **child_options()
         ) as child,
         subprocess.Popen(
             [*_KEEPER, "watch", str(child.pid)],

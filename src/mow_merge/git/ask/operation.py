@@ -98,10 +98,10 @@ def stopped(repository: Repository) -> Operation | None:
     picked = repository.commit_of("CHERRY_PICK_HEAD") or (
         rebase_folder(repository) and repository.commit_of("REBASE_HEAD")
     )
-    return Operation.pick(repository, picked) if picked and not _is_put_back(repository, picked) else None
+    return Operation.pick(repository, picked) if picked and not _is_rescheduled(repository, picked) else None
 
 
-def _is_put_back(repository: Repository, commit: str) -> bool:
+def _is_rescheduled(repository: Repository, commit: str) -> bool:
     """A pick whose files git could not write has merged nothing. A rebase puts it back on its list."""
     steps = read_if_present(list_of_picks(repository)) if rebase_folder(repository) else None
     following = re.match(PICK, steps or "")

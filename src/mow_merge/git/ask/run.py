@@ -17,7 +17,7 @@ REPLAY = "MOW_MERGE_REPLAY"
 LANDING = "MOW_MERGE_LANDING"
 # Under `core.safecrlf`, git would refuse a state file that an agent saved with the other line ends.
 ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
-_WHEREABOUTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+_GIT_DIR_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 
 _answers: dict[object, subprocess.CompletedProcess[bytes]] | None = None
 
@@ -46,11 +46,11 @@ def run_git(
         input=encoded(stdin),
         env=env,
         capture_output=True,
-        **shelter(),
+        **child_options(),
     )
 
 
-def shelter() -> ProcessGroup:
+def child_options() -> ProcessGroup:
     """In a landing, a child process gets a group of its own, out of reach of a kill of ours.
 
     A git that is killed leaves lock files, which would stop every later landing. At a terminal it stays
@@ -107,12 +107,12 @@ def conflict_style() -> str:
     return setting("merge.conflictstyle") or "merge"
 
 
-def forget_whereabouts() -> None:
+def unset_git_dir_variables() -> None:
     """Unset GIT_DIR and the like, if that is harmless. They would misdirect git in other worktrees."""
-    environment = {name: value for name, value in os.environ.items() if name not in _WHEREABOUTS}
+    environment = {name: value for name, value in os.environ.items() if name not in _GIT_DIR_VARIABLES}
     if environment != os.environ:
         told, found = (
             run_git("rev-parse", "--absolute-git-dir", env=one).stdout for one in (None, environment)
         )
-        for name in _WHEREABOUTS if told == found else ():
+        for name in _GIT_DIR_VARIABLES if told == found else ():
             os.environ.pop(name, None)

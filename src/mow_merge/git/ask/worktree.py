@@ -108,7 +108,7 @@ def tracked(repository: Repository, paths: Sequence[str]) -> list[str]:
     return [one for one in listed if one in files or one.startswith(folders)]
 
 
-def overlooked(repository: Repository) -> set[str]:
+def hidden_from_status(repository: Repository) -> set[str]:
     """The files whose edits `git status` is told not to see, by skip-worktree or assume-unchanged."""
     return {one[2:] for one in repository.records("ls-files", "-v") if one[0] == "S" or one[0].islower()}
 

@@ -22,8 +22,8 @@ from mow_merge.git.ask.operation import Operation, finished
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.worktree import checked_out
-from mow_merge.git.check.found_file import FoundFile, Hindered, is_new
-from mow_merge.git.merge.commits import is_settled
+from mow_merge.git.check.found_file import CannotApply, FoundFile, is_new
+from mow_merge.git.merge.commits import is_refresh_commit
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.merge.resolutions import Logged
 from mow_merge.git.store.journal import present_texts
@@ -55,7 +55,7 @@ class Amendment(NamedTuple):
 def finished_plan(repository: Repository, policy: Policy, merged: Operation | None = None) -> Plan | None:
     """The plan for a merge or a rebase. Unless one is given, it is the one that made HEAD."""
     operation = merged or finished(repository)
-    if operation is None or not operation.commits.base or is_settled(repository, "HEAD"):
+    if operation is None or not operation.commits.base or is_refresh_commit(repository, "HEAD"):
         return None
     return Plan(repository, operation, policy, partial(replayed_merge, repository, *operation.commits.sides))
 
@@ -81,7 +81,7 @@ def amendment(repository: Repository, policy: Policy, plan: Plan) -> Amendment |
     before = {path: one.present for path, one in found.items()}
     try:
         changes = _changes(found, plan, policy)
-    except Hindered:
+    except CannotApply:
         # Change nothing. Warn of files with old numbers, unless somebody has renumbered them another way.
         changes = {}
         if not _has_other_numbers(before, found, policy):
@@ -102,7 +102,7 @@ def _changes(found: dict[str, FoundFile], plan: Plan, policy: Policy) -> dict[st
     texts = {path: one.amended(path, policy) for path, one in found.items()}
     has_stand_in = any(one.is_in(texts.get(one.path)) for one in plan.project.stand_ins)
     if has_stand_in or _has_other_numbers(texts, found, policy):
-        raise Hindered
+        raise CannotApply
     return {path: text for path, text in texts.items() if text != found[path].present}
 
 
@@ -123,7 +123,7 @@ def _without_markers(text: str) -> str:
 
 
 def _as_found(repository: Repository, policy: Policy, plan: Plan) -> Iterator[tuple[str, FoundFile]]:
-    stayed, removed, placed = _whereabouts(repository, plan)
+    stayed, removed, placed = _locate_moved_files(repository, plan)
     by_git = states_of(repository, policy).at(plan.by_git.tree).moved(stayed)
     files = {
         path: file
@@ -150,7 +150,7 @@ def _as_found(repository: Repository, policy: Policy, plan: Plan) -> Iterator[tu
             yield path, FoundFile(file, old, new, present, was_asked)
 
 
-def _whereabouts(repository: Repository, plan: Plan) -> tuple[dict[str, str], set[str], set[str]]:
+def _locate_moved_files(repository: Repository, plan: Plan) -> tuple[dict[str, str], set[str], set[str]]:
     """Of the files to be moved: those that stayed behind, are gone, or are where git's replay puts them."""
     stayed, removed, placed = {}, set(), set()
     for path, origin in plan.project.origins.items():

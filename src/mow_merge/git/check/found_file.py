@@ -13,7 +13,7 @@ from mow_merge.core.project.renumbering import stripped_lines
 from mow_merge.core.text.markers import unmarked
 
 
-class Hindered(Exception):
+class CannotApply(Exception):
     """The plan does not fit what a person has made of the file, or must still make of it."""
 
 
@@ -41,13 +41,13 @@ class FoundFile(NamedTuple):
         if file.conflicts and is_new(file) and present is None:
             return None
         if was_asked or answers or (file.conflicts and None in file.versions.sides and not is_new(file)):
-            raise Hindered
+            raise CannotApply
         if present == old:
             return new
         if old is None or new is None or present is None:
             if old == new:
                 return present
-            raise Hindered
+            raise CannotApply
         return _beside_edits(Three(old, present, new), path, policy)
 
 
@@ -62,7 +62,7 @@ def _beside_edits(texts: Three[str], path: str, policy: Policy) -> str:
     # A renumbered line looks like a new one, so it would come back even if somebody has deleted it.
     brings_back = bool(old - new - present) and (amended - present).total() > (present - amended).total()
     if not both.is_clean or brings_back:
-        raise Hindered
+        raise CannotApply
     return both.text
 
 

@@ -24,8 +24,8 @@ from mow_merge.git.merge.resolutions import (
     UNREVIEWED,
     Logged,
     committed_by_hand,
+    maybe_edited_paths,
     moved_texts,
-    settled_by_hand,
 )
 from mow_merge.git.store.merge_log import MergeLog
 
@@ -41,7 +41,7 @@ def staged_losses(repository: Repository, policy: Policy) -> Iterator[Finding]:
     if operation is None:
         return
     plan = Plan(repository, operation, policy, partial(stopped_merge, repository))
-    paths = settled_by_hand(repository, plan, ())
+    paths = maybe_edited_paths(repository, plan, ())
     staged, logged = indexed_texts(repository, set(paths)), Logged.at_stop(repository)
     # `check --fix` moves a file that git left in its old place.
     unmoved = {path for path in paths if plan.project.origins.get(path) in plan.by_git.paths} - staged.keys()

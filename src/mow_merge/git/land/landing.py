@@ -44,7 +44,7 @@ from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import has_every_commit, has_landed, note_successor
 
 
-class Means(NamedTuple):
+class LandingOptions(NamedTuple):
     git_options: Sequence[str]
     wt_options: Sequence[str]
     tell: Callable[[str], object]
@@ -53,7 +53,9 @@ class Means(NamedTuple):
 
 
 class Landing:
-    def __init__(self, repository: Repository, target: LocalTarget | RemoteTarget, means: Means) -> None:
+    def __init__(
+        self, repository: Repository, target: LocalTarget | RemoteTarget, means: LandingOptions
+    ) -> None:
         self._repository, self._tell = repository, means.tell
         self.target = target
         self._local = target if isinstance(target, LocalTarget) else None

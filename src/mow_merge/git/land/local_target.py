@@ -30,13 +30,13 @@ from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
-from mow_merge.git.ask.worktree import changed_paths, checked_out, overlooked
+from mow_merge.git.ask.worktree import changed_paths, checked_out, hidden_from_status
 from mow_merge.git.land.misplaced import misplaced_edits
 from mow_merge.git.land.rebasing import refuse_open_merge
 from mow_merge.git.land.stops import Obstacle, stop_on
 from mow_merge.git.store import journal
 from mow_merge.git.store.backups import back_up
-from mow_merge.git.store.checkout import LeftBehind
+from mow_merge.git.store.checkout import CheckoutIncomplete
 from mow_merge.git.store.merge_log import MergeLog
 
 _MOST_ATTEMPTS = 6
@@ -72,7 +72,7 @@ class LocalTarget:
                 return self._repository.is_ancestor(head, self.tip())
             try:
                 self._fast_forward(tip, head)
-            except LeftBehind as error:
+            except CheckoutIncomplete as error:
                 if self.tip() == tip:
                     raise
                 self._tell(str(error))  # The work has landed all the same.
@@ -125,7 +125,7 @@ class LocalTarget:
 def _step_forward(worktree: Repository, tip: str, head: str) -> journal.Step:
     """The step writes the state files that are on disk, with their edits merged in. Git writes the rest."""
     policy, changes = read_policy(worktree.root), differences(worktree, tip, head)
-    state = {path for path in changes if is_state(policy, path)} - overlooked(worktree)
+    state = {path for path in changes if is_state(policy, path)} - hidden_from_status(worktree)
     present = journal.present_texts(worktree, sorted(state))
     # A file that is still unchanged now was so when it was read.
     status = changed_paths(worktree)

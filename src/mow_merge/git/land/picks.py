@@ -41,22 +41,22 @@ def picks(
     for one in landings(repository, tip, onto).keys() & copies.keys() if copies else ():
         note_copy(repository, copies[one], one)
     # The target may have a commit's patch under the old numbers or under the new ones.
-    skipped = {copies.get(one, one) for one in (*replaced, *_with_a_copy(repository, onto, tip))}
+    skipped = {copies.get(one, one) for one in (*replaced, *_already_in_target(repository, onto, tip))}
     start, tip = copies.pop(base, base), copies.get(tip, tip)
-    skipped |= _with_a_copy(repository, onto, tip) if copies else set()
+    skipped |= _already_in_target(repository, onto, tip) if copies else set()
     if project.landed:
         skipped |= {copy for old, copy in copies.items() if is_emptied(repository, old, copy)}
         # The state that has landed is gone from the copies, so they equal the target's only in the rest.
         changes = {copy: differences(repository, f"{copy}^", copy) for copy in copies.values()}
         rest = {copy for copy, paths in changes.items() if not any(map(partial(is_state, policy), paths))}
         if paths := sorted({path for copy in rest for path in changes[copy]}):
-            skipped |= rest & _with_a_copy(repository, onto, tip, paths)
+            skipped |= rest & _already_in_target(repository, onto, tip, paths)
     options = ("--reverse", "--topo-order", "--no-merges", "--oneline", "--no-abbrev", "--encoding=UTF-8")
     lines = repository.git("rev-list", *options, tip, f"^{onto}", f"^{start}").split("\n")[:-1]
     return [line for line in lines if line.partition(" ")[0] not in skipped]
 
 
-def _with_a_copy(repository: Repository, onto: str, tip: str, paths: Sequence[str] = ()) -> set[str]:
+def _already_in_target(repository: Repository, onto: str, tip: str, paths: Sequence[str] = ()) -> set[str]:
     """The commits whose patch the target has, each patch as often as the target has it.
 
     Git would leave out a change that was reverted and made again both times, and so land only the revert.

@@ -22,7 +22,7 @@ from mow_merge.git.ask.run import as_lines
 from mow_merge.git.ask.trees import message_of
 from mow_merge.git.ask.worktree import changed_paths, stage
 from mow_merge.git.land.picks import picks
-from mow_merge.git.land.squash import can_drop_merges, has_merges, last_settlement, without_merges
+from mow_merge.git.land.squash import can_drop_merges, has_merges, last_answer_commit, without_merges
 from mow_merge.git.land.stops import Obstacle, Stopped
 from mow_merge.git.resolve.resolution import at_stop
 from mow_merge.git.resolve.standing import Request
@@ -70,7 +70,7 @@ class Rebase:
         old_tip, count = tip, len(replaced)
         changed = {path for one in replaced for path in differences(repository, f"{one}^", one)}
         self.landed_paths = changed | {new for new, old in project.origins.items() if old in changed}
-        settlement = last_settlement(repository, whole.commits, replaced)
+        settlement = last_answer_commit(repository, whole.commits, replaced)
         # Renumbered copies need a history that starts at the base, which one with merges does not.
         if (
             settlement
@@ -162,13 +162,13 @@ class Rebase:
     def _settle(self) -> Stopped | None:
         with journal.turn(self._repository):
             standing = at_stop(self._repository, self._request)
-        unstaged = [] if standing.reasons or self._unmerged() else self._stage_other_edits()
+        unstaged = [] if standing.reasons or self._unmerged() else self._stage_state_edits()
         others = dict.fromkeys(self._marked(), _MARKED) | dict.fromkeys(self._unmerged(), _NOT_SETTLED)
         files = dict.fromkeys(unstaged, _UNSTAGED) | others | standing.reasons
         is_loss = files.keys() == {one.path for one in standing.losses}
         return Stopped(Obstacle.LOSS if is_loss else Obstacle.CONFLICT, files, standing) if files else None
 
-    def _stage_other_edits(self) -> list[str]:
+    def _stage_state_edits(self) -> list[str]:
         """A rebase starts clean, so each edit of the state belongs to this stop. Returns the other edits."""
         repository, policy = self._repository, read_policy(self._repository.root)
         changes = {path: status for path, status in changed_paths(repository).items() if status[1] != " "}

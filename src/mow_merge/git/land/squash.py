@@ -51,7 +51,7 @@ def has_merges(repository: Repository, base: str, tip: str) -> bool:
     return bool(repository.git("rev-list", "--merges", "--max-count=1", tip, f"^{base}"))
 
 
-def last_settlement(repository: Repository, commits: Three[str], landed: set[str]) -> str | None:
+def last_answer_commit(repository: Repository, commits: Three[str], landed: set[str]) -> str | None:
     """The last commit that put a merge right afterwards, in a file that the target has changed since.
 
     Replayed by themselves, the commits before it would clash with the target over what it put right.
@@ -77,7 +77,7 @@ def without_merges(
         return StraightBranch(tip, landed, 0)
     start = _with_landed_work(repository, base, landed) if landed else None
     if start and not replaced and (joined := joined_bases(repository, policy, (onto, tip), onto)):
-        start = _numbered_as(repository, policy, start, joined)
+        start = _with_project_numbers(repository, policy, start, joined)
     copy, below = start or base, [f"^{one}" for one in (base, *(landed if start else ()))]
     squashed = []
     merge = _listed(repository, [tip, *below], "--merges", "--first-parent", "--max-count=1").strip()
@@ -108,11 +108,11 @@ def _with_landed_work(repository: Repository, base: str, landed: set[str]) -> st
             merge = replayed_merge(repository, top, merged)  # The sides are as in the branch's own merge.
         except OldGit:
             return None
-        merged = recommitted(repository, top, _without_favour(repository, merge), [merged, top], _LANDED)
+        merged = recommitted(repository, top, _base_where_unmarked(repository, merge), [merged, top], _LANDED)
     return merged
 
 
-def _numbered_as(repository: Repository, policy: Policy, start: str, joined: JoinedBases) -> str:
+def _with_project_numbers(repository: Repository, policy: Policy, start: str, joined: JoinedBases) -> str:
     """Copy `start` with the project merge's numbers. Git's merge of the bases may have two phases 4."""
     old = states_of(repository, policy).at(start)
     new = old.changed({path: joined.tree.texts.get(path) for path in joined.rearranged})
@@ -120,7 +120,7 @@ def _numbered_as(repository: Repository, policy: Policy, start: str, joined: Joi
     return recommitted(repository, start, tree, repository.git("rev-parse", f"{start}^@").split(), _LANDED)
 
 
-def _without_favour(repository: Repository, merge: GitMerge) -> str:
+def _base_where_unmarked(repository: Repository, merge: GitMerge) -> str:
     """In a conflict without markers, as in a binary file, git keeps one side. Use the base instead."""
     found = entries(repository, merge.tree, merge.conflicted.__contains__)
     records = [

@@ -20,7 +20,7 @@ from mow_merge.git.land.worktrunk import Worktrunk
 def commit_work_in_hand(repository: Repository, worktrunk: Worktrunk | None, target: str) -> None:
     refuse_open_merge(repository)
     changes = changed_paths(repository)
-    noted, loose = _noted(repository), _loose(repository)
+    noted, loose = _noted(repository), _untracked_and_submodules(repository)
     leftovers = {path for path in loose if loose[path] == noted.get(path) or _is_behind(repository, path)}
     stage = worktrunk.stage if worktrunk and worktrunk.commits else None
     staged = {path for path, status in changes.items() if _is_staged_by(stage, status)}
@@ -43,21 +43,21 @@ def commit_work_in_hand(repository: Repository, worktrunk: Worktrunk | None, tar
 @contextmanager
 def noting_leftovers(repository: Repository) -> Iterator[None]:
     """A rebase leaves submodules as they are, and may stop ignoring a file. Neither is the user's change."""
-    before = _loose(repository)
+    before = _untracked_and_submodules(repository)
     try:
         yield
     finally:
         noted = _noted(repository)
         found = {
             path: one
-            for path, one in _loose(repository).items()
+            for path, one in _untracked_and_submodules(repository).items()
             if path not in before or one == noted.get(path)
         }
         if found != noted:
             write_atomically(_file(repository), json.dumps(found))
 
 
-def _loose(repository: Repository) -> dict[str, str]:
+def _untracked_and_submodules(repository: Repository) -> dict[str, str]:
     """The untracked files, and the submodules that are at another commit, each with that commit."""
     found = {}
     for path, status in changed_paths(repository).items():

@@ -24,7 +24,7 @@ def in_context(
     later = later_bases(repository, operation, [path])
     rules = policy_for(policy, path)
     is_assessed = bool(rules.assess or rules.own_numbers)
-    holds = cache(lambda: _holds(repository, operation, path, texts))
+    holds = cache(lambda: _are_of_the_operation(repository, operation, path, texts))
 
     @cache
     def past(own: str) -> Past:
@@ -53,7 +53,7 @@ def shared_copy(repository: Repository, operation: Operation, path: str, texts: 
     return texts.of(mover) if is_shared else None
 
 
-def _holds(repository: Repository, operation: Operation, path: str, texts: Three[str]) -> bool:
+def _are_of_the_operation(repository: Repository, operation: Operation, path: str, texts: Three[str]) -> bool:
     """Whether the texts are this operation's. Git also calls the driver for a stash, or to merge bases."""
     committed = repository.objects([f"{commit}:{path}" for commit in operation.commits.sides])
     # Under `merge.renormalize`, git hands over other line ends than the commits have.

@@ -21,13 +21,13 @@ from mow_merge.git.merge.true_base import held_texts, later_bases, past_of, text
 from mow_merge.git.store.successors import landings
 
 # This line of a commit's message marks a merge that `refresh` made. Later releases must know it too.
-SETTLED = "Settled-by: mow-merge refresh"
+REFRESH_MARK = "Settled-by: mow-merge refresh"
 
 
-def is_settled(repository: Repository, commit: str) -> bool:
+def is_refresh_commit(repository: Repository, commit: str) -> bool:
     """Whether `refresh` made this merge. Ours is its second parent, so a replay would swap the sides."""
     lines = repository.git("cat-file", "commit", commit).split("\n")
-    return SETTLED in lines and bool(repository.commit_of(f"{commit}^2"))
+    return REFRESH_MARK in lines and bool(repository.commit_of(f"{commit}^2"))
 
 
 def merge_commits(repository: Repository, operation: Operation, policy: Policy) -> MergedProject:

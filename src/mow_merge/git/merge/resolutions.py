@@ -122,7 +122,7 @@ class LeftByGit:
         return {path: text for path, text in present.items() if not self.tree or text != old.get(path)}
 
 
-def settled_by_hand(repository: Repository, plan: Plan, unstaged: Iterable[str]) -> list[str]:
+def maybe_edited_paths(repository: Repository, plan: Plan, unstaged: Iterable[str]) -> list[str]:
     """The state files whose text may be a person's, and so may differ from the tool's merge."""
     by_git, files = LeftByGit(repository), plan.project.files
     changed = set(

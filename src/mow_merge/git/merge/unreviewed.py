@@ -15,7 +15,7 @@ from mow_merge.core.project.moves import moves_in
 from mow_merge.core.project.tree import PLAIN
 from mow_merge.core.questions.comparison import is_made_good
 from mow_merge.core.questions.open_file import OpenFile
-from mow_merge.core.questions.record import Excerpts, lines_of, settlements
+from mow_merge.core.questions.record import Excerpts, lines_of, texts_for_each_side
 from mow_merge.core.text.markers import Style
 from mow_merge.git.ask.branches import current_branch
 from mow_merge.git.ask.committed import states_of
@@ -59,7 +59,7 @@ def unreviewed(repository: Repository, policy: Policy, since: str | None) -> Ite
         path, later = _followed(repository, policy, entry.path, commit)
         now = then._replace(path=path, text=as_stored(repository, path))
         lost = Excerpts(text for one in losses for text in (one.lost, one.kept))
-        lines = lines_of("\n".join((*filter(None, then.merged.versions), *settlements(then))))
+        lines = lines_of("\n".join((*filter(None, then.merged.versions), *texts_for_each_side(then))))
         excused = [line for line in lines if line not in lost]
         excused += (
             text for one in {entry.path, path} for text in Logged(entries[:place]).texts(one, now.text)

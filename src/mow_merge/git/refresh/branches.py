@@ -18,7 +18,7 @@ from mow_merge.git.ask.places import HEADS, USUAL_REMOTE, Local, Remote, deepen
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.trees import merge_commit
-from mow_merge.git.merge.commits import SETTLED
+from mow_merge.git.merge.commits import REFRESH_MARK
 from mow_merge.git.refresh.merge import MergedBranch, PathConflict, merge_branch
 from mow_merge.git.store.merge_log import MergeLog
 
@@ -173,4 +173,4 @@ def _notes(merged: MergedBranch) -> Iterator[str]:
 def message(target: str, branch: str, lines: list[str]) -> str:
     about = f'The state files were merged with {target} as "ours" and {branch} as "theirs".\n'
     listed = "".join(f"- {line}\n" for line in lines)
-    return "\n".join(filter(None, (f"Merge {target} into {branch}\n", about, listed, f"{SETTLED}\n")))
+    return "\n".join(filter(None, (f"Merge {target} into {branch}\n", about, listed, f"{REFRESH_MARK}\n")))

@@ -27,7 +27,13 @@ from mow_merge.git.ask.worktree import as_stored, attribute, state_texts
 from mow_merge.git.check.amendment import amendment
 from mow_merge.git.merge.circumstances import in_context
 from mow_merge.git.merge.plan import Plan
-from mow_merge.git.merge.resolutions import LeftByGit, Logged, committed_by_hand, moved_texts, settled_by_hand
+from mow_merge.git.merge.resolutions import (
+    LeftByGit,
+    Logged,
+    committed_by_hand,
+    maybe_edited_paths,
+    moved_texts,
+)
 from mow_merge.git.merge.unreviewed import Source, unreviewed
 from mow_merge.git.store.rewriter import mode_of
 
@@ -77,7 +83,7 @@ def at_stop(
             if path in named or not any(map(_is_marked, filter(None, inherited[path])))
         ]
     unstaged = set(repository.records("diff", "--name-only"))
-    staged = settled_by_hand(repository, plan, unstaged) if plan and not unwritten else []
+    staged = maybe_edited_paths(repository, plan, unstaged) if plan and not unwritten else []
     paths = sorted({*conflicted, *marked, *staged, *unwritten})
     by_git, sizes, name = (
         LeftByGit(repository),

@@ -133,14 +133,14 @@ class Settlement:
                 )
                 source = scene.sources.get(path)
                 done = (
-                    _as_of_now(settle(source.file), source.file, file)
+                    _for_present_text(settle(source.file), source.file, file)
                     if source and source.commit
                     else settle(file)
                 )
-                is_old_news = (
+                needs_no_report = (
                     file.is_edited and done.is_done and not (done.decisions or path in scene.unstaged)
                 )
-                if not (is_old_news or (done.refusal and not (setting or done.decisions))):
+                if not (needs_no_report or (done.refusal and not (setting or done.decisions))):
                     results[path] = done
         restored = {
             path: one
@@ -198,7 +198,7 @@ class Settlement:
                 log.save(path, merged.versions.map(lambda text: text or ""), new, conflicts_left(done))
 
 
-def _as_of_now(done: Settled, then: OpenFile, now: OpenFile) -> Settled:
+def _for_present_text(done: Settled, then: OpenFile, now: OpenFile) -> Settled:
     """A committed resolution is judged as it was made. Later commits may have put part of it right."""
     if done.restored:
         return done._replace(file=done.file._replace(merged=now.merged))

@@ -21,14 +21,14 @@ from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError, as_lines
 from mow_merge.git.ask.spelling import Spelling
 from mow_merge.git.ask.worktree import changed_paths
-from mow_merge.system import when_free
+from mow_merge.system import retry_while_in_use
 
 VERSION = 1
 
 Blobs = Mapping[str, Sequence[str]]  # These are the versions of each file that git may write.
 
 
-class LeftBehind(MowMergeError):
+class CheckoutIncomplete(MowMergeError):
     """A file of a checkout could not be put in order."""
 
 
@@ -129,13 +129,13 @@ def _id_on_disk(repository: Repository, path: str) -> str | None:
 def _put_in_order(repository: Repository, strays: Sequence[str], overwritten: Sequence[str]) -> None:
     try:
         for file in (Path(repository.root, path) for path in strays):
-            when_free(file.unlink)
+            retry_while_in_use(file.unlink)
             with suppress(OSError):  # The folder may hold other files.
                 os.removedirs(file.parent)
         listed = "".join(f"{path}\0" for path in overwritten)
         repository.git("checkout-index", "--force", "--index", "-z", "--stdin", stdin=listed)
     except (OSError, GitError) as error:
-        raise LeftBehind(
+        raise CheckoutIncomplete(
             f"git could not finish a checkout in {repository.root} ({explained(error)}). Do not commit what "
             "it left; free that file, and the next `mow-merge land` or `mow-merge resolve` clears up"
         ) from None

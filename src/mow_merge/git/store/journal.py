@@ -15,13 +15,13 @@ from typing import Any, NamedTuple
 from mow_merge.core.uncommitted import is_nearer
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_text, write_atomically
-from mow_merge.git.ask.children import is_called_back, run_to_its_end, wait_for_orphans
+from mow_merge.git.ask.children import is_in_our_own_hook, run_to_its_end, wait_for_orphans
 from mow_merge.git.ask.committed import committed_texts, differences
 from mow_merge.git.ask.lock import held
 from mow_merge.git.ask.operation import moment
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
-from mow_merge.git.ask.worktree import changed_paths, commit_only, overlooked, restore, tracked
+from mow_merge.git.ask.worktree import changed_paths, commit_only, hidden_from_status, restore, tracked
 from mow_merge.git.store import checkout
 from mow_merge.git.store.rewriter import Rewriter, mode_of, read_file
 
@@ -68,7 +68,7 @@ def take(repository: Repository, step: Step) -> Done:
 @contextmanager
 def turn(repository: Repository) -> Iterator[None]:
     """Wait for other runs in this worktree, and clear up after one that was interrupted."""
-    if is_called_back(repository):
+    if is_in_our_own_hook(repository):
         yield
         return
     with held(os.path.join(repository.worktree_dir, "mow-merge.lock")):
@@ -111,7 +111,7 @@ def _recover(repository: Repository) -> None:
 
 def _carry_out(repository: Repository, step: Step, record: Mapping[str, Any]) -> Done:
     changed = changed_paths(repository)
-    unchanged = set(tracked(repository, list(step.files))) - changed.keys() - overlooked(repository)
+    unchanged = set(tracked(repository, list(step.files))) - changed.keys() - hidden_from_status(repository)
     rewriter = Rewriter(repository, unchanged)
     try:
         try:

@@ -24,7 +24,7 @@ from mow_merge.git.ask.repository import Repository
 from mow_merge.git.store.backups import back_up
 from mow_merge.git.store.merge_log import MergeLog
 from mow_merge.git.store.old_file import OldFile, OldFiles
-from mow_merge.system import when_free
+from mow_merge.system import retry_while_in_use
 
 _MOST_ATTEMPTS = 50
 _MOST_WATCHED = 64  # macOS lets a process have 256 files open.
@@ -58,7 +58,7 @@ class Rewriter:
     def change(self, path: str, old: str | None, new: str | None, mode: str | None = None) -> None:
         """None stands for a file's absence. Without a mode, the file keeps its own."""
         # Whoever has the file open may be writing to it, so each new try starts by reading it again.
-        when_free(lambda: self._change(path, old, new, mode))
+        retry_while_in_use(lambda: self._change(path, old, new, mode))
 
     def _change(self, path: str, old: str | None, new: str | None, mode: str | None) -> None:
         file, first = Path(self._repository.root, path), old
@@ -82,7 +82,7 @@ class Rewriter:
             is_busy |= lingers and time.monotonic() < self._last_write + _GRACE
             last_write = self._last_write
             for _ in range(len(self._watched)):
-                self._watched.append(self._caught_up(self._watched.popleft()))
+                self._watched.append(self._with_late_writes(self._watched.popleft()))
             if time.monotonic() > deadline or not (is_busy or self._last_write > last_write):
                 break
             time.sleep(_PAUSE)
@@ -109,7 +109,7 @@ class Rewriter:
     def _is_locked(self, file: Path) -> bool:
         return not self._holds_lock and _is_younger(_lock_of(file), _LOCK_AGE)
 
-    def _caught_up(self, replaced: _Replaced) -> _Replaced:
+    def _with_late_writes(self, replaced: _Replaced) -> _Replaced:
         path, old_file, old, new = replaced
         # Somebody read the old text, and has since saved an edit of that over the new one.
         present = read_file(Path(self._repository.root, path))

@@ -41,7 +41,9 @@ def assess_state(documents: Three[Node], path: str, policy: FilePolicy, setting:
     )
     merge = _Merge(versions, documents, policy, setting.home)
     shipper = merge.shipper()
-    position = merge.withdrawal() or merge.hold() or merge.at_home() or merge.unrefuted() or merge.under_way()
+    position = (
+        merge.withdrawal() or merge.hold() or merge.own_phase_kept() or merge.unrefuted() or merge.under_way()
+    )
     return Assessment(
         shipper, position, None if shipper else merge.milestone(), (merge.figures, merge.counts, merge.rows)
     )
@@ -66,7 +68,7 @@ class _Merge:
         yield from self._milestone_lines(root)
         keeps_phase = self._home is not None and position.phase == self._positions.of(self._home).phase
         figures = reviewed(position, self._evidence, keeps_phase=keeps_phase)
-        if self._was_stale_alike():
+        if self._is_untouched_by_both():
             pairs = zip(position.pointers, figures, strict=True)
             figures = (figure for one, figure in pairs if not one.follows_phase)
         yield from figures
@@ -99,7 +101,7 @@ class _Merge:
         changer = labels.prevailing()
         named = self._names.only(lambda name: name != _DEFAULT_NAME)
         side = changer or named or max(Side, key=lambda one: parse_number(labels.of(one)))
-        if self._works_beside(side.other, side):
+        if self._works_in_new_milestone(side.other, side):
             return Verdict(side, "both sides work in the milestone that it names", Ground.UNIT)
         return None
 
@@ -118,11 +120,11 @@ class _Merge:
         side, phase = holders[0], self._positions.of(holders[0]).phase
         if self._has_lifted_a_hold(side.other):
             return Verdict(None, f"{side.other} lifted a hold that {side} still has")
-        if holders[1:] or phase != self._positions.of(side.other).phase or self._is_overtaken(side):
+        if holders[1:] or phase != self._positions.of(side.other).phase or self._other_finished_phase(side):
             return Verdict(None, f"{side} put the work on hold, which {side.other} never saw")
         return Verdict(side, "it put the work on hold, which the other side never saw", Ground.EVIDENCE)
 
-    def at_home(self) -> Verdict | None:
+    def own_phase_kept(self) -> Verdict | None:
         """A branch that merges main into itself keeps its own phase, until that phase is verified."""
         home, positions = self._home, self._positions
         if (
@@ -174,7 +176,7 @@ class _Merge:
         figures = zip(position.pointers, reviewed(position, evidence), strict=True)
         return {(one.role, one.value) for one, figure in figures if figure.is_stale or figure.objection}
 
-    def _was_stale_alike(self) -> bool:
+    def _is_untouched_by_both(self) -> bool:
         """Whether neither side moved the position or worked in its phase. Then it is for `check` to mend."""
         phase = self._positions.ours.phase
         if phase is None:
@@ -220,7 +222,7 @@ class _Merge:
         if holds and self._is_left_to_the_user():
             return []
         # A pause only says that work was broken off, so it ends when the other side finishes that work.
-        return [one for one in holds if not (one.is_pause and self._is_overtaken(side))]
+        return [one for one in holds if not (one.is_pause and self._other_finished_phase(side))]
 
     def _is_left_to_the_user(self) -> bool:
         """Whether the user changed `on-tie` to prefer ours, and nothing else decides."""
@@ -231,7 +233,7 @@ class _Merge:
         was_held = any(not one.is_pause for one in self._positions.base.holds)
         return was_held and not self._positions.of(side).holds
 
-    def _is_overtaken(self, side: Side) -> bool:
+    def _other_finished_phase(self, side: Side) -> bool:
         """Whether the other side has run all the plans of the phase that this side is in."""
         phase, other = self._positions.of(side).phase, self._positions.of(side.other)
         if other.phase == phase and (other.stage or Stage.PLAN) > Stage.EXECUTE:
@@ -248,7 +250,7 @@ class _Merge:
         is_meant = self._has_advanced(side) or any(one.content.startswith(_DEFAULT_VERSION) for one in lines)
         return is_default and self._labels.base != _DEFAULT_VERSION and not is_meant
 
-    def _works_beside(self, side: Side, opener: Side) -> bool:
+    def _works_in_new_milestone(self, side: Side, opener: Side) -> bool:
         """Whether a side's work is in a phase of the milestone that the other one opened."""
         base, own, other = self._positions.base, self._positions.of(side), self._positions.of(opener)
         phases = ({one.phase for one in own.finished - base.finished} | {own.phase}) - {base.phase, None}

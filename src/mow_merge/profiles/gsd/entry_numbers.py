@@ -44,7 +44,7 @@ class EntryMover:
         self._territory = Territory((f"{folder}/quick",) * (kind.noun == QUICK))
         self._reference = re.compile(self._reference_pattern(texts.get(kind.path, "")))
         # If a phase's CONTEXT.md has ids like "D-02" too, mentions in its folder are not renumbered.
-        self._closed = tuple(
+        self._folders_with_own_ids = tuple(
             f"{posixpath.dirname(path)}/"
             for path, text in texts.items()
             if self._kind.prefix and path.endswith("-CONTEXT.md") and self._reference.search(text)
@@ -67,7 +67,11 @@ class EntryMover:
     def _mentions(self, path: str, old: str) -> str:
         if path == self._kind.path:
             return with_cells(self._reference.sub(self._moved, old), self._number_column, self._cell)
-        if self._kind.is_ledger or not is_own(self._folder, path) or path.startswith(self._closed):
+        if (
+            self._kind.is_ledger
+            or not is_own(self._folder, path)
+            or path.startswith(self._folders_with_own_ids)
+        ):
             return old
         new = self._reference.sub(self._moved, old)
         if self.path(path) != path and (task := quick_folder(self._folder, path)):

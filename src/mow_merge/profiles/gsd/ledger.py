@@ -45,11 +45,11 @@ def _with_one_block(draft: Draft, path: str) -> Draft:
 
 def _with_whole_entries(merged: Outcome, blocks: Three[str], side: Side) -> str:
     """An answer takes a row of the table whole, so it must take that row's entry whole too."""
-    text = merged.settled_for(side)
+    text = merged.text_for(side)
     with suppress(ValueError, LookupError, TypeError):
         if merged.conflicts:
             entries = Three(*({one["id"]: one for one in json.loads(block or "[]")} for block in blocks))
-            others = {one["id"]: one for one in json.loads(merged.settled_for(side.other))}
+            others = {one["id"]: one for one in json.loads(merged.text_for(side.other))}
             own = entries.of(side)
             whole = [
                 one if others.get(one["id"]) == one else own.get(one["id"], one) for one in json.loads(text)

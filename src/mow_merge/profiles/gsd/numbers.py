@@ -155,13 +155,15 @@ class _PhaseMover:
         # A date's hyphen is swapped for another character meanwhile, so that it looks like no plan.
         new = _DATE.sub(lambda found: found[0].replace("-", _HYPHEN) if _is_date(found) else found[0], old)
         new = with_cells(new, partial(_column, _DATE_COLUMNS), lambda cell: cell.replace("-", _HYPHEN))
-        new = _ALONE.sub(partial(self._reference, is_quick="/quick/" in path), _RANGE.sub(self._opened, new))
+        new = _ALONE.sub(
+            partial(self._reference, is_quick="/quick/" in path), _RANGE.sub(self._range_as_list, new)
+        )
         new = new.replace(_HYPHEN, "-")
         if path.endswith("state.json"):
             return re.sub(r'(?<="number": ")[^"]+', lambda found: self._moved(found[0]), new)
         return with_cells(new, partial(_column, ["phase"]), self._cell)
 
-    def _opened(self, found: re.Match[str]) -> str:
+    def _range_as_list(self, found: re.Match[str]) -> str:
         """Spell out "Phases 2-3" as "Phases 2, 3" if the new numbers make no range, as when 3 becomes 5."""
         members = range(int(found["first"]), int(found["last"]) + 1)
         moved = [self._moves.get(((one, ""),), ((one, ""),))[0][0] for one in members]

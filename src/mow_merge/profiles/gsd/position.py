@@ -73,7 +73,11 @@ class _Review:
             is_false = (
                 pointer.role is Role.STATUS and not pointer.is_key and self._is_past(self._position.stage)
             )
-            return None if is_false and not self._was_known(pointer, self._own_step) else pointer.value
+            return (
+                None
+                if is_false and not self._was_false_on_own_side(pointer, self._own_step)
+                else pointer.value
+            )
         if successor := self._skipped or self._successor:
             return wording.on_another_phase(pointer, *successor, self._last_phase)
         return self._within_the_phase(pointer, self._number, self._work)
@@ -104,8 +108,8 @@ class _Review:
         if pointer.role is Role.PHASE and named == number:
             return self._own_phase(pointer)
         is_outdated = self._is_rewritten and self._evidence.refutes(Mention(named or (), None))
-        is_astray = named not in (None, number) and (is_outdated or self._is_new_pair(pointer))
-        if is_astray or (pointer.role is Role.NAME and self._is_new_pair(pointer)):
+        is_astray = named not in (None, number) and (is_outdated or self._comes_from_other_phase(pointer))
+        if is_astray or (pointer.role is Role.NAME and self._comes_from_other_phase(pointer)):
             return wording.on_another_phase(pointer, number, work, self._last_phase)
         return self._prose(pointer)
 
@@ -115,7 +119,7 @@ class _Review:
         running = _RUNNING.search(value)
         if not running or self._position.holds or not self._is_past(Stage.EXECUTE):
             return value
-        if not self._is_rewritten and self._was_known(pointer, Mention(self._number or (), None)):
+        if not self._is_rewritten and self._was_false_on_own_side(pointer, Mention(self._number or (), None)):
             return value
         return value[: running.start()] if _BARE_PHASE.fullmatch(value, 0, running.start()) else None
 
@@ -129,7 +133,9 @@ class _Review:
         is_too_early = self._is_reopened and bool(stage and stage > Stage.EXECUTE)
         targets = [] if status.is_key else self._refuted(status)
         # "Executing Phase 3" may have lagged behind phase 4 on its own side. That is for `check` to mend.
-        is_old = self._evidence.is_of_two_sides and all(self._was_known(status, one) for one in targets)
+        is_old = self._evidence.is_of_two_sides and all(
+            self._was_false_on_own_side(status, one) for one in targets
+        )
         is_refuted = any(one.phase == self._number or (stage and not is_old) for one in targets)
         return self._is_past(stage) or is_too_early or is_refuted
 
@@ -219,7 +225,9 @@ class _Review:
 
     def _prose(self, pointer: Pointer) -> str | None:
         """A line that was false on its own side is not the merge's doing, so it stays."""
-        new = [target for target in self._refuted(pointer) if not self._was_known(pointer, target)]
+        new = [
+            target for target in self._refuted(pointer) if not self._was_false_on_own_side(pointer, target)
+        ]
         if not new:
             return pointer.value
         if (left := wording.remaining(pointer, self._position.phase, self._evidence.refutes)) is not None:
@@ -242,14 +250,14 @@ class _Review:
             return self._evidence.refutes(target)
         return any(target in (one, Mention(one.phase, None, Stage.PLAN)) for one in self._position.finished)
 
-    def _was_known(self, pointer: Pointer, target: Mention) -> bool:
+    def _was_false_on_own_side(self, pointer: Pointer, target: Mention) -> bool:
         sides = self._sides_with(pointer.role, pointer.value)
         if not sides:
             # If no side is known to have written it, only the first target of a "Next" line is tested.
             return pointer.role is not Role.NEXT or target != self._position.targets(pointer)[0]
         return any(_Review(side.position, Evidence.alone(side), False)._is_done(target) for side in sides)
 
-    def _is_new_pair(self, pointer: Pointer) -> bool:
+    def _comes_from_other_phase(self, pointer: Pointer) -> bool:
         """Whether the line came from one side, and the phase that it goes with from the other."""
         sides = self._sides_with(pointer.role, pointer.value)
         return bool(sides) and all(side.position.phase != self._number for side in sides)

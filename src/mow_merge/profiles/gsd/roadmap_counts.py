@@ -39,10 +39,10 @@ def assess_roadmap(documents: Three[Node], path: str, policy: FilePolicy, settin
         for number in {*listed.ours.phases, *listed.theirs.phases}
         if (plans := listed.ours.of(number).boxes.keys() ^ listed.theirs.of(number).boxes.keys())
     }
-    closed = [number for number in listed.ours.phases if _is_closed_short(number, listed)]
-    is_borne_out = partial(_is_on_disk, listed, folder, setting)
+    closed = [number for number in listed.ours.phases if _is_closed_with_fewer_plans(number, listed)]
+    matches_files = partial(_is_on_disk, listed, folder, setting)
     if not (unshared or closed) or not (projects := setting.projects()):
-        return Assessment(is_borne_out=is_borne_out)
+        return Assessment(matches_files=matches_files)
     versions = projects.map(lambda project: Planning(project, folder))
     evidence = Evidence.in_merge(versions)
 
@@ -73,7 +73,7 @@ def assess_roadmap(documents: Three[Node], path: str, policy: FilePolicy, settin
                     for one in listing.entries
                 )
 
-    return Assessment(derivations=(ticks, reopenings), is_borne_out=is_borne_out)
+    return Assessment(derivations=(ticks, reopenings), matches_files=matches_files)
 
 
 def _is_on_disk(roadmaps: Three[Roadmap], folder: str, setting: Setting, line: Node) -> bool:
@@ -121,7 +121,7 @@ def _reopened(number: Number, listing: Listing, work: Work, documents: Three[Nod
         yield Figure((number, node.kind), node, text, "the plans on disk", is_proven=True)
 
 
-def _is_closed_short(number: Number, roadmaps: Three[Roadmap]) -> bool:
+def _is_closed_with_fewer_plans(number: Number, roadmaps: Three[Roadmap]) -> bool:
     """GSD calls a phase complete in a worktree that lacks some of its plans."""
     listings = roadmaps.map(lambda roadmap: roadmap.of(number))
     side = listings.only(lambda listing: listing.is_closed)

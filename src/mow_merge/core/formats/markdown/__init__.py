@@ -15,11 +15,11 @@ from mow_merge.core.formats.markdown.writer import fit_lists, write_markdown
 from mow_merge.core.model.node import Node, Versions
 from mow_merge.core.model.statements import Contradiction
 from mow_merge.core.model.three import Three
-from mow_merge.core.text.markers import MARKER, Piece, settled
+from mow_merge.core.text.markers import MARKER, Piece, joined_text
 
 
 class Markdown(Format):
-    limits = (most_lines(100_000), most_characters(8_000_000))
+    limits = (most_lines(100_000), *most_characters(8_000_000))
     has_sections = True
 
     def untouched_end(self, texts: Three[str]) -> str:
@@ -36,7 +36,7 @@ class Markdown(Format):
         return write_markdown([root])
 
     def source(self, nodes: Sequence[Node]) -> str:
-        text = settled(write_markdown(nodes), lambda hunk: hunk.ours).strip("\n")
+        text = joined_text(write_markdown(nodes), lambda hunk: hunk.ours).strip("\n")
         return text if "\n" in text else text.strip()
 
     def warnings(self, root: Node) -> Iterator[str]:

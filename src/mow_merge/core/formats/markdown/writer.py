@@ -9,7 +9,7 @@ from mow_merge.core.formats.markdown import inline
 from mow_merge.core.formats.markdown.kinds import FIELD, HEADER, ITEM, ROW, TEXT, WITHIN_FRONT_MATTER
 from mow_merge.core.model.node import Bullet, Node
 from mow_merge.core.model.three import Three
-from mow_merge.core.text.markers import Piece, settled, split_lines
+from mow_merge.core.text.markers import Piece, joined_text, split_lines
 
 
 def write_markdown(
@@ -24,7 +24,7 @@ def _write(nodes: Sequence[Node], parent: Node | None, previous: Node | None, pi
     for node in nodes:
         if node.clash:
             versions = (write_markdown(version, parent, previous) for version in node.clash)
-            pieces.append(Three(*(settled(version, lambda hunk: hunk.ours) for version in versions)))
+            pieces.append(Three(*(joined_text(version, lambda hunk: hunk.ours) for version in versions)))
             previous = _last_in(node.clash) or previous
             continue
         pieces.append(_gap(node, parent, previous) + node.text)

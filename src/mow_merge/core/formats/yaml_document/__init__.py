@@ -28,14 +28,19 @@ from mow_merge.core.formats.yaml_syntax import (
 from mow_merge.core.model.node import Node, Versions, sample
 from mow_merge.core.model.report import Rule
 from mow_merge.core.model.three import Three
+from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.markers import Piece, line_merge
 from mow_merge.errors import Unmergeable
 
 
 class Yaml(Format):
-    limits = (most_lines(80_000), Limit(80_000, "values", count_values), most_characters(8_000_000))
+    limits = (most_lines(80_000), Limit(80_000, "values", count_values), *most_characters(8_000_000))
     splits_hunks = False
     is_data = True
+
+    def __init__(self, policy: FilePolicy) -> None:
+        super().__init__(policy)
+        self._tried: dict[str, Node] = {}  # `focused_on` has read these texts, and `read` is about to.
 
     def harmonised(self, texts: Three[str]) -> Three[str]:
         return with_earlier_notes_below(texts, self.policy)
@@ -47,7 +52,7 @@ class Yaml(Format):
         causes = []
         for name, text in zip(texts._fields, texts, strict=True):
             try:
-                self.read(text)
+                self._tried[text] = self.read(text)
             except Unsupported as cause:
                 causes.append(f"{name} {cause}")
             except Unmergeable as error:
@@ -79,6 +84,8 @@ class Yaml(Format):
         return None if self._why_not_by_line(texts) else "".join(map(str, line_merge(texts)))
 
     def read(self, text: str) -> Node:
+        if text in self._tried:
+            return self._tried.pop(text)
         root = read_yaml(text, self._documents(text), self.policy)
         if text_of([root]) != text:
             raise Unsupported("has a layout that could not be kept")

@@ -18,7 +18,7 @@ from mow_merge.core.formats.yaml_document.layout import (
 )
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Three
-from mow_merge.core.text.markers import Piece, settled
+from mow_merge.core.text.markers import Piece, joined_text
 
 
 def write_yaml(nodes: Sequence[Node], indent: str = "") -> list[Piece]:
@@ -34,7 +34,7 @@ def write_yaml(nodes: Sequence[Node], indent: str = "") -> list[Piece]:
 
 
 def text_of(nodes: Sequence[Node], indent: str = "") -> str:
-    return settled(write_yaml(nodes, indent), lambda hunk: hunk.ours)
+    return joined_text(write_yaml(nodes, indent), lambda hunk: hunk.ours)
 
 
 def reflowed(container: Node) -> Node:
