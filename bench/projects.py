@@ -33,14 +33,13 @@ def diverged_worktrees(count):
 
 
 def two_branches(files, changes_state):
-    """The tags `ours` and `theirs` have each changed a file of code and, if asked, STATE.md."""
+    """The branches `ours` and `theirs` have each changed a file of code and, if asked, STATE.md."""
     path, base, *sides = workloads.state(5000)
     _start()
-    _commit({path: base, **workloads.planning(files)})
+    _commit({path: base, **(workloads.planning(files) if files else {})})
     for name, text in zip(("ours", "theirs"), sides, strict=True):
-        run("git", "switch", "--detach", "main")
+        run("git", "switch", "--create", name, "main")
         _commit({f"{name}.py": "pass\n", path: text if changes_state else base})
-        run("git", "tag", name)
     run("git", "repack", "-adq")  # Git would do so in the background, in the middle of the timing.
 
 

@@ -78,7 +78,7 @@ def state(size):
 
 
 def planning(files):
-    """A roadmap of nine phases with their plans and summaries, and so many older files of 4 KB.
+    """So many older files of 4 KB, and a roadmap of nine phases with their plans and summaries.
 
     A third of those are phases that were left in place, a third are archived, and a third are quick tasks.
     """
