@@ -63,7 +63,9 @@ def added_to(operation, start, other, runs):
     }
     reset = partial(projects.run, "git", "checkout", "--force", "-B", *start.split())
     for changes_state, files in product((False, True), (0, 4000)):
-        title = f"git {operation} of {'STATE.md' if changes_state else 'no state'}, {files:,} other state files"
+        title = (
+            f"git {operation} of {'STATE.md' if changes_state else 'no state'}, {files:,} other state files"
+        )
         with project(projects.two_branches, files, changes_state):
             times = in_turns(title, commands, YARDSTICK, runs, reset)
         print(f"  mow-merge adds {(times['with'] - times['without']) / times[YARDSTICK]:.2f} x\n")

@@ -54,18 +54,15 @@ class MergedProject(NamedTuple):
 
 
 def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, style: Style) -> MergedProject:
+    texts = trees.map(lambda tree: tree.texts)
+    changed = differing(texts.base, texts.ours) | differing(texts.base, texts.theirs)
+    preload(texts, changed)
     draft = _lined_up(trees, history, policy)
-    setting, texts = (
-        Setting(history.home, draft.projects, past=history.past),
-        trees.map(lambda tree: tree.texts),
-    )
+    setting = Setting(history.home, draft.projects, past=history.past)
     disputes = {one.path: one for one in (*draft.disputes, *_moved_apart(draft.trees))}
     marked = {path for path, _ in draft.notes} | {one.path for one in draft.disputes}
     lined_up = set[str]().union(*map(differing, texts, draft.trees))
-    paths = lined_up.union(
-        (path for path, _ in draft.notes), *(differing(texts.base, one) for one in texts.sides)
-    )
-    preload((*texts, *draft.trees), paths)
+    paths = changed.union(lined_up, (path for path, _ in draft.notes))
     rearranged = (marked | history.rearranged) & paths | {
         path for path in lined_up if _differ(versions_at(texts, path), versions_at(draft.trees, path))
     }

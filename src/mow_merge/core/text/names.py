@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache, cached_property, lru_cache
 
 from mow_merge.core.text.patterns import regex
@@ -53,18 +53,24 @@ def path_matches(pattern: str, path: str) -> bool:
     return _longest_literal(pattern) in path and bool(_path_pattern(pattern).fullmatch(path))
 
 
-def matching(patterns: Iterable[str], paths: Iterable[str]) -> list[str]:
-    """The paths that match any of the patterns. This is several times as fast as asking about each."""
-    rest = {path: path.casefold() for path in paths}
-    listed = list(rest)
-    for pattern in patterns:
+def matching(patterns: Iterable[str], paths: Collection[str]) -> list[str]:
+    """The paths that match any of the patterns. This is many times as fast as asking about each."""
+    seen, found = _answers(patterns := tuple(patterns))
+    rest = {path: path.casefold() for path in paths if path not in seen}
+    seen.update(rest)
+    for pattern in patterns if rest else ():
         literal = _longest_literal(pattern)
-        if likely := [path for path, folded in rest.items() if literal in folded]:
-            is_match = _path_pattern(pattern).fullmatch
-            for path in likely:
-                if is_match(rest[path]):
-                    del rest[path]
-    return [path for path in listed if path not in rest]
+        for path in [path for path, folded in rest.items() if literal in folded]:
+            if _path_pattern(pattern).fullmatch(rest[path]):
+                found.add(path)
+                del rest[path]
+    return list(filter(found.__contains__, paths))
+
+
+@cache
+def _answers(patterns: tuple[str, ...]) -> tuple[set[str], set[str]]:
+    """The paths that were tried, and those that matched. The versions of a project share nearly all."""
+    return set(), set()
 
 
 @cache

@@ -203,12 +203,12 @@ def _is_rebase(repository: Repository, plan: Plan) -> bool:
 
 def _is_untouched(repository: Repository, plan: Plan) -> bool:
     """Whether git and the driver finished the merge or rebase with no stop, at which a person could edit."""
-    steps = (repository.ask("reflog", f"-{_LONGEST_REBASE}", "--format=%gs") or "").split("\n")
     if _is_rebase(repository, plan):
-        steps = list(dropwhile(lambda step: "(finish)" not in step, steps))
+        latest = (repository.ask("reflog", f"-{_LONGEST_REBASE}", "--format=%gs") or "").split("\n")
+        steps = dropwhile(lambda step: "(finish)" not in step, latest)
         return not any(map(_BY_HAND.match, takewhile(lambda step: "(start)" not in step, steps)))
+    if not _BY_GIT.fullmatch(repository.ask("reflog", "-1", "--format=%gs") or ""):
+        return False
     # Where git merges by line, `-X ours` drops lines with no stop.
-    paths = list(filter(plan.policy.covers, plan.project.files)) if _BY_GIT.fullmatch(steps[0]) else []
-    return set(attribute(repository, "merge", paths).values() if paths else ()) == {"mow"} and bool(
-        setting("merge.mow.driver", repository.root)
-    )
+    routes = attribute(repository, "merge", filter(plan.policy.covers, plan.project.files))
+    return set(routes.values()) == {"mow"} and bool(setting("merge.mow.driver", repository.root))

@@ -6,10 +6,10 @@ A file has two lines of JSON: the entry, then the three inputs, which a listing 
 import json
 import os
 import time
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mow_merge.core.model.report import Action, Conflict, Decision, Rule
@@ -113,12 +113,13 @@ class MergeLog:
         return self.made_on({repository.commit_of("ORIG_HEAD"), *since})
 
     def of_this_worktree(self) -> list[LogEntry]:
-        return [entry for entry in islice(self.entries(), _RECENT) if entry.worktree == self._repository.root]
+        own = self._with_attempts(_RECENT, lambda one: one["worktree"] == self._repository.root)
+        return [entry for entry, _ in own]
 
     def made_on(self, heads: Container[str | None], *, is_committed: bool = False) -> list[LogEntry]:
         """List this worktree's merges onto these commits, leaving out those before an abort or a reset."""
-        recent = islice(self._with_attempts(), _RECENT)
-        own = [one for one in recent if one[0].worktree == self._repository.root and one[0].head in heads]
+        root = self._repository.root
+        own = list(self._with_attempts(_RECENT, lambda one: one["worktree"] == root and one["head"] in heads))
         if any(attempt not in (None, self.attempt) for _, attempt in own):
             valid = {None, self.attempt, *(self._attempts_since_head() if is_committed else ())}
             return [entry for entry, attempt in own if attempt in valid]
@@ -141,11 +142,13 @@ class MergeLog:
         )
         return self._repository.ask("rev-list", *options, "HEAD")
 
-    def _with_attempts(self) -> Iterator[tuple[LogEntry, str | None]]:
-        for file in self._files():
+    def _with_attempts(
+        self, most: int | None = None, is_wanted: Callable[[dict[str, Any]], bool] = bool
+    ) -> Iterator[tuple[LogEntry, str | None]]:
+        for file in self._files()[:most]:
             try:
-                stored = _line(file, 0)
-                yield _entry(stored), stored.get("attempt")
+                if is_wanted(stored := _line(file, 0)):
+                    yield _entry(stored), stored.get("attempt")
             except FileNotFoundError:
                 continue
             except (ValueError, LookupError, TypeError):

@@ -133,8 +133,11 @@ def numbered_folders(project: Project) -> list[str]:
 
 
 def _top_folders(project: Project) -> set[str]:
-    parts = {f"/{path}".rpartition("/.planning/")[:2] for path in project.texts}
-    return {f"{above}/.planning"[1:] for above, found in parts if found}
+    nested = {
+        f"{path.rpartition('/.planning/')[0]}/.planning" for path in project.texts if "/.planning/" in path
+    }
+    is_at_top = any(path.startswith(".planning/") and "/.planning/" not in path for path in project.texts)
+    return nested | {".planning"} if is_at_top else nested
 
 
 def folders_of(draft: Draft) -> list[str]:
