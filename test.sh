@@ -9,4 +9,4 @@ cd "$source"
 install_into "$source/.venv" --editable ".[dev]"
 # The tests read their files as UTF-8. The program that they start does not inherit this.
 export PYTHONUTF8=1
-exec "$programs/python$exe" -m pytest --quiet --numprocesses=auto "$@"
+exec "$programs/python$exe" -m pytest --quiet --numprocesses=auto --dist=worksteal "$@"

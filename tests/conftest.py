@@ -20,6 +20,11 @@ def pytest_addoption(parser):
     parser.addoption("--cold", action="store_true", help="start a new Python for each run of the program")
 
 
+def pytest_xdist_auto_num_workers():
+    """The tests often wait, for a lock or for a writer's pause, so a further worker fills those gaps."""
+    return os.cpu_count() + 1
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _warm(request):
     if sys.platform != "linux" or request.config.getoption("cold"):

@@ -20,10 +20,12 @@ class Store:
     def __init__(self, read: Callable[[Iterable[str]], dict[str, str]]) -> None:
         self._read = read
         self.texts: dict[str, str] = {}
+        self.likely: list[str] = []  # A few of these, which will probably be needed, go along with a read.
 
     def load(self, ids: Iterable[str]) -> None:
         if missing := [id_ for id_ in ids if id_ and id_ not in self.texts]:
-            self.texts |= self._read(missing)
+            likely, self.likely = self.likely[-_FIRST_READ:], []
+            self.texts |= self._read([*missing, *(id_ for id_ in likely if id_ not in self.texts)])
 
 
 class StoredTexts(Texts):

@@ -100,6 +100,7 @@ class States:
             modes.pop(path, None)
             if (new := changes[path][1]) and new.mode != SUBMODULE:
                 ids[path] = new.id
+                self._store.likely.append(new.id)
                 modes |= {} if new.mode == PLAIN else {path: new.mode}
         return Tree(StoredTexts({path: ids[path] for path in sorted(ids)}, self._store), modes)
 
