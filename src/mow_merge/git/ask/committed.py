@@ -82,19 +82,16 @@ class States:
 
     def _listed(self, commit: str) -> Tree:
         found = _listing(self._repository, commit, self._folder)
-        files = {path: about for path in matching(self._patterns, found) if (about := found[path])[7] == "b"}
-        # Each is described as in "100644 blob ID".
+        # Each is described as in "100644 blob ID". Slicing that is faster than splitting it.
+        files = {path: found[path] for path in matching(self._patterns, found) if " blob " in found[path]}
         modes = {path: about[:6] for path, about in files.items() if not about.startswith(PLAIN)}
         return Tree(StoredTexts({path: about[12:] for path, about in files.items()}, self._store), modes)
 
     def _derived(self, commit: str) -> Tree:
         first, (texts, modes, _) = next(iter(self._trees.items()))
         assert isinstance(texts, StoredTexts)
-        changes, ids, modes = (
-            differences(self._repository, first, commit, self._folder),
-            dict(texts.ids),
-            dict(modes),
-        )
+        ids, modes = dict(texts.ids), dict(modes)
+        changes = differences(self._repository, first, commit, self._folder)
         for path in matching(self._patterns, changes):
             ids.pop(path, None)
             modes.pop(path, None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from mow_merge.config import Policy
@@ -45,12 +45,13 @@ def committed_state(repository: Repository, policy: Policy, commit: str = "HEAD"
     return covered_texts(states_of(repository, policy).at("" if is_unborn else commit), policy)
 
 
-def ignored_state(repository: Repository, policy: Policy, beside: Iterable[str]) -> dict[str, str]:
+def ignored_state(repository: Repository, policy: Policy, beside: Collection[str]) -> dict[str, str]:
     """The ignored files in the state folders of these paths. GSD counts them like any other."""
     parents = {f"{path.rpartition('/')[0]}/" for path in beside}
     folders = sorted({found[0] for parent in parents if (found := _STATE_FOLDER.match(parent))})
     options = ("--others", "--ignored", "--exclude-standard", "--", *map(_literal, folders))
-    paths = filter(policy.covers, repository.records("ls-files", *options) if folders else ())
+    paths = list(filter(policy.covers, repository.records("ls-files", *options) if folders else ()))
+    paths = list(map(Spelling(repository.root, beside).of, paths)) if paths else []
     files = {path: os.path.join(repository.root, path) for path in paths}
     return {
         path: read_text(file)
