@@ -9,7 +9,7 @@ from typing import Any
 from mow_merge.commands.messages import ACCEPT, RESTORE, counted, named
 from mow_merge.commands.terminal import show
 from mow_merge.core.model.address import WHOLE_FILE, shortened
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.three import Side, Three, or_empty
 from mow_merge.core.questions.asking import Question
 from mow_merge.core.questions.clashes import Extent
 from mow_merge.core.questions.open_file import Part
@@ -118,9 +118,7 @@ def _room(standing: Standing) -> int:
 
 
 def _texts(question: Question, part: Part, room: int | None) -> dict[str, str]:
-    texts = (
-        part.clash.texts.map(lambda text: text or "") if part.clash.extent is Extent.DOCUMENT else part.texts
-    )
+    texts = or_empty(part.clash.texts) if part.clash.extent is Extent.DOCUMENT else part.texts
     # Versions of one document start alike, so an excerpt begins where its side has lines of its own.
     others = Three(None, f"{texts.base}\n{texts.theirs}", f"{texts.base}\n{texts.ours}")
     return {

@@ -27,12 +27,7 @@ from mow_merge.errors import Unmergeable
 MAX_SIZE = 32 * 2**20
 
 
-def merge_file(
-    texts: Three[str],
-    path: str,
-    policy: ProjectPolicy,
-    setting: Setting | None = None,
-) -> Result:
+def merge_file(texts: Three[str], path: str, policy: ProjectPolicy, setting: Setting | None = None) -> Result:
     """Versions that cannot be merged by structure come back as one conflict that names the cause."""
     outcome = outcome_of(texts, path, policy_for(policy, path), setting)
     return Result(outcome.marked(Style()), outcome.decisions, outcome.conflicts)

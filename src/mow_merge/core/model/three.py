@@ -52,3 +52,8 @@ class Three(NamedTuple, Generic[T]):
         """The side that passes the test, if the other does not."""
         ours, theirs = bool(test(self.ours)), bool(test(self.theirs))
         return None if ours == theirs else Side.OURS if ours else Side.THEIRS
+
+
+def or_empty(texts: Three[str | None]) -> Three[str]:
+    """The merge of a file takes a version that lacks the file for an empty one."""
+    return texts.map(lambda text: text or "")

@@ -10,7 +10,7 @@ from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.choice import Ground
 from mow_merge.core.model.report import ACROSS_FILES, Action, Conflict, Decision, Rule
 from mow_merge.core.model.setting import Setting
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.three import Side, Three, or_empty
 from mow_merge.core.outcome import Outcome
 from mow_merge.core.policy.project_policy import ProjectPolicy, functions_for, policy_for
 from mow_merge.core.project.collisions import renumber_collisions
@@ -177,7 +177,7 @@ def merged_file(
         return file._replace(
             text=versions.theirs if versions.ours is None else versions.ours, conflicts=[conflict]
         )
-    outcome = outcome_of(versions.map(lambda text: text or ""), path, policy_for(policy, path), setting)
+    outcome = outcome_of(or_empty(versions), path, policy_for(policy, path), setting)
     return file._replace(
         text=outcome.marked(style), decisions=outcome.decisions, conflicts=outcome.conflicts, outcome=outcome
     )

@@ -35,13 +35,14 @@ def revived(
 ) -> Iterator[tuple[Texts, str, str]]:
     """For each that still stands as a thing: all the texts afterwards, its list, and what happened."""
     for one in stand_ins:
-        labels = one.series.by_label(Project(texts, policy)) if one.is_in(texts.get(one.path)) else {}
+        project = Project(texts, policy)
+        labels = one.series.by_label(project) if one.is_in(texts.get(one.path)) else {}
         if one.label not in labels:
             continue
         level = len(one.old.number) - 1
         peers = (
             label.number[level][0]
-            for label in labels
+            for label in (*labels, *one.series.retired(project))
             if label.up_to(level) == one.old.up_to(level) and label.number[level:]
         )
         highest = max(

@@ -10,7 +10,7 @@ from itertools import count
 
 from mow_merge.core.formats import format_for
 from mow_merge.core.merge import merge_file
-from mow_merge.core.model.three import Side
+from mow_merge.core.model.three import Side, or_empty
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.disputes import FileDispute, entries_naming
 from mow_merge.core.project.draft import Draft, versions_at
@@ -74,9 +74,7 @@ class StandIns:
     def disputes(self, followed: Draft) -> list[FileDispute]:
         """The other side worked in a removed thing's files, or would keep it in a list or a record."""
         merged = {
-            path: merge_file(
-                versions_at(followed.trees, path).map(lambda text: text or ""), path, followed.policy
-            ).text
+            path: merge_file(or_empty(versions_at(followed.trees, path)), path, followed.policy).text
             for path in self.lists.intersection(self._changed)
         }
         author, projects = self._remover.other, self._draft.projects()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from mow_merge.core.merge import MAX_SIZE, outcome_of
 from mow_merge.core.model.address import WHOLE_FILE, shortened
 from mow_merge.core.model.report import Conflict
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.three import Side, Three, or_empty
 from mow_merge.core.outcome import Outcome
 from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
 from mow_merge.core.project.disputes import FileDispute
@@ -126,9 +126,7 @@ def _with_and_without_entries(file: MergedFile, dispute: FileDispute, policy: Pr
         return texts
     if file.versions.of(author.other) is None and not file.versions.prevailing():
         return file.versions  # The other side removed the whole file.
-    rest = file.versions.map(lambda text: text or "")._replace(
-        **{author: dispute.without_entries(Project({path: own}, policy))}
-    )
+    rest = or_empty(file.versions)._replace(**{author: dispute.without_entries(Project({path: own}, policy))})
     side: Side | None = rest.prevailing()
     without = (
         rest.of(side) if side else outcome_of(rest, path, policy_for(policy, path)).text_for(author.other)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mow_merge.core.merge import outcome_of
 from mow_merge.core.model.report import Action, Decision, Rule
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.three import Side, Three, or_empty
 from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.questions.clashes import Clash, Extent, clashes_in, hunks_of
@@ -165,11 +165,11 @@ class OpenFile(NamedTuple):
 
 def _at_issue(clash: Clash, merged: MergedFile) -> Hunk:
     """Where the file stays whatever the answer, these are the lines that the answers differ in."""
-    texts = clash.texts.map(lambda text: text or "")
+    texts = or_empty(clash.texts)
     if None in clash.texts.sides or clash.has_two_documents:
         return texts
     if texts.ours == texts.theirs:
-        texts = merged.versions.map(lambda text: text or "")
+        texts = or_empty(merged.versions)
     hunks = [one for one in narrowed(texts.map(opened), split=True) if not isinstance(one, str)]
     return Three("", *("".join(hunk.of(side) for hunk in hunks) for side in Side))
 
@@ -196,7 +196,7 @@ def _recorded(part: Part, answer: Answer, is_edited: bool) -> Decision:
         return Decision(where, Rule.MANUAL, Action.UNITED, "both were chosen", None, kept)
     texts = part.texts
     if part.clash.extent is Extent.DOCUMENT and not is_edited:
-        texts = part.clash.texts.map(lambda text: text or "")
+        texts = or_empty(part.clash.texts)
     elif part.span is None and part.clash.texts.ours == part.clash.texts.theirs:
         return Decision(where, Rule.MANUAL, Action.UNITED, "it was kept as merged")
     side = answer.side

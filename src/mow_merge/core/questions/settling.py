@@ -10,7 +10,7 @@ from mow_merge.core.merge import outcome_of, recounted
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.setting import Setting
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.three import Side, Three, or_empty
 from mow_merge.core.policy.project_policy import ProjectPolicy, policy_for
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.merge import MergedFile
@@ -81,7 +81,7 @@ def settled(
                     restored=short,
                 )
             decisions.append(loss_of(short, "their loss was accepted"))
-            if file.is_renumbered and _has_other_numbers(file, policy):
+            if file.is_renumbered and _keeps_old_numbers(file, policy):
                 decisions.append(Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, _OTHER_NUMBERS))
         decisions += hand_decisions(file, _with(logged, decisions))
     if (
@@ -89,7 +89,7 @@ def settled(
         and file.text
         and not any(one.has_two_documents or None in one.texts.sides for one in file.clashes)
     ):
-        versions = file.merged.versions.map(lambda text: text or "")
+        versions = or_empty(file.merged.versions)
         text, corrections = recounted(file.text, versions, file.path, rules, setting)
         file, decisions = file._replace(text=text), decisions + corrections
     sides = filter(None, file.merged.versions.sides)
@@ -112,7 +112,7 @@ def loss_of(short: Shortfall, fate: str, ground: str = "") -> Decision:
 
 def _following(file: OpenFile, side: Side, policy: ProjectPolicy, setting: Setting) -> OpenFile:
     """The file with the side's snapshots wherever a rule chose the other's. An edit of those stays."""
-    merged, versions = file.merged, file.merged.versions.map(lambda text: text or "")
+    merged, versions = file.merged, or_empty(file.merged.versions)
     if not (merged.outcome and file.text) or merged.outcome.is_whole:
         return file
     again = outcome_of(versions, file.path, policy_for(policy, file.path), setting)
@@ -131,7 +131,7 @@ def _following(file: OpenFile, side: Side, policy: ProjectPolicy, setting: Setti
     )
 
 
-def _has_other_numbers(file: OpenFile, policy: ProjectPolicy) -> bool:
+def _keeps_old_numbers(file: OpenFile, policy: ProjectPolicy) -> bool:
     merged, own = (
         Project({file.path: text or ""}, policy) for text in (texts_for_each_side(file)[0], file.text)
     )

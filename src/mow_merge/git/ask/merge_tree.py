@@ -35,7 +35,7 @@ class GitMerge(NamedTuple):
 def stopped_merge(repository: Repository, environment: Mapping[str, str] | None = None) -> GitMerge:
     """The merge that git has left in the index."""
     listing = partial(git, "ls-files", "-z", cwd=repository.root, env=environment)
-    return GitMerge(set(listing().split("\0")), stages_in(listing("--unmerged").split("\0")[:-1]))
+    return GitMerge(set(listing().split("\0")[:-1]), stages_in(listing("--unmerged").split("\0")[:-1]))
 
 
 def replayed_merge(repository: Repository, ours: str, theirs: str) -> GitMerge:
@@ -105,7 +105,7 @@ def _merge_tree(
     paths = git("ls-tree", "-r", "-z", "--name-only", tree, cwd=folder, env=environment).split("\0")
     # Some conflicts, such as a folder that was split in two, belong to no file.
     conflicted = stages_in(records) or ({".": Three(None, None, None)} if done.returncode else {})
-    return GitMerge(set(paths), conflicted, tree)
+    return GitMerge(set(paths[:-1]), conflicted, tree)
 
 
 def _is_attributes(path: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mow_merge.errors import MowMergeError
 from mow_merge.files import StrPath, decoded, encoded
-from mow_merge.git.ask.run import GitError, as_lines, ask_git, git, run_git
+from mow_merge.git.ask.run import GitError, as_lines, as_records, ask_git, git, run_git
 from mow_merge.system import path_within
 
 _LAYOUT = ("--path-format=absolute", "--git-common-dir", "--git-dir", "--git-path", "index", "--show-cdup")
@@ -125,6 +125,6 @@ class Repository(NamedTuple):
         return [decoded(output.read(int(size) + 1)[:-1]) if size.isdigit() else None for size in sizes]
 
     def ignored(self, paths: Iterable[str]) -> list[str]:
-        listed = "".join(f"{path}\0" for path in paths)
+        listed = as_records(paths)
         done = run_git("check-ignore", "-z", "--stdin", cwd=self.root, stdin=listed)
         return decoded(done.stdout).split("\0")[:-1]

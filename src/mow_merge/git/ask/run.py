@@ -41,12 +41,7 @@ def run_git(
     *args: StrPath, cwd: StrPath = ".", stdin: str = "", env: Mapping[str, str] | None = None
 ) -> subprocess.CompletedProcess[bytes]:
     return subprocess.run(
-        ["git", *args],
-        cwd=cwd,
-        input=encoded(stdin),
-        env=env,
-        capture_output=True,
-        **child_options(),
+        ["git", *args], cwd=cwd, input=encoded(stdin), env=env, capture_output=True, **child_options()
     )
 
 
@@ -101,6 +96,11 @@ def setting(name: str, cwd: StrPath = ".") -> str | None:
 def as_lines(words: Iterable[str]) -> str:
     """For git's `--stdin`. A list that grows with the project must not go on Windows' short command line."""
     return "".join(f"{word}\n" for word in words)
+
+
+def as_records(words: Iterable[str]) -> str:
+    """The same, for `--stdin -z`."""
+    return "".join(f"{word}\0" for word in words)
 
 
 def conflict_style() -> str:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from mow_merge.core.project.tree import Tree, differing
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import git
+from mow_merge.git.ask.run import as_records, git
 from mow_merge.system import GIT_NULL
 
 
@@ -39,7 +39,7 @@ def tree_with_records(repository: Repository, tree: str, records: list[str]) -> 
         environment = os.environ | {"GIT_INDEX_FILE": f"{folder}/index"}
         run = partial(git, *without_hooks(repository), cwd=repository.root, env=environment)
         run("read-tree", tree)
-        run("update-index", "-z", "--index-info", stdin="".join(f"{record}\0" for record in records))
+        run("update-index", "-z", "--index-info", stdin=as_records(records))
         return run("write-tree").strip()
 
 

@@ -15,7 +15,7 @@ from mow_merge.files import read_text, write_atomically
 from mow_merge.git.ask.children import run_to_its_end
 from mow_merge.git.ask.committed import covered_texts, is_regular, states_of
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import ANY_LINE_ENDS, GitError
+from mow_merge.git.ask.run import ANY_LINE_ENDS, GitError, as_records
 from mow_merge.git.ask.spelling import Spelling
 
 _STATE_FOLDER = regex(r"(?:.*?/)??\.(?:planning|jit)(?=/)")
@@ -138,7 +138,7 @@ def restore(repository: Repository, paths: Iterable[str], *, with_files: bool = 
 
 
 def attribute(repository: Repository, name: str, paths: Iterable[str]) -> dict[str, str]:
-    fields = repository.records("check-attr", "--stdin", name, stdin="".join(f"{path}\0" for path in paths))
+    fields = repository.records("check-attr", "--stdin", name, stdin=as_records(paths))
     return dict(zip(fields[::3], fields[2::3], strict=True))
 
 
@@ -159,7 +159,7 @@ def as_stored(repository: Repository, path: str) -> str | None:
 def stage(repository: Repository, paths: Iterable[str]) -> None:
     """Give the index these files as the worktree has them, or lacks them."""
     options = ("--add", "--remove", "-z", "--stdin")
-    repository.git(*ANY_LINE_ENDS, "update-index", *options, stdin="".join(f"{path}\0" for path in paths))
+    repository.git(*ANY_LINE_ENDS, "update-index", *options, stdin=as_records(paths))
 
 
 def _paths_from(file: str) -> tuple[str, str]:
@@ -167,7 +167,7 @@ def _paths_from(file: str) -> tuple[str, str]:
 
 
 def _listed(paths: Iterable[str]) -> str:
-    return "".join(f"{_literal(path)}\0" for path in paths)
+    return as_records(map(_literal, paths))
 
 
 def _literal(path: str) -> str:

@@ -7,6 +7,7 @@ from functools import partial
 
 from mow_merge.config import Policy
 from mow_merge.core.model.address import shortened
+from mow_merge.core.model.three import or_empty
 from mow_merge.core.policy.project_policy import policy_for
 from mow_merge.core.project.files import Finding, Severity
 from mow_merge.core.project.tree import Changes
@@ -77,9 +78,7 @@ def _losses(
             head, incoming = map(repository.commit_of, plan.operation.commits.sides)
             log = MergeLog(repository, head, side_names(repository, plan.operation))
             blob = repository.store(text) if short and text is not None else None
-            log.save(
-                path, merged.versions.map(lambda one: one or ""), new, [], blob, incoming if short else None
-            )
+            log.save(path, or_empty(merged.versions), new, [], blob, incoming if short else None)
 
 
 def _finding(path: str, short: Shortfall) -> Finding:

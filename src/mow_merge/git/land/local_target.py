@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from mow_merge.core.model.setting import Setting
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.three import Three, or_empty
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.merge import absence
 from mow_merge.core.project.tree import SUBMODULE
@@ -19,13 +19,7 @@ from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.branches import default_branch
 from mow_merge.git.ask.checkouts import worktree_of
-from mow_merge.git.ask.committed import (
-    Entry,
-    committed_texts,
-    differences,
-    is_regular,
-    projects_around,
-)
+from mow_merge.git.ask.committed import Entry, committed_texts, differences, is_regular, projects_around
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.repository import Repository
@@ -161,7 +155,7 @@ def _with_edits(
         return versions.of(side), None
     if conflict := absence(versions):
         return None, conflict.reason
-    texts = versions.map(lambda text: text or "")
+    texts = or_empty(versions)
     policy = read_policy(worktree.root)
     projects = cache(lambda: projects_around(worktree, Three("HEAD", "HEAD", head), policy, path))
     merged = merge_with_edits(texts, path, policy, Setting(projects=projects))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.three import Side, Three, or_empty
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.merge import MergedProject, is_across_files
 from mow_merge.core.text.markers import split_lines
@@ -92,7 +92,7 @@ class Rebase:
         )
         for path, file in project.files.items() if project.renumberings else ():
             if notes := [one for one in file.decisions if is_across_files(one)]:
-                log.save(path, file.versions.map(lambda text: text or ""), notes, [])
+                log.save(path, or_empty(file.versions), notes, [])
         if count and replaced:
             self._tell(f"{count} of the commits up to {old_tip[:10]} have landed already, and are left out")
         lines = picks(repository, policy, Three(base, onto, tip), project, replaced)

@@ -144,7 +144,10 @@ class _Present:
             self.notes[path].append(Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, warning))
 
     def _note(self, path: str, decision: Decision) -> None:
-        reason = re.sub(r"\b(?:ours|theirs)\b", lambda side: _SIDES[side[0]], decision.reason)
+        # What the reason quotes from a file stays as it is.
+        reason = re.sub(
+            r'"[^"]*"|\b(?:ours|theirs)\b', lambda one: _SIDES.get(one[0], one[0]), decision.reason
+        )
         self.notes[path].append(decision._replace(reason=reason))
 
 

@@ -11,7 +11,7 @@ from mow_merge.core.formats import format_for
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.setting import Setting
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.three import Three, or_empty
 from mow_merge.core.policy.project_policy import is_state, policy_for
 from mow_merge.core.project.merge import MergedFile, MergedProject, absence, merged_file
 from mow_merge.core.questions.open_file import OpenFile
@@ -206,7 +206,7 @@ def _from_stages(
         survivor = versions.theirs if versions.ours is None else versions.ours
         merged = MergedFile(versions, survivor, [], [conflict], False, mode)
     else:
-        texts = versions.map(lambda text: text or "")
+        texts = or_empty(versions)
         texts, setting = in_context(repository, plan.operation if plan else None, path, texts, policy)
         merged = merged_file(versions._replace(base=texts.base), mode, path, policy, setting, style)
     if planned and planned.dispute:

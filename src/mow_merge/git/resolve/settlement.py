@@ -9,7 +9,7 @@ from functools import partial
 from mow_merge.config import Policy
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.report import Action, Decision, Rule
-from mow_merge.core.model.three import Side
+from mow_merge.core.model.three import Side, or_empty
 from mow_merge.core.project.revival import revived
 from mow_merge.core.project.tree import PLAIN, differing
 from mow_merge.core.questions.asking import Question, in_place, leaders_of
@@ -195,7 +195,7 @@ class Settlement:
             merged, known = done.file.merged, scene.logged.of(path)
             new = [one for one in (*merged.decisions, *done.decisions) if one not in known]
             if any(one.is_notable or one.rule is Rule.MANUAL for one in new):
-                log.save(path, merged.versions.map(lambda text: text or ""), new, conflicts_left(done))
+                log.save(path, or_empty(merged.versions), new, conflicts_left(done))
 
 
 def _for_present_text(done: Settled, then: OpenFile, now: OpenFile) -> Settled:

@@ -18,7 +18,7 @@ from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.committed import before_and_after
 from mow_merge.git.ask.operation import rebase_folder
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import GitError, as_lines
+from mow_merge.git.ask.run import GitError, as_lines, as_records
 from mow_merge.git.ask.spelling import Spelling
 from mow_merge.git.ask.worktree import changed_paths
 from mow_merge.system import retry_while_in_use
@@ -132,7 +132,7 @@ def _put_in_order(repository: Repository, strays: Sequence[str], overwritten: Se
             retry_while_in_use(file.unlink)
             with suppress(OSError):  # The folder may hold other files.
                 os.removedirs(file.parent)
-        listed = "".join(f"{path}\0" for path in overwritten)
+        listed = as_records(overwritten)
         repository.git("checkout-index", "--force", "--index", "-z", "--stdin", stdin=listed)
     except (OSError, GitError) as error:
         raise CheckoutIncomplete(

@@ -20,7 +20,7 @@ from mow_merge.git.ask.committed import committed_texts, differences
 from mow_merge.git.ask.lock import held
 from mow_merge.git.ask.operation import moment
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import GitError
+from mow_merge.git.ask.run import GitError, as_records
 from mow_merge.git.ask.worktree import changed_paths, commit_only, hidden_from_status, restore, tracked
 from mow_merge.git.store import checkout
 from mow_merge.git.store.rewriter import Rewriter, mode_of, read_file
@@ -132,9 +132,7 @@ def _carry_out(repository: Repository, step: Step, record: Mapping[str, Any]) ->
 
 def _tell_git(repository: Repository, step: Step) -> str | None:
     if step.entries:
-        repository.git(
-            "update-index", "-z", "--index-info", stdin="".join(f"{one}\0" for one in step.entries)
-        )
+        repository.git("update-index", "-z", "--index-info", stdin=as_records(step.entries))
     if step.forward:
         with checkout.checking_out(repository, [step.forward], spared=step.files):
             if complaint := run_to_its_end(repository, *_FAST_FORWARD, step.forward):

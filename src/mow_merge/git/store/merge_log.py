@@ -13,7 +13,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mow_merge.core.model.report import Action, Conflict, Decision, Rule
-from mow_merge.core.model.three import Side, Three
+from mow_merge.core.model.three import Side, Three, or_empty
 from mow_merge.errors import MowMergeError
 from mow_merge.files import write_atomically
 from mow_merge.git.ask.repository import Repository
@@ -95,9 +95,7 @@ class MergeLog:
 
     def save_files(self, files: Mapping[str, "MergedFile"]) -> None:
         for path, file in files.items():
-            self.save_if_notable(
-                path, file.versions.map(lambda text: text or ""), file.decisions, file.conflicts
-            )
+            self.save_if_notable(path, or_empty(file.versions), file.decisions, file.conflicts)
 
     def entries(self) -> Iterator[LogEntry]:
         """The newest first."""

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from mow_merge.core.model.three import Three
+from mow_merge.core.model.three import Three, or_empty
 from mow_merge.core.project.tree import LINK, PLAIN, PROGRAM
 from mow_merge.core.uncommitted import is_nearer, merge_with_edits, with_insertions
 from mow_merge.errors import MowMergeError
@@ -127,7 +127,7 @@ class Rewriter:
         if None in versions.sides:
             self.clashes.append(path)
             return versions.ours if versions.theirs is None else versions.theirs
-        texts = versions.map(lambda text: text or "")
+        texts = or_empty(versions)
         # A merge by structure could take longer than the pause between another program's writes.
         if not path.endswith(".json") and (text := with_insertions(texts)):
             return text

@@ -15,14 +15,7 @@ from mow_merge.core.policy.progress import DATE, FRACTION
 from mow_merge.core.text.names import plain
 from mow_merge.core.text.patterns import regex
 from mow_merge.profiles.gsd.roadmap import COUNT_CELL, Listing, phase_of, roadmap_in
-from mow_merge.profiles.lines import (
-    STATUS,
-    is_row,
-    rows,
-    says_complete,
-    status_of,
-    with_groups,
-)
+from mow_merge.profiles.lines import STATUS, is_row, rows, says_complete, status_of, with_groups
 
 _UNSTARTED = regex(r"(?i)^(\s*)(?:not started|pending|planned|planning(?: complete)?)(\s*)$")
 
