@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 import mow_merge
 from mow_merge.core.formats.markdown import block_parser
 from mow_merge.core.text.patterns import _Deferred
+from support import stops
 from support.edits import OURS, THEIRS
 from support.repo import PROJECT, STATE
 from support.system import in_sh, needs_shebangs
@@ -127,3 +128,45 @@ def test_every_deferred_pattern_compiles():
     ]
     assert patterns
     assert all(one.groups >= 0 for one in patterns)
+
+
+@needs_shebangs
+def test_a_stash_within_a_rebase_does_not_hide_its_state(repo, starts):
+    repo.diverge({"a.py": "1"}, {STATE: THEIRS})
+    repo.git("rebase", "--exec", "echo 2 >a.py && git stash", "main", "feature")
+    assert starts() == ["check --after-merge"]
+
+
+@needs_shebangs
+@pytest.mark.parametrize("path", ["specs/002-mail/api.yaml", ".beads/deletions.jsonl"])
+def test_a_profiles_other_files_start_the_program_too(repo, starts, path):
+    repo.write(".mow-merge.toml", 'profiles = ["beads", "spec-kit"]\n')
+    program = repo.git("config", "merge.mow.program")
+    repo.mow("install")
+    repo.git("config", "merge.mow.program", program)
+    repo.commit()
+    repo.diverge({"a.py": "1"}, {path: "{}\n"})
+    repo.git("merge", "feature")
+    assert starts() == ["check --after-merge"]
+
+
+def test_a_side_that_is_taken_whole_in_an_applied_rebase_is_named(repo):
+    repo.commit({stops.ROADMAP: stops.START})
+    repo.diverge(stops.OURS, stops.THEIRS)
+    repo.git("rebase", "--apply", "main", "feature", status=1)
+    stops.take_whole(repo, "ours")
+    assert stops.THEIR_LINE in repo.run("git", "commit", "--allow-empty", "-m", "Ours").stderr
+
+
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_a_loss_in_a_merge_by_line_is_named_though_git_never_stopped(plain, is_installed):
+    path = ".planning/notes.yaml" if is_installed else ".planning/notes.json"
+    text = '{{\n"a": 1,\n"{}": 2,\n"z": 1\n}}\n'.format
+    if is_installed:
+        plain.mow("install")
+    plain.commit({path: '{\n"a": 1,\n"z": 1\n}\n'})
+    plain.diverge({path: text("ours"), STATE: OURS}, {path: text("theirs"), STATE: THEIRS})
+    plain.git("merge", "--strategy-option=ours", "feature")
+    plain.mow("install")
+    found = plain.mow_json("check", *["--after-merge"] * is_installed, status=None)["findings"]
+    assert (path, "lost") in {(one["path"], one["code"]) for one in found}

@@ -16,7 +16,7 @@ def main() -> None:
     prepare_process()
     match sys.argv[1:]:
         case ["--version"]:
-            print(f"mow-merge {__version__}")
+            _run_and_exit(_print_version)
         case ["driver", base, ours, theirs, size, path] if size.isdecimal() and int(size):
             _run_and_exit(lambda: _drive(base, ours, theirs, int(size), path))
         case ["check", *flags] if flags and set(flags) <= set(_HOOK_FLAGS):
@@ -31,9 +31,17 @@ def main() -> None:
 def _run_and_exit(command: Callable[[], int]) -> NoReturn:
     """Nearly all that these commands build lives until their end, so none of it is cleared away."""
     gc.disable()
-    status = command()
-    sys.stderr.flush()
+    try:
+        status = command()
+        sys.stderr.flush()
+    except (BrokenPipeError, KeyboardInterrupt):
+        status = 1  # This is what click gives.
     os._exit(status)
+
+
+def _print_version() -> int:
+    print(f"mow-merge {__version__}", flush=True)
+    return 0
 
 
 def _drive(base: str, ours: str, theirs: str, marker_size: int, path: str) -> int:
@@ -50,11 +58,11 @@ def _check(flags: list[str]) -> int:
     staged, after_merge, fix, commit = (flag in flags for flag in _HOOK_FLAGS)
     try:
         return run_check(staged=staged, after_merge=after_merge, fix=fix, commit=commit)
+    except BrokenPipeError:
+        raise
     except Exception as error:
         say(explained(error))
         return 2
-    except KeyboardInterrupt:
-        return 1
 
 
 if __name__ == "__main__":

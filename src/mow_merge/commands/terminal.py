@@ -29,7 +29,7 @@ def show(*parts: Span, indent: int = 0, hang: int = 0, wraps: bool = True) -> No
     spans = [
         (printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts
     ]
-    if sys.stdout.isatty() or "FORCE_COLOR" in os.environ or "TTY_COMPATIBLE" in os.environ:
+    if (sys.stdout and sys.stdout.isatty()) or "FORCE_COLOR" in os.environ or "TTY_COMPATIBLE" in os.environ:
         _show_styled(spans, indent, hang, wraps)
         return
     for number, line in enumerate("".join(text for text, _ in spans).split("\n")):

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mow_merge.config import Policy
+from mow_merge.core.policy.project_policy import watched_patterns
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.repository import Repository
@@ -32,9 +33,11 @@ def pattern_edits(repository: Repository, policy: Policy, hooks: Sequence[Edit])
     if shared.is_symlink():
         raise MowMergeError(f"{shared} is a symlink, which git does not follow; make it a file")
     lines = [f"{_quoted(pattern)} merge=mow" for pattern in policy.patterns]
+    # The hooks know by this attribute that they have work to do, although no driver runs for these files.
+    watched = [f"{_quoted(pattern)} mow-state" for pattern in watched_patterns(policy)]
     return [
         _block_edit(shared, [*_ADVICE, *lines]),
-        _block_edit(local, [*lines, *_keeping_line_feeds(repository, hooks)]),
+        _block_edit(local, [*lines, *watched, *_keeping_line_feeds(repository, hooks)]),
         _block_edit(exclude, [_DRIVER_INPUTS]),
     ]
 

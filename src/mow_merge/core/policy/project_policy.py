@@ -47,6 +47,11 @@ def state_patterns(policy: ProjectPolicy) -> list[str]:
     return [*policy._built_in.folders, *policy.patterns]
 
 
+def watched_patterns(policy: ProjectPolicy) -> list[str]:
+    """Beside the driver's files, a change to these calls for a check or a reminder."""
+    return [*policy._built_in.folders, *policy._built_in.reminders]
+
+
 def policy_for(policy: ProjectPolicy, path: str) -> FilePolicy:
     layers = (*policy._built_in.layers, *policy._own)
     used = tuple(

@@ -44,6 +44,7 @@ class MergedProject(NamedTuple):
     # A file that is the same in all versions is left out. Any other is merged when it is first asked for.
     files: Mapping[str, MergedFile]
     rearranged: list[str]  # These are the files with `is_rearranged`.
+    contested: list[str]  # The sides changed these in different ways.
     renumberings: tuple[Renumbering, ...]
     incoming: Side  # The renumberings were made on this side.
     landed: Changes  # These versions of its renumbered files are in the target already.
@@ -83,6 +84,7 @@ def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, s
     return MergedProject(
         OnDemand(sorted(paths), merged),
         sorted(rearranged),
+        [path for path in sorted(paths) if not versions_at(draft.trees, path).prevailing()],
         draft.renumberings,
         draft.incoming,
         draft.landed or {},

@@ -20,6 +20,7 @@ from mow_merge.git.ask.worktree import changed_paths, committed_state, ignored_s
 from mow_merge.git.check.amendment import Amendment, amendment, finished_plan
 from mow_merge.git.check.inspection import finder
 from mow_merge.git.check.losses import committed_losses
+from mow_merge.git.merge.resolutions import is_the_drivers_work
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
 
@@ -47,7 +48,8 @@ def examine(repository: Repository, policy: Policy, since: str | None, *, of_hea
     due = amendment(repository, policy, plan) if plan else None
     texts = (_state_at_head if of_head else state_texts)(repository, policy)
     reports = [*_amended(due, is_fixed=False), *map(Report.of, finder(repository, policy, since)(texts))]
-    reports += map(Report.of, committed_losses(repository, policy, plan, logs=of_head) if plan else ())
+    if plan and not (of_head and is_the_drivers_work(repository, plan)):
+        reports += map(Report.of, committed_losses(repository, policy, plan, logs=of_head))
     is_pending = journal.is_interrupted(repository)
     return reports + [Report(".", Severity.WARNING, "uncommitted", _INTERRUPTED, fixable=True)] * is_pending
 

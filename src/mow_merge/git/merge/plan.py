@@ -37,7 +37,7 @@ class Plan:
         has_driver: bool = True,
     ) -> None:
         """Git's merge is made only if it is needed. Without the driver, it merged state files by line."""
-        self._repository, self.policy, self._has_driver = repository, policy, has_driver
+        self._repository, self._policy, self._has_driver = repository, policy, has_driver
         self._merge_in_git = merge_in_git
         self.operation = operation
 
@@ -47,7 +47,7 @@ class Plan:
 
     @cached_property
     def project(self) -> MergedProject:
-        project = merge_commits(self._repository, self.operation, self.policy)
+        project = merge_commits(self._repository, self.operation, self._policy)
         if warning := self._about_scopes(project):
             noted = (one for one in project.files.values() if Action.RENUMBERED in _actions(one))
             next(noted).decisions.append(Decision(WHOLE_FILE, Rule.THREE_WAY, Action.WARNED, warning))
@@ -77,7 +77,7 @@ class Plan:
     def _overrules_git(self, path: str, file: MergedFile) -> bool:
         if file.is_rearranged or path in self.by_git.conflicted:
             return True
-        if not self._has_driver and self.policy.covers(path):
+        if not self._has_driver and self._policy.covers(path):
             return True
         # Git may have taken a new file for a renamed one, and so lost it or kept the old one.
         if file.conflicts:
@@ -95,10 +95,10 @@ class Plan:
     def is_left_to_git(self, path: str) -> bool:
         stages = filter(None, self.by_git.conflicted.get(path, ()))
         is_special = not all(is_regular(stage.mode) for stage in stages)
-        return is_special or path in self._moved_in or not is_state(self.policy, path)
+        return is_special or path in self._moved_in or not is_state(self._policy, path)
 
     def is_state(self, path: str) -> bool:
-        return is_state(self.policy, path)
+        return is_state(self._policy, path)
 
     def _why_git_stops(self, path: str) -> str:
         missing = absence(self.by_git.conflicted[path].map(lambda entry: entry.id if entry else None))
@@ -115,7 +115,7 @@ class Plan:
             return set()
         changes = [differences(self._repository, base, side) for side in sides]
         outside = [
-            {path: new for path, (_, new) in one.items() if not is_state(self.policy, path)}
+            {path: new for path, (_, new) in one.items() if not is_state(self._policy, path)}
             for one in changes
         ]
         found = set()
@@ -126,7 +126,7 @@ class Plan:
         for path, stages in self.by_git.conflicted.items():
             if path not in self.project.files and any(stage and stage.id in written for stage in stages):
                 found.add(path)
-        return {path for path in found if is_state(self.policy, path)}
+        return {path for path in found if is_state(self._policy, path)}
 
     def _renames(self, old: str, new: str) -> Iterator[tuple[str, str]]:
         # Git's limit on the search for renames is higher in a merge than in a diff, so it is lifted here.

@@ -159,9 +159,13 @@ def moved_texts(repository: Repository, plan: Plan) -> list[str]:
 
 def committed_by_hand(repository: Repository, plan: Plan) -> dict[str, str | None]:
     """The files that both sides changed, and that a finished merge or rebase left unlike the tool's merge."""
-    if not plan.project.files or _is_untouched(repository, plan):
+    if not plan.project.contested or (_is_rebase(repository, plan) and not _has_stopped(repository)):
         return {}
-    files = {path: file for path, file in plan.project.files.items() if file.outcome and file.mode != LINK}
+    files = {
+        path: file
+        for path in plan.project.contested
+        if (file := plan.project.files[path]).outcome and file.mode != LINK
+    }
     if not files:
         return {}
     committed = committed_texts(repository, "HEAD", files.__contains__)
@@ -201,14 +205,22 @@ def _is_rebase(repository: Repository, plan: Plan) -> bool:
     return operation.own is Side.THEIRS and not repository.is_ancestor(operation.commits.theirs, "HEAD")
 
 
-def _is_untouched(repository: Repository, plan: Plan) -> bool:
-    """Whether git and the driver finished the merge or rebase with no stop, at which a person could edit."""
-    if _is_rebase(repository, plan):
-        latest = (repository.ask("reflog", f"-{_LONGEST_REBASE}", "--format=%gs") or "").split("\n")
-        steps = dropwhile(lambda step: "(finish)" not in step, latest)
-        return not any(map(_BY_HAND.match, takewhile(lambda step: "(start)" not in step, steps)))
-    if not _BY_GIT.fullmatch(repository.ask("reflog", "-1", "--format=%gs") or ""):
+def _has_stopped(repository: Repository) -> bool:
+    """Whether the last rebase went on from a stop, or somebody committed at one."""
+    steps = (repository.ask("reflog", f"-{_LONGEST_REBASE}", "--format=%gs") or "").split("\n")
+    steps = list(dropwhile(lambda step: "(finish)" not in step, steps))
+    return any(map(_BY_HAND.match, takewhile(lambda step: "(start)" not in step, steps)))
+
+
+def is_the_drivers_work(repository: Repository, plan: Plan) -> bool:
+    """Whether git has just finished this merge with no stop, and gave the driver every file to be merged.
+
+    Only a hook can tell, since the config and the attributes may be different later on.
+    """
+    if not (
+        plan.project.contested and _BY_GIT.fullmatch(repository.ask("reflog", "-1", "--format=%gs") or "")
+    ):
         return False
     # Where git merges by line, `-X ours` drops lines with no stop.
-    routes = attribute(repository, "merge", filter(plan.policy.covers, plan.project.files))
-    return set(routes.values()) == {"mow"} and bool(setting("merge.mow.driver", repository.root))
+    routes = set(attribute(repository, "merge", plan.project.contested).values())
+    return routes == {"mow"} and "mow-merge" in (setting("merge.mow.driver", repository.root) or "")
