@@ -160,14 +160,18 @@ def project(build, *args):
     with TemporaryDirectory() as folder:
         Path(folder, "main").mkdir()
         with chdir(Path(folder, "main")):
-            build(*args)
+            apart(build, *args)
             yield
 
 
 def prepare(workload):
+    return apart(write_versions, *workload)
+
+
+def apart(function, *args):
     """In another process, since a child's peak memory starts at its parent's."""
     with multiprocessing.Pool(1) as pool:
-        return pool.apply(write_versions, workload)
+        return pool.apply(function, args)
 
 
 def write_versions(make, *args):
