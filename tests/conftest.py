@@ -20,6 +20,7 @@ def pytest_addoption(parser):
     parser.addoption("--cold", action="store_true", help="start a new Python for each run of the program")
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """The tests often wait, for a lock or for a writer's pause, so a further worker fills those gaps."""
     return os.cpu_count() + 1
