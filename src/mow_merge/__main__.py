@@ -54,6 +54,7 @@ def _check(flags: list[str]) -> int:
     from mow_merge.commands.checking import run_check
     from mow_merge.commands.messages import say
     from mow_merge.errors import explained
+    from mow_merge.git.ask.objects import stop_reading
 
     staged, after_merge, fix, commit = (flag in flags for flag in _HOOK_FLAGS)
     try:
@@ -63,6 +64,8 @@ def _check(flags: list[str]) -> int:
     except Exception as error:
         say(explained(error))
         return 2
+    finally:
+        stop_reading()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""What `mow-merge check` does. The hooks come straight here, since click is slow to import."""
+"""What `mow-merge check` does. The hooks come straight here, since click is slow to import.
+
+What only a repair needs is imported late, for the same reason.
+"""
 
 from __future__ import annotations
 
@@ -9,21 +12,18 @@ from mow_merge.commands.messages import ACCEPT, RESTORE, counted, named
 from mow_merge.commands.terminal import show, show_json, show_notes, verdict_of
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.choice import Ground
-from mow_merge.core.model.report import Decision, Rule
+from mow_merge.core.model.report import UNREVIEWED, Decision, Rule
 from mow_merge.core.policy.project_policy import reminders_for
-from mow_merge.core.project.files import Severity
+from mow_merge.core.project.files import LOST, Severity
 from mow_merge.core.summary import by_weight, routine_note
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.branches import before_last_work, default_branch
-from mow_merge.git.ask.checkouts import blocking_edits
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import remembering_answers
 from mow_merge.git.ask.worktree import changed_since
+from mow_merge.git.check.examination import Report, examine
 from mow_merge.git.check.inspection import staged_findings
-from mow_merge.git.check.losses import LOST
-from mow_merge.git.check.repair import Report, examine, repair
-from mow_merge.git.merge.resolutions import UNREVIEWED
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 
 _HOOK_LINES = 5
@@ -51,6 +51,8 @@ def run_check(
         if staged:
             reports = list(map(Report.of, staged_findings(repository, policy)))
         elif fix or commit:
+            from mow_merge.git.check.repair import repair
+
             reports, commit_id = repair(repository, policy, start, commits=commit)
         else:
             reports = examine(repository, policy, start, of_head=after_merge)
@@ -62,10 +64,16 @@ def run_check(
         show_overrides(merges)
         show_reports(reports, commit_id, is_hook)
         show_notes(notes)
-        target = default_branch(repository) if after_merge and commit else None
-        for path in blocking_edits(repository, target) if target else ():
-            show((path, "bold"), f" has uncommitted changes on {target}; `mow-merge land` merges them.")
+        if after_merge and commit and (target := default_branch(repository)):
+            _show_blocking_edits(repository, target)
     return int(any(not one.fixed and (one.severity is Severity.DAMAGE or not is_hook) for one in reports))
+
+
+def _show_blocking_edits(repository: Repository, target: str) -> None:
+    from mow_merge.git.ask.checkouts import blocking_edits
+
+    for path in blocking_edits(repository, target):
+        show((path, "bold"), f" has uncommitted changes on {target}; `mow-merge land` merges them.")
 
 
 def _fork_point(repository: Repository, name: str) -> str:

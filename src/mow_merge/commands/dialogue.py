@@ -17,6 +17,7 @@ from mow_merge.core.questions.open_file import Answer, Option, Part, Written
 from mow_merge.core.text.markers import MARKER, Style, marked
 from mow_merge.core.text.saved_form import opened
 from mow_merge.core.text.sequence import align
+from mow_merge.git.ask.objects import stop_reading
 from mow_merge.git.ask.repository import Repository
 
 _GITS_EDITOR = "git --config-env=alias.mow-merge-edit=MOW_MERGE_EDITOR mow-merge-edit"
@@ -34,6 +35,7 @@ class Dialogue:
         self._has_quit = False
 
     def choose(self, questions: list[Question], branches: Mapping[Side, str]) -> dict[Part, Answer]:
+        stop_reading()
         answers: dict[Part, Answer] = {}
         for number, question in enumerate(questions, 1):
             if not self._has_quit:

@@ -17,6 +17,7 @@ from mow_merge.errors import Unmergeable, explained
 from mow_merge.files import read_text, write_atomically
 from mow_merge.git.ask.caller import calling_git, is_simulation, may_be_hidden_simulation, merge_heads
 from mow_merge.git.ask.config_file import current_root, read_policy
+from mow_merge.git.ask.objects import stop_reading
 from mow_merge.git.ask.run import REPLAY, conflict_style, remembering_answers
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ def drive(base: str, ours: str, theirs: str, marker_size: int, path: str) -> int
     except OSError as error:
         say(path, explained(error))
         return 2
+    finally:
+        stop_reading()
     say(path, f"{cause}; left as an ordinary conflict, for `mow-merge resolve`")
     return 1
 

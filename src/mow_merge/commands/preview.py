@@ -17,10 +17,10 @@ from mow_merge.core.project.merge import whole
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.branches import current_branch
 from mow_merge.git.ask.config_file import read_policy
-from mow_merge.git.ask.merge_tree import trial_merge
 from mow_merge.git.ask.operation import Operation, side_names
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import ask_git
+from mow_merge.git.ask.scratch_merge import trial_merge
 from mow_merge.git.merge.plan import Plan
 
 

@@ -14,7 +14,7 @@ from mow_merge.core.model.report import Rule
 from mow_merge.core.model.statements import Derivation, Figure
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.file_policy import FilePolicy
-from mow_merge.core.policy.scope import Scope, with_scopes
+from mow_merge.core.policy.scope import Scope
 
 
 class Derived(NamedTuple):
@@ -33,7 +33,7 @@ def derive(root: Node, documents: Three[Node], format: Format) -> Derived:
         inputs = Three[dict[Hashable, Figure]]({}, {}, {})
         if not all(figure.is_proven for figure in figures):
             inputs = Three(*(_by_key(derivation(document, documents)) for document in documents))
-        scopes = dict(with_scopes(root, Scope.of_file(format.policy)))
+        scopes = _scopes_of({figure.node for figure in figures}, root, Scope.of_file(format.policy))
         replaced = {}
         for figure in figures:
             scope = scopes.get(figure.node)
@@ -65,6 +65,15 @@ def corrected(root: Node, replaced: dict[Node, Node]) -> Node:
         return new and [mapped(new, replace)]
 
     return mapped(root, replace)
+
+
+def _scopes_of(nodes: set[Node], parent: Node, outer: Scope) -> dict[Node, Scope]:
+    found = {}
+    for node in parent.children:
+        if not nodes.isdisjoint(node.walk()):
+            found[node] = outer.around(node)
+            found |= _scopes_of(nodes, node, found[node])
+    return found
 
 
 def _figures(root: Node, documents: Three[Node], derivation: Derivation) -> list[Figure]:

@@ -1,12 +1,13 @@
 """All that is particular to a framework: a TOML file in the config's format, and the functions it names."""
 
+import json
 import os
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import Any
 
-from mow_merge.core.policy.config import Layer, layers, load
+from mow_merge.core.policy.config import Layer, layers
 from mow_merge.core.policy.file_policy import BUILT_IN
 from mow_merge.core.policy.project_policy import Profiles
 
@@ -45,8 +46,9 @@ def _optional_table(name: str) -> dict[str, Any]:
 
 
 def _table(file_name: str) -> dict[str, Any]:
-    with open(os.path.join(os.path.dirname(__file__), file_name), encoding="utf-8") as file:
-        return load(file.read(), BUILT_IN)
+    """A copy of its own, as scripts/compile_profiles.py has read it from the TOML file."""
+    with open(os.path.join(os.path.dirname(__file__), "compiled.json"), "rb") as file:
+        return dict(json.load(file)[file_name])
 
 
 def _lazy(path: str) -> Callable[..., Any]:

@@ -33,6 +33,8 @@ class Action(StrEnum):
 
 
 ACROSS_FILES = (Action.RENUMBERED, Action.MOVED)
+# A decision has this `ground` if a hook logged lost lines, and nobody has accepted the loss.
+UNREVIEWED = "unreviewed"
 
 
 class Decision(NamedTuple):

@@ -1,7 +1,6 @@
 """Read the TOML of a profile or a config into layers, and lay those over each other."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
@@ -52,6 +51,10 @@ class _Key(NamedTuple):
 
 
 def load(text: str, source: str) -> dict[str, Any]:
+    if not text:
+        return {}
+    import tomllib  # The profiles are compiled ahead, and most projects have no config.
+
     try:
         return tomllib.loads(text.removeprefix(BOM))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -21,6 +21,8 @@ from mow_merge.core.text.names import matching
 from mow_merge.core.text.saved_form import SavedForm, opened
 from mow_merge.errors import Unmergeable
 
+LOST = "lost"  # This is the code of a finding about lines that a resolution lacks.
+
 # One repair may call for another, as a tick does for a count.
 _MOST_ROUNDS = 4
 _LARGE = 2**18  # The tree of a longer text takes too much memory to outlive its project.

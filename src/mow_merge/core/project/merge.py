@@ -21,7 +21,7 @@ from mow_merge.core.project.moves import follow_moves, moves_in
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.revival import StandIn
 from mow_merge.core.project.shifts import follow_shifts
-from mow_merge.core.project.tree import LINK, PLAIN, Changes, OnDemand, Texts, Tree, differing, preload
+from mow_merge.core.project.tree import LINK, PLAIN, Changes, OnDemand, Texts, Tree, differing
 from mow_merge.core.text.markers import Style
 
 # These are a file's three texts. None means that a version has no such file.
@@ -57,7 +57,6 @@ class MergedProject(NamedTuple):
 def merge_project(trees: Three[Tree], history: History, policy: ProjectPolicy, style: Style) -> MergedProject:
     texts = trees.map(lambda tree: tree.texts)
     changed = differing(texts.base, texts.ours) | differing(texts.base, texts.theirs)
-    preload(texts, changed)
     draft = _lined_up(trees, history, policy)
     setting = Setting(history.home, draft.projects, past=history.past)
     disputes = {one.path: one for one in (*draft.disputes, *_moved_apart(draft.trees))}

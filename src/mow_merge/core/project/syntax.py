@@ -1,20 +1,16 @@
-"""Conflict markers, and files that do not parse."""
+"""Conflict markers, and files that do not parse. A parser is imported only if a file needs it."""
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Iterator
 
-from mow_merge.core.formats.json_document import parse
 from mow_merge.core.project.files import Finding, Project, Severity
-from mow_merge.core.project.tree import preload
 from mow_merge.core.text.markers import first_marker
 from mow_merge.core.text.saved_form import opened
 from mow_merge.errors import Unmergeable
 
 
 def syntax_findings(project: Project) -> Iterator[Finding]:
-    preload([project.texts], project.changed)
     for path in project.changed_files():
         text = project.texts[path]
         marker = first_marker(text)
@@ -50,6 +46,8 @@ def _parse_problems(path: str, text: str) -> Iterator[str]:
         except Unmergeable as error:
             yield f"it {error}"
     for name, document in documents.items():
+        from mow_merge.core.formats.json_document import parse
+
         try:
             parse(document)
         except Unmergeable as error:
@@ -57,6 +55,8 @@ def _parse_problems(path: str, text: str) -> Iterator[str]:
 
 
 def _toml_problem(text: str) -> str | None:
+    import tomllib
+
     try:
         tomllib.loads(text)
     except (ValueError, RecursionError) as error:

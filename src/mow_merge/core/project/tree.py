@@ -1,6 +1,6 @@
 """The state files of one commit. A project may have thousands, so a text is read only if it is needed."""
 
-from collections.abc import Callable, Collection, ItemsView, Iterable, Iterator, KeysView, Mapping
+from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, Mapping
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -11,8 +11,6 @@ Changes = Mapping[str, str | None]  # None removes a file.
 # These are git's modes.
 PLAIN, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
-_FIRST_READ = 64  # This many files take git about as long to read as it takes to start.
-
 
 class Store:
     """Texts by their ids. The versions of a project share one, so that each text is read once."""
@@ -20,29 +18,21 @@ class Store:
     def __init__(self, read: Callable[[Iterable[str]], dict[str, str]]) -> None:
         self._read = read
         self.texts: dict[str, str] = {}
-        self.likely: list[str] = []  # A few of these, which will probably be needed, go along with a read.
 
     def load(self, ids: Iterable[str]) -> None:
         if missing := [id_ for id_ in ids if id_ and id_ not in self.texts]:
-            likely, self.likely = self.likely[-_FIRST_READ:], []
-            self.texts |= self._read([*missing, *(id_ for id_ in likely if id_ not in self.texts)])
+            self.texts |= self._read(missing)
 
 
 class StoredTexts(Texts):
     def __init__(self, ids: dict[str, str], store: Store, edited: Texts | None = None) -> None:
         """A file whose text is among the `edited` ones has an empty id."""
         self.ids, self.store, self.edited = ids, store, edited or {}
-        self._reads = 0
 
     def __getitem__(self, path: str) -> str:
         if not (id_ := self.ids[path]):
             return self.edited[path]
-        if id_ not in self.store.texts:
-            # Each read starts a process, so it takes the files that follow too, and twice as many each time.
-            paths = list(self.ids)
-            following = paths[paths.index(path) :][: _FIRST_READ << self._reads]
-            self.store.load(map(self.ids.__getitem__, following))
-            self._reads += 1
+        self.store.load([id_])
         return self.store.texts[id_]
 
     def __contains__(self, path: object) -> bool:
@@ -79,13 +69,6 @@ def differing(one: Texts, other: Texts) -> set[str]:
     edited = {*one.edited, *other.edited}
     found = {path for path, _ in one.ids.items() ^ other.ids.items()} - edited
     return found | {path for path in edited if one.get(path) != other.get(path)}
-
-
-def preload(versions: Iterable[Texts], paths: Collection[str]) -> None:
-    """Read these files of all the versions in one go."""
-    stored = [texts for texts in versions if isinstance(texts, StoredTexts)]
-    for store in {texts.store for texts in stored}:
-        store.load(texts.ids.get(path, "") for texts in stored for path in paths)
 
 
 class OnDemand(Mapping[str, T]):

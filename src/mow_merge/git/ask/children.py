@@ -11,6 +11,7 @@ from tempfile import TemporaryFile
 
 from mow_merge.files import decoded
 from mow_merge.git.ask.lock import held
+from mow_merge.git.ask.objects import stop_reading
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import LANDING, child_options
 from mow_merge.system import process_group
@@ -23,6 +24,7 @@ _WAITED_FOR = "MOW_MERGE_WAITING_IN"
 
 def run_to_its_end(worktree: Repository, *args: str, env: Mapping[str, str] | None = None) -> str | None:
     """Returns git's complaint if it fails. Its output goes to a file, since a pipe breaks when we die."""
+    stop_reading()
     folder = worktree.worktree_dir
     environment = os.environ | {"GIT_EDITOR": ":", _WAITED_FOR: folder, **(env or {})}
     start = partial(subprocess.Popen, cwd=worktree.root, env=environment, **child_options())
@@ -53,6 +55,7 @@ def wait_for_orphans(worktree: Repository) -> None:
 
 def run_while_alive(worktree: Repository, command: Sequence[str]) -> bool:
     """Run a program, which is stopped if mow-merge is killed. Returns whether it succeeded."""
+    stop_reading()
     environment = {name: value for name, value in os.environ.items() if name != LANDING}
     with (
         subprocess.Popen(

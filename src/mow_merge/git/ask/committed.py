@@ -13,10 +13,7 @@ from mow_merge.core.policy.project_policy import state_patterns
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.tree import LINK, PLAIN, SUBMODULE, Store, StoredTexts, Texts, Tree, with_changes
 from mow_merge.core.text.names import matching
-from mow_merge.core.text.patterns import regex
 from mow_merge.git.ask.repository import Repository
-
-_FULL_ID = regex(r"[0-9a-f]{40,}")
 
 
 class Entry(NamedTuple):
@@ -50,7 +47,8 @@ def differences(
     repository: Repository, old: str, new: str, folder: str = ""
 ) -> dict[str, tuple[Entry | None, Entry | None]]:
     """Each path that two commits differ at, with what it is in each."""
-    fields = repository.records("diff-tree", "-r", "--no-renames", old, new, *_within(folder))
+    question = ("diff-tree", "-z", "-r", "--no-renames", *repository.pinned(old, new), *_within(folder))
+    fields = repository.about_commits(*question).split("\0")[:-1]
     return {path: before_and_after(about) for about, path in zip(fields[::2], fields[1::2], strict=True)}
 
 
@@ -74,8 +72,7 @@ class States:
         """An empty name stands for a commit without files."""
         if not commit:
             return Tree({})
-        if not _FULL_ID.fullmatch(commit):
-            commit = self._repository.commit_of(commit) or self._repository.git("rev-parse", commit).strip()
+        (commit,) = self._repository.pinned(commit)
         if commit not in self._trees:
             self._trees[commit] = self._derived(commit) if self._trees else self._listed(commit)
         return self._trees[commit]
@@ -97,7 +94,6 @@ class States:
             modes.pop(path, None)
             if (new := changes[path][1]) and new.mode != SUBMODULE:
                 ids[path] = new.id
-                self._store.likely.append(new.id)
                 modes |= {} if new.mode == PLAIN else {path: new.mode}
         return Tree(StoredTexts({path: ids[path] for path in sorted(ids)}, self._store), modes)
 

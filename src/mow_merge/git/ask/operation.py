@@ -111,7 +111,7 @@ def _is_rescheduled(repository: Repository, commit: str) -> bool:
 def finished(repository: Repository) -> Operation | None:
     """The merge or rebase that made HEAD, seen as one merge of the two histories."""
     branch = current_branch(repository)
-    parents = (repository.ask("rev-parse", "HEAD^@") or "").split()
+    parents = repository.parents("HEAD")
     if len(parents) == 2:
         # Ours is the parent that holds the branch's previous tip. After a fast-forward it may come second.
         if (previous := repository.commit_of(f"{branch}@{{1}}")) not in (None, parents[0]):

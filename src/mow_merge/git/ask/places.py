@@ -8,8 +8,9 @@ from pathlib import Path
 from mow_merge.errors import MowMergeError
 from mow_merge.files import decoded, read_if_present
 from mow_merge.git.ask.branches import branch_refs, default_branch
+from mow_merge.git.ask.objects import stop_reading
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import GitError, as_lines, run_git
+from mow_merge.git.ask.run import GitError, as_lines, lasting_answer, run_git
 from mow_merge.git.ask.trees import without_hooks
 
 HEADS = "refs/heads/"
@@ -88,6 +89,9 @@ class Remote:
         quietly = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
         wanted = as_lines(commits)
         self._talk("fetch", *quietly, *options, "--stdin", "--", self.name, stdin=wanted)
+        # A shallow clone's commits may have parents now.
+        lasting_answer.cache_clear()
+        stop_reading()
 
     def advance(self, branch: str, old: str, new: str) -> None:
         # A push would bring back a branch that was deleted, or commits that were taken off it.

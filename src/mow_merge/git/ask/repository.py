@@ -2,16 +2,28 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from io import BytesIO
+from contextlib import suppress
+from itertools import count, takewhile
 from typing import NamedTuple
 
+from mow_merge.core.text.patterns import regex
 from mow_merge.errors import MowMergeError
-from mow_merge.files import StrPath, decoded, encoded
-from mow_merge.git.ask.run import GitError, as_lines, as_records, ask_git, git, run_git
+from mow_merge.files import StrPath, decoded
+from mow_merge.git.ask.objects import Object, read_objects
+from mow_merge.git.ask.run import (
+    GitError,
+    as_records,
+    ask_git,
+    git,
+    lasting_answer,
+    output_of,
+    run_git,
+)
 from mow_merge.system import path_within
 
 _LAYOUT = ("--path-format=absolute", "--git-common-dir", "--git-dir", "--git-path", "index", "--show-cdup")
 _BATCH = 200
+_FULL_ID = regex(r"[0-9a-f]{40,}")
 
 
 class Repository(NamedTuple):
@@ -54,6 +66,11 @@ class Repository(NamedTuple):
         return os.path.join(self.common_dir, "mow-merge")
 
     @property
+    def step_file(self) -> str:
+        """The journal's file. It outlives a step only after a kill."""
+        return os.path.join(self.worktree_dir, "mow-merge-step.json")
+
+    @property
     def shared(self) -> "Repository":
         """For questions that must still be answered once this worktree is gone."""
         return self._replace(root=self.common_dir, worktree_dir=self.common_dir)
@@ -77,18 +94,39 @@ class Repository(NamedTuple):
     def ask(self, *args: StrPath) -> str | None:
         return ask_git(*args, cwd=self.root)
 
+    def about_commits(self, *args: str, stdin: str = "") -> str:
+        """The output of a command that names its commits by `pinned`. Git is asked only once."""
+        return output_of(lasting_answer(*args, cwd=self.root, stdin=stdin))
+
+    def pinned(self, *revisions: str) -> list[str]:
+        """Each revision, such as "HEAD" or "^main", with the id in place of the name."""
+        return [
+            one
+            if _FULL_ID.fullmatch(name := one.removeprefix("^"))
+            else one.replace(name, self.id_of(name) or name)
+            for one in revisions
+        ]
+
     def commit_of(self, name: str) -> str | None:
-        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        return self.id_of(f"{name}^{{commit}}")
 
     def id_of(self, name: str) -> str | None:
-        return self.ask("rev-parse", "--verify", "--quiet", name)
+        with suppress(GitError):
+            return (found := self.objects([name])[0]) and found.id
+        return None
+
+    def blob_at(self, commit: str, path: str) -> str | None:
+        """The id of a file. Unlike `id_of`, this finds a blob that a partial clone has yet to fetch."""
+        return self.ask("rev-parse", "--verify", "--quiet", f"{commit}:{path}")
 
     def is_ancestor(self, commit: str, of: str) -> bool:
-        return self.ask("merge-base", "--is-ancestor", commit, of) is not None
+        question = ("merge-base", "--is-ancestor", *self.pinned(commit, of))
+        return not lasting_answer(*question, cwd=self.root).returncode
 
     def merge_bases(self, one: str, other: str) -> list[str]:
         """There are several after merges in both directions. The first is the one that git would name."""
-        return (self.ask("merge-base", "--all", one, other) or "").split()
+        question = ("merge-base", "--all", *self.pinned(one, other))
+        return decoded(lasting_answer(*question, cwd=self.root).stdout).split()
 
     def newest(self, commits: Iterable[str]) -> list[str]:
         """Those that are no ancestor of another. Git takes them only as arguments, so they go in batches."""
@@ -98,31 +136,34 @@ class Repository(NamedTuple):
         return found
 
     def head(self) -> str:
-        return self.git("rev-parse", "--verify", "HEAD").strip()
+        return self.object("HEAD").id
+
+    def parents(self, commit: str) -> list[str]:
+        return list(takewhile(bool, (self.id_of(f"{commit}^{number}") or "" for number in count(1))))
 
     def blob(self, id_: str | None) -> str:
-        return self.git("cat-file", "blob", id_) if id_ else ""
+        return self.object(id_).text if id_ else ""
 
     def store(self, text: str) -> str:
         return self.git("hash-object", "-w", "--no-filters", "--stdin", stdin=text).strip()
 
     def blobs(self, ids: Iterable[str]) -> dict[str, str]:
         wanted = list(dict.fromkeys(ids))
-        texts = {
-            id_: text for id_, text in zip(wanted, self.objects(wanted), strict=True) if text is not None
-        }
-        for id_ in (id_ for id_ in wanted if id_ not in texts):
-            raise GitError(f"the object {id_} is missing from this repository")
-        return texts
+        found = zip(wanted, self.objects(wanted), strict=True)
+        return {id_: (one or self.object(id_)).text for id_, one in found}
 
-    def objects(self, names: Sequence[str]) -> list[str | None]:
-        """Many objects through one process, with None for each that is missing."""
-        if any("\n" in name for name in names):  # Git before 2.38 reads the names by line.
-            ids = [self.id_of(name) for name in names]
-            return [id_ and self.blob(id_) for id_ in ids]
-        output = BytesIO(encoded(self.git("cat-file", "--batch", stdin=as_lines(names)) if names else ""))
-        sizes = (output.readline().split()[-1] for _ in names)
-        return [decoded(output.read(int(size) + 1)[:-1]) if size.isdigit() else None for size in sizes]
+    def object(self, name: str) -> Object:
+        if found := self.objects([name])[0]:
+            return found
+        raise GitError(f"the object {name} is missing from this repository")
+
+    def objects(self, names: Sequence[str]) -> list[Object | None]:
+        """None stands for each that is missing."""
+        if any("\n" in name or name.endswith("\r") for name in names):  # Git reads the names by line.
+            names = [
+                self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", one) or "" for one in names
+            ]
+        return read_objects(self.root, names)
 
     def ignored(self, paths: Iterable[str]) -> list[str]:
         listed = as_records(paths)

@@ -6,6 +6,7 @@ import os
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 
 from mow_merge.errors import MowMergeError
 from mow_merge.files import StrPath, decoded, encoded
@@ -19,7 +20,9 @@ LANDING = "MOW_MERGE_LANDING"
 ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
 _GIT_DIR_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 
-_answers: dict[object, subprocess.CompletedProcess[bytes]] | None = None
+Answer = subprocess.CompletedProcess[bytes]
+
+_answers: dict[object, Answer] | None = None
 
 
 class GitError(MowMergeError):
@@ -39,7 +42,7 @@ def as_landing() -> Iterator[None]:
 
 def run_git(
     *args: StrPath, cwd: StrPath = ".", stdin: str = "", env: Mapping[str, str] | None = None
-) -> subprocess.CompletedProcess[bytes]:
+) -> Answer:
     return subprocess.run(
         ["git", *args], cwd=cwd, input=encoded(stdin), env=env, capture_output=True, **child_options()
     )
@@ -65,7 +68,7 @@ def remembering_answers() -> Iterator[None]:
         _answers = outer
 
 
-def _answer(args: tuple[StrPath, ...], cwd: StrPath, stdin: str) -> subprocess.CompletedProcess[bytes]:
+def _answer(args: tuple[StrPath, ...], cwd: StrPath, stdin: str) -> Answer:
     known, question = {} if _answers is None else _answers, (args, os.path.abspath(cwd), stdin)
     if question not in known:
         known[question] = run_git(*args, cwd=cwd, stdin=stdin)
@@ -74,11 +77,20 @@ def _answer(args: tuple[StrPath, ...], cwd: StrPath, stdin: str) -> subprocess.C
 
 def git(*args: StrPath, cwd: StrPath = ".", stdin: str = "", env: Mapping[str, str] | None = None) -> str:
     """The output of a command that must succeed."""
-    done = run_git(*args, cwd=cwd, stdin=stdin, env=env) if env else _answer(args, cwd, stdin)
+    return output_of(run_git(*args, cwd=cwd, stdin=stdin, env=env) if env else _answer(args, cwd, stdin))
+
+
+def output_of(done: Answer) -> str:
     if done.returncode:
         complaint = " ".join(decoded(done.stderr or done.stdout).split())
-        raise GitError(complaint.removeprefix("fatal: ") or f"git {args[0]} failed")
+        raise GitError(complaint.removeprefix("fatal: ") or f"git {done.args[1]} failed")
     return decoded(done.stdout)
+
+
+@lru_cache(maxsize=128)
+def lasting_answer(*args: str, cwd: str, stdin: str = "") -> Answer:
+    """For a question whose answer holds throughout a command, such as one about commits by their ids."""
+    return run_git(*args, cwd=cwd, stdin=stdin)
 
 
 def ask_git(*args: StrPath, cwd: StrPath = ".") -> str | None:
@@ -89,7 +101,8 @@ def ask_git(*args: StrPath, cwd: StrPath = ".") -> str | None:
 
 def setting(name: str, cwd: StrPath = ".") -> str | None:
     """A value of git's config, by its name in small letters. One answer serves for all the names."""
-    entries = (one.partition("\n") for one in (ask_git("config", "--list", "-z", cwd=cwd) or "").split("\0"))
+    listing = decoded(lasting_answer("config", "--list", "-z", cwd=os.path.abspath(cwd)).stdout)
+    entries = (one.partition("\n") for one in listing.split("\0"))
     return {key: value for key, _, value in entries}.get(name)
 
 

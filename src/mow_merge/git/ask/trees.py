@@ -34,7 +34,7 @@ def tree_with(repository: Repository, tree: str, old: Tree, new: Tree) -> str:
 def tree_with_records(repository: Repository, tree: str, records: list[str]) -> str:
     """The records are those of `git update-index --index-info`."""
     if not records:
-        return repository.git("rev-parse", f"{tree}^{{tree}}").strip()
+        return repository.object(f"{tree}^{{tree}}").id
     with TemporaryDirectory(prefix="mow-merge-") as folder:
         environment = os.environ | {"GIT_INDEX_FILE": f"{folder}/index"}
         run = partial(git, *without_hooks(repository), cwd=repository.root, env=environment)
@@ -59,12 +59,12 @@ def signs_commits(repository: Repository) -> bool:
 
 
 def message_of(repository: Repository, commit: str) -> str:
-    return repository.git("cat-file", "commit", commit).partition("\n\n")[2]
+    return repository.object(commit).text.partition("\n\n")[2]
 
 
 def recommitted(repository: Repository, commit: str, tree: str, parents: list[str], message: str) -> str:
     """A commit by the same author at the same time. If anything differs, the signature is left out."""
-    headers, _, old_message = repository.git("cat-file", "commit", commit).partition("\n\n")
+    headers, _, old_message = repository.object(commit).text.partition("\n\n")
     old, new = headers.split("\n"), [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
     if (new, message) == ([line for line in old if line.startswith(("tree ", "parent "))], old_message):
         return commit

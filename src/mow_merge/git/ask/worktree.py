@@ -11,11 +11,10 @@ from mow_merge.config import Policy
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.tree import LINK, PLAIN, Texts, Tree
 from mow_merge.core.text.patterns import regex
-from mow_merge.files import read_text, write_atomically
-from mow_merge.git.ask.children import run_to_its_end
+from mow_merge.files import read_text
 from mow_merge.git.ask.committed import covered_texts, is_regular, states_of
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import ANY_LINE_ENDS, GitError, as_records
+from mow_merge.git.ask.run import ANY_LINE_ENDS, as_records
 from mow_merge.git.ask.spelling import Spelling
 
 _STATE_FOLDER = regex(r"(?:.*?/)??\.(?:planning|jit)(?=/)")
@@ -49,7 +48,7 @@ def ignored_state(repository: Repository, policy: Policy, beside: Collection[str
     """The ignored files in the state folders of these paths. GSD counts them like any other."""
     parents = {f"{path.rpartition('/')[0]}/" for path in beside}
     folders = sorted({found[0] for parent in parents if (found := _STATE_FOLDER.match(parent))})
-    options = ("--others", "--ignored", "--exclude-standard", "--", *map(_literal, folders))
+    options = ("--others", "--ignored", "--exclude-standard", "--", *map(literal, folders))
     paths = list(filter(policy.covers, repository.records("ls-files", *options) if folders else ()))
     paths = list(map(Spelling(repository.root, beside).of, paths)) if paths else []
     files = {path: os.path.join(repository.root, path) for path in paths}
@@ -103,7 +102,7 @@ def changed_paths(repository: Repository) -> dict[str, str]:
 def tracked(repository: Repository, paths: Sequence[str]) -> list[str]:
     """The files at or below these paths. They are picked out here, since a command line has a limit."""
     listed = (
-        repository.records("ls-files", "--", _literal(posixpath.commonpath(paths) or ".")) if paths else []
+        repository.records("ls-files", "--", literal(posixpath.commonpath(paths) or ".")) if paths else []
     )
     files, folders = set(paths), tuple(f"{path}/" for path in paths)
     return [one for one in listed if one in files or one.startswith(folders)]
@@ -112,29 +111,6 @@ def tracked(repository: Repository, paths: Sequence[str]) -> list[str]:
 def hidden_from_status(repository: Repository) -> set[str]:
     """The files whose edits `git status` is told not to see, by skip-worktree or assume-unchanged."""
     return {one[2:] for one in repository.records("ls-files", "-v") if one[0] == "S" or one[0].islower()}
-
-
-def commit_only(repository: Repository, paths: Sequence[str], message: str) -> str | None:
-    """Whatever else is staged stays staged. No hook runs before it, since one might stage more."""
-    present = [path for path in paths if os.path.lexists(os.path.join(repository.root, path))]
-    repository.git("add", "--intent-to-add", "--force", *_paths_from("-"), stdin=_listed(present))
-    file = os.path.join(repository.worktree_dir, "mow-merge-paths")
-    write_atomically(file, _listed(paths))
-    options = ("--quiet", "--only", "--no-verify", "--message", message, *_paths_from(file))
-    complaint = run_to_its_end(repository, *ANY_LINE_ENDS, "commit", *options)
-    os.remove(file)
-    if complaint:
-        raise GitError(complaint)
-    return repository.commit_of("HEAD")
-
-
-def restore(repository: Repository, paths: Iterable[str], *, with_files: bool = False) -> None:
-    """Give paths the index entries that HEAD has and, if asked, its files."""
-    if listed := _listed(paths):
-        command = (
-            ("restore", "--source=HEAD", "--staged", "--worktree") if with_files else ("reset", "--quiet")
-        )
-        repository.git(*command, *_paths_from("-"), stdin=listed)
 
 
 def attribute(repository: Repository, name: str, paths: Iterable[str]) -> dict[str, str]:
@@ -156,21 +132,7 @@ def as_stored(repository: Repository, path: str) -> str | None:
     return repository.blob(repository.git(*ANY_LINE_ENDS, "hash-object", "-w", "--", path).strip())
 
 
-def stage(repository: Repository, paths: Iterable[str]) -> None:
-    """Give the index these files as the worktree has them, or lacks them."""
-    options = ("--add", "--remove", "-z", "--stdin")
-    repository.git(*ANY_LINE_ENDS, "update-index", *options, stdin=as_records(paths))
-
-
-def _paths_from(file: str) -> tuple[str, str]:
-    return f"--pathspec-from-file={file}", "--pathspec-file-nul"
-
-
-def _listed(paths: Iterable[str]) -> str:
-    return as_records(map(_literal, paths))
-
-
-def _literal(path: str) -> str:
+def literal(path: str) -> str:
     return f":(literal){path}"
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from mow_merge.config import Policy
@@ -17,13 +16,11 @@ from mow_merge.core.project.tree import Changes
 from mow_merge.core.text.markers import unmarked
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.committed import states_of
-from mow_merge.git.ask.merge_tree import OldGit, replayed_merge
-from mow_merge.git.ask.operation import Operation, finished
+from mow_merge.git.ask.merge_tree import OldGit
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.worktree import checked_out
 from mow_merge.git.check.found_file import CannotApply, FoundFile, is_new
-from mow_merge.git.merge.commits import is_refresh_commit
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.merge.resolutions import Logged
 from mow_merge.git.store.journal import present_texts
@@ -50,14 +47,6 @@ class Amendment(NamedTuple):
         ]
         for path, reason in reasons or [(path, _OLDER_BASE) for path in self.changes]:
             yield Finding(path, Severity.WARNING, "project", reason)
-
-
-def finished_plan(repository: Repository, policy: Policy, merged: Operation | None = None) -> Plan | None:
-    """The plan for a merge or a rebase. Unless one is given, it is the one that made HEAD."""
-    operation = merged or finished(repository)
-    if operation is None or not operation.commits.base or is_refresh_commit(repository, "HEAD"):
-        return None
-    return Plan(repository, operation, policy, partial(replayed_merge, repository, *operation.commits.sides))
 
 
 def amendment(repository: Repository, policy: Policy, plan: Plan) -> Amendment | None:

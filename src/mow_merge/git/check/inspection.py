@@ -13,10 +13,9 @@ from mow_merge.core.project.syntax import syntax_findings
 from mow_merge.core.project.tree import Texts, differing, with_changes
 from mow_merge.git.ask.branches import current_branch, default_branch
 from mow_merge.git.ask.committed import committed_texts, projects_at, states_of
-from mow_merge.git.ask.operation import Operation, finished
+from mow_merge.git.ask.operation import Operation, finished, stopped
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import changed_paths, committed_state, ignored_state, staged_texts
-from mow_merge.git.check.losses import staged_losses
 
 _LEFT_OUT = "its changes are being left out of this commit"
 
@@ -67,10 +66,13 @@ def staged_findings(repository: Repository, policy: Policy) -> list[Finding]:
         paths = {*now.texts, *filter(policy.covers, changed)}
         then = Project(committed_texts(repository, parent, paths.__contains__), policy)
         found = new_findings(now, found, then, syntax_findings(then))
+    if operation := stopped(repository):
+        from mow_merge.git.check.losses import staged_losses  # Most commits finish no merge.
+
+        found += staged_losses(repository, policy, operation)
     unstaged = (path for path, status in changed_paths(repository).items() if status[1] != " ")
     return [
         *found,
-        *staged_losses(repository, policy),
         *(
             Finding(path, Severity.WARNING, "uncommitted", _LEFT_OUT)
             for path in unstaged

@@ -7,9 +7,10 @@ from functools import partial
 
 from mow_merge.config import Policy
 from mow_merge.core.model.address import shortened
+from mow_merge.core.model.report import UNREVIEWED
 from mow_merge.core.model.three import or_empty
 from mow_merge.core.policy.project_policy import policy_for
-from mow_merge.core.project.files import Finding, Severity
+from mow_merge.core.project.files import LOST, Finding, Severity
 from mow_merge.core.project.tree import Changes
 from mow_merge.core.questions.comparison import Shortfall, shortfall
 from mow_merge.core.questions.open_file import OpenFile
@@ -17,30 +18,19 @@ from mow_merge.core.questions.record import hand_decisions
 from mow_merge.core.questions.settling import loss_of
 from mow_merge.core.text.markers import first_marker
 from mow_merge.git.ask.merge_tree import stopped_merge
-from mow_merge.git.ask.operation import side_names, stopped
+from mow_merge.git.ask.operation import Operation, side_names
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import indexed_texts
 from mow_merge.git.merge.plan import Plan
-from mow_merge.git.merge.resolutions import (
-    UNREVIEWED,
-    Logged,
-    committed_by_hand,
-    maybe_edited_paths,
-    moved_texts,
-)
+from mow_merge.git.merge.resolutions import Logged, committed_by_hand, maybe_edited_paths, moved_texts
 from mow_merge.git.store.merge_log import MergeLog
-
-LOST = "lost"
 
 _MOST_QUOTED = 10
 _LONGEST_QUOTE = 120
 
 
-def staged_losses(repository: Repository, policy: Policy) -> Iterator[Finding]:
+def staged_losses(repository: Repository, policy: Policy, operation: Operation) -> Iterator[Finding]:
     """Warn of lines that the staged resolution lost, and log it, since `resolve` may never be run."""
-    operation = stopped(repository)
-    if operation is None:
-        return
     plan = Plan(repository, operation, policy, partial(stopped_merge, repository))
     paths = maybe_edited_paths(repository, plan, ())
     staged, logged = indexed_texts(repository, set(paths)), Logged.at_stop(repository)

@@ -1,57 +1,31 @@
-"""Check a worktree's state, write the repairs that the checks call for, and perhaps commit them."""
+"""Write the repairs that the checks call for, and perhaps commit them."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 from mow_merge.config import Policy
 from mow_merge.core.merge import merge_file
 from mow_merge.core.model.three import Three
-from mow_merge.core.project.files import Finding, Severity, repaired
-from mow_merge.core.project.tree import Texts, with_changes
+from mow_merge.core.project.files import Severity, repaired
+from mow_merge.core.project.tree import with_changes
 from mow_merge.core.text.saved_form import opened
 from mow_merge.errors import MowMergeError
 from mow_merge.git.ask.index import unmerged
 from mow_merge.git.ask.operation import Operation, side_names
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.worktree import changed_paths, committed_state, ignored_state, state_texts, tracked
-from mow_merge.git.check.amendment import Amendment, amendment, finished_plan
+from mow_merge.git.ask.worktree import changed_paths, state_texts, tracked
+from mow_merge.git.check.amendment import amendment
+from mow_merge.git.check.examination import Report, finished_plan, reports_of, state_at_head
 from mow_merge.git.check.inspection import finder
 from mow_merge.git.check.losses import committed_losses
-from mow_merge.git.merge.resolutions import is_the_drivers_work
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog
 
 COMMIT_MESSAGE = "chore: repair derived state after a merge"
 
-_INTERRUPTED = "an earlier run was interrupted while it changed the state files"
 _MIXED = "it has other changes, so its repair is not committed"
-
-
-class Report(NamedTuple):
-    path: str
-    severity: Severity
-    code: str
-    message: str
-    fixable: bool = False
-    fixed: bool = False
-
-    @classmethod
-    def of(cls, finding: Finding, *, is_fixed: bool = False) -> Report:
-        return cls(*finding[:4], bool(finding.repair), bool(finding.repair) and is_fixed)
-
-
-def examine(repository: Repository, policy: Policy, since: str | None, *, of_head: bool) -> list[Report]:
-    plan = finished_plan(repository, policy)
-    due = amendment(repository, policy, plan) if plan else None
-    texts = (_state_at_head if of_head else state_texts)(repository, policy)
-    reports = [*_amended(due, is_fixed=False), *map(Report.of, finder(repository, policy, since)(texts))]
-    if plan and not (of_head and is_the_drivers_work(repository, plan)):
-        reports += map(Report.of, committed_losses(repository, policy, plan, logs=of_head))
-    is_pending = journal.is_interrupted(repository)
-    return reports + [Report(".", Severity.WARNING, "uncommitted", _INTERRUPTED, fixable=True)] * is_pending
 
 
 def repair(
@@ -77,7 +51,7 @@ def repair(
         due = amendment(repository, policy, plan) if plan else None
         losses = list(committed_losses(repository, policy, plan, logs=True)) if plan else []
         amended = due.changes if due else {}
-        texts = (_state_at_head if commits else state_texts)(repository, policy)
+        texts = (state_at_head if commits else state_texts)(repository, policy)
         # The counts follow the files as they will be once they are amended.
         current = with_changes(texts, {path: text for path, text in amended.items() if policy.covers(path)})
         repairs, findings = repaired(current, finder(repository, policy, since, merged))
@@ -90,18 +64,12 @@ def repair(
         step = journal.Step(files, before, modes, commit=committed, message=COMMIT_MESSAGE)
         commit = journal.take(repository, step).commit if files else None
     reports = [
-        *_amended(due, is_fixed=True),
+        *reports_of(due, is_fixed=True),
         *(Report.of(one, is_fixed=one.path in files) for one in findings),
         *map(Report.of, losses),
     ]
     left = (path for path in files if commits and path not in committed)
     return [*reports, *(Report(path, Severity.WARNING, "uncommitted", _MIXED) for path in left)], commit
-
-
-def _state_at_head(repository: Repository, policy: Policy) -> Texts:
-    texts = committed_state(repository, policy)
-    ignored = ignored_state(repository, policy, texts)
-    return with_changes(texts, {path: text for path, text in ignored.items() if path not in texts})
 
 
 def _forget_concluded_merge(repository: Repository) -> None:
@@ -110,14 +78,8 @@ def _forget_concluded_merge(repository: Repository) -> None:
     `git merge --quit` would also move an autostash to the stash list, where git would not apply it.
     """
     merged = repository.commit_of("MERGE_HEAD")
-    if merged and merged in (repository.ask("rev-parse", "HEAD^@") or "").split():
+    if merged and merged in repository.parents("HEAD"):
         os.remove(os.path.join(repository.worktree_dir, "MERGE_HEAD"))
-
-
-def _amended(due: Amendment | None, *, is_fixed: bool) -> Iterator[Report]:
-    if due:
-        yield from (Report(path, Severity.WARNING, "project", why) for path, why in due.undecided.items())
-        yield from (Report(*one[:4], fixable=True, fixed=is_fixed) for one in due.findings())
 
 
 def _in_worktree(

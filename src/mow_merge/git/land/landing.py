@@ -20,11 +20,13 @@ from mow_merge.git.ask.children import wait_for_orphans
 from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.lock import held
+from mow_merge.git.ask.objects import stop_reading
 from mow_merge.git.ask.operation import Operation, finished, stopped
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import as_landing
-from mow_merge.git.check.amendment import amendment, finished_plan
-from mow_merge.git.check.repair import Report, repair
+from mow_merge.git.check.amendment import amendment
+from mow_merge.git.check.examination import Report, finished_plan
+from mow_merge.git.check.repair import repair
 from mow_merge.git.land.answering import unanswered
 from mow_merge.git.land.handover import Handover, file_of
 from mow_merge.git.land.last_commit import name_replaced_commits
@@ -272,6 +274,7 @@ class Landing:
         # Windows lets nobody read a locked file, so the holder's name is in another.
         queue, holder = (Path(self._repository.own_dir, name) for name in ("queue", "queue-holder"))
         queue.parent.mkdir(exist_ok=True)
+        stop_reading()
         with held(queue, lambda: self._tell(f"waiting for {read_if_present(holder) or 'another landing'}")):
             holder.write_bytes(
                 encoded(f"{self.branch} to land on {self.target.shown} (process {os.getpid()})")

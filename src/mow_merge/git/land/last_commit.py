@@ -29,7 +29,7 @@ def name_replaced_commits(repository: Repository, target: str) -> None:
 
 
 def _rewrite(repository: Repository, head: str, replaced: Collection[str]) -> None:
-    headers, _, message = repository.git("cat-file", "commit", head).partition("\n\n")
+    headers, _, message = repository.object(head).text.partition("\n\n")
     text = f"{naming(_SIGNATURE.sub('', headers), replaced)}\n\n{message}"
     copy = repository.git("hash-object", "-w", "-t", "commit", "--stdin", stdin=text).strip()
     _move_head(repository, head, copy)
@@ -58,7 +58,7 @@ def _move_head(repository: Repository, old: str, new: str) -> None:
 
 
 def _is_signed(repository: Repository, commit: str) -> bool:
-    return bool(_SIGNATURE.search(repository.git("cat-file", "commit", commit).partition("\n\n")[0]))
+    return bool(_SIGNATURE.search(repository.object(commit).text.partition("\n\n")[0]))
 
 
 def _sign_head(repository: Repository) -> None:

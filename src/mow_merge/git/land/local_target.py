@@ -22,6 +22,7 @@ from mow_merge.git.ask.checkouts import worktree_of
 from mow_merge.git.ask.committed import Entry, committed_texts, differences, is_regular, projects_around
 from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.index import index_entry
+from mow_merge.git.ask.objects import stop_reading
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
 from mow_merge.git.ask.worktree import changed_paths, checked_out, hidden_from_status
@@ -47,7 +48,7 @@ class LocalTarget:
         self._repository, self._tell = repository, tell
 
     def tip(self) -> str:
-        return self._repository.shared.git("rev-parse", "--verify", f"refs/heads/{self.name}").strip()
+        return self._repository.shared.object(f"refs/heads/{self.name}").id
 
     def worktree(self) -> Repository | None:
         return worktree_of(self._repository, self.name)
@@ -85,6 +86,7 @@ class LocalTarget:
     def _fast_forward(self, tip: str, head: str) -> None:
         worktree = self.worktree()
         if worktree is None:
+            stop_reading()
             self._repository.git(
                 "fetch", "--quiet", "--no-write-fetch-head", ".", f"{head}:refs/heads/{self.name}"
             )

@@ -19,8 +19,9 @@ from mow_merge.git.ask.config_file import read_policy
 from mow_merge.git.ask.operation import PICK, Operation, rebase_folder, stopped
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import as_lines
+from mow_merge.git.ask.staging import stage
 from mow_merge.git.ask.trees import message_of
-from mow_merge.git.ask.worktree import changed_paths, stage
+from mow_merge.git.ask.worktree import changed_paths
 from mow_merge.git.land.picks import picks
 from mow_merge.git.land.squash import can_drop_merges, has_merges, last_answer_commit, without_merges
 from mow_merge.git.land.stops import Obstacle, Stopped

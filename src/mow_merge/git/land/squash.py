@@ -117,7 +117,7 @@ def _with_project_numbers(repository: Repository, policy: Policy, start: str, jo
     old = states_of(repository, policy).at(start)
     new = old.changed({path: joined.tree.texts.get(path) for path in joined.rearranged})
     tree = tree_with(repository, start, old, new._replace(modes={**old.modes, **joined.tree.modes}))
-    return recommitted(repository, start, tree, repository.git("rev-parse", f"{start}^@").split(), _LANDED)
+    return recommitted(repository, start, tree, repository.parents(start), _LANDED)
 
 
 def _base_where_unmarked(repository: Repository, merge: GitMerge) -> str:
@@ -152,4 +152,4 @@ def _message(commits: list[_Commit], authors: list[str]) -> str:
 
 
 def _tree(repository: Repository, commit: str) -> str:
-    return repository.git("rev-parse", f"{commit}^{{tree}}").strip()
+    return repository.object(f"{commit}^{{tree}}").id

@@ -56,7 +56,7 @@ class Worktrunk:
         found._has_project_config = (
             found._has_project_config
             or os.path.isfile(os.path.join(repository.root, WT_CONFIG))
-            or repository.ask("cat-file", "-e", f"{target}:{WT_CONFIG}") is not None
+            or repository.id_of(f"{target}:{WT_CONFIG}") is not None
         )
         is_set_up = found._has_project_config or any(_ABOUT_MERGING & layer.keys() for layer in found._layers)
         if is_set_up and found._unknown:

@@ -57,4 +57,4 @@ def _are_of_the_operation(repository: Repository, operation: Operation, path: st
     """Whether the texts are this operation's. Git also calls the driver for a stash, or to merge bases."""
     committed = repository.objects([f"{commit}:{path}" for commit in operation.commits.sides])
     # Under `merge.renormalize`, git hands over other line ends than the commits have.
-    return [opened(text or "") for text in committed] == list(map(opened, texts.sides))
+    return [opened(one.text if one else "") for one in committed] == list(map(opened, texts.sides))

@@ -26,7 +26,7 @@ REFRESH_MARK = "Settled-by: mow-merge refresh"
 
 def is_refresh_commit(repository: Repository, commit: str) -> bool:
     """Whether `refresh` made this merge. Ours is its second parent, so a replay would swap the sides."""
-    lines = repository.git("cat-file", "commit", commit).split("\n")
+    lines = repository.object(commit).text.split("\n")
     return REFRESH_MARK in lines and bool(repository.commit_of(f"{commit}^2"))
 
 
@@ -78,7 +78,8 @@ def _history(
 
 
 def subjects(repository: Repository, start: str, end: str) -> list[str]:
-    listing = repository.git("rev-list", "--reverse", "--encoding=UTF-8", "--format=:%s", end, f"^{start}")
+    options = ("--reverse", "--encoding=UTF-8", "--format=:%s")
+    listing = repository.about_commits("rev-list", *options, *repository.pinned(end, f"^{start}"))
     return [line[1:] for line in listing.split("\n") if line.startswith(":")]
 
 

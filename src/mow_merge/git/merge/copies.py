@@ -56,9 +56,7 @@ def renumbered_commits(
 
 def is_emptied(repository: Repository, commit: str, copy: str) -> bool:
     """Whether the copy is empty though the commit was not. A rebase would keep such an empty copy."""
-    trees = repository.git(
-        "rev-parse", *(f"{one}{up}^{{tree}}" for one in (commit, copy) for up in ("^", ""))
-    ).split()
+    trees = [repository.object(f"{one}{up}^{{tree}}").id for one in (commit, copy) for up in ("^", "")]
     return trees[0] != trees[1] and trees[2] == trees[3]
 
 

@@ -20,7 +20,6 @@ from mow_merge.git.ask.merge_tree import GitMerge
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.merge.commits import merge_commits, subjects
-from mow_merge.git.merge.copies import about_stale_scopes
 
 _GONE = MergedFile(Three(None, None, None), None, [], [], is_rearranged=True)
 _MOVED_IN = "it was moved here from outside the state files"
@@ -138,6 +137,8 @@ class Plan:
         """GSD finds a plan's work by the scopes of commits, and only a rebase can still correct those."""
         if self.operation.is_pick or not project.renumberings:
             return None
+        from mow_merge.git.merge.copies import about_stale_scopes  # Few merges renumber anything.
+
         target, incoming = self.operation.tips[:: -1 if project.incoming is Side.OURS else 1]
         own = subjects(self._repository, target, incoming)
         if self.operation.own is Side.THEIRS:

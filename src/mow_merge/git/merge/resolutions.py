@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mow_merge.core.model.address import WHOLE_FILE
-from mow_merge.core.model.report import Action, Decision, Rule
+from mow_merge.core.model.report import UNREVIEWED, Action, Decision, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.tree import LINK
@@ -19,18 +19,13 @@ from mow_merge.core.text.patterns import regex
 from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.merge_tree import OldGit
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.run import setting
-from mow_merge.git.ask.worktree import as_stored, attribute, changed_paths
+from mow_merge.git.ask.worktree import as_stored, changed_paths
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import has_every_commit
 
-# A decision has this `ground` if a hook logged lost lines, and nobody has accepted the loss.
-UNREVIEWED = "unreviewed"
-
 _LONGEST_REBASE = 2000
 _BY_HAND = regex(r"commit|[^:]*\(continue\)")
-_BY_GIT = regex(r"(?:merge|pull)\b[^:]*: Merge made by the '(?:ort|recursive)' strategy\.")
 _DIGITS = regex(r"\d+")
 
 
@@ -210,17 +205,3 @@ def _has_stopped(repository: Repository) -> bool:
     steps = (repository.ask("reflog", f"-{_LONGEST_REBASE}", "--format=%gs") or "").split("\n")
     steps = list(dropwhile(lambda step: "(finish)" not in step, steps))
     return any(map(_BY_HAND.match, takewhile(lambda step: "(start)" not in step, steps)))
-
-
-def is_the_drivers_work(repository: Repository, plan: Plan) -> bool:
-    """Whether git has just finished this merge with no stop, and gave the driver every file to be merged.
-
-    Only a hook can tell, since the config and the attributes may be different later on.
-    """
-    if not (
-        plan.project.contested and _BY_GIT.fullmatch(repository.ask("reflog", "-1", "--format=%gs") or "")
-    ):
-        return False
-    # Where git merges by line, `-X ours` drops lines with no stop.
-    routes = set(attribute(repository, "merge", plan.project.contested).values())
-    return routes == {"mow"} and "mow-merge" in (setting("merge.mow.driver", repository.root) or "")

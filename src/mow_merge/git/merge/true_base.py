@@ -68,7 +68,7 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
     for path, ids in shared.items():
         if ids and tip != theirs:
             # A later commit of the branch is upstream already, so this pick has nothing to add.
-            found[path] = repository.id_of(f"{theirs}:{path}")
+            found[path] = repository.blob_at(theirs, path)
         elif ids:
             found[path] = ids[0] if ids[0].strip("0") else None
     return found
@@ -117,7 +117,7 @@ def past_of(repository: Repository, operation: Operation, path: str) -> Past:
     ahead = versions(tip, theirs)[::-1] if tip != theirs else []
     if not own or not (own[1:] or others[1:] or ahead):
         return Past()
-    start = repository.id_of(f"{fork}:{path}")
+    start = repository.blob_at(str(fork), path)
     ids = [ids[:_MOST_VERSIONS] for ids in (own, others, ahead)]
     texts = repository.blobs(filter(None, chain([start], *ids)))
     return Past(texts[start] if start else "", *([texts[id_] for id_ in some] for some in ids))
@@ -141,8 +141,12 @@ def _versions(
     repository: Repository, commits: list[str], paths: Sequence[str], *options: str
 ) -> dict[str, list[str]]:
     """Each file's blobs in these commits, the latest first."""
-    lines = [*commits, "--", *(f":(top,literal){path}" for path in paths if "\n" not in path)]
-    log = repository.git(
+    lines = [
+        *repository.pinned(*commits),
+        "--",
+        *(f":(top,literal){path}" for path in paths if "\n" not in path),
+    ]
+    log = repository.about_commits(
         "-c", "log.showSignature=false", "log", "-z", "-m", *_LOG_OPTIONS, *options, stdin=as_lines(lines)
     )
     fields = iter(log.split("\0"))

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from mow_merge.config import Policy
+from mow_merge.core.model.report import UNREVIEWED
 from mow_merge.core.model.setting import Setting
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import policy_for
@@ -24,7 +25,7 @@ from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import as_stored, stored_state
 from mow_merge.git.merge.plan import Plan
-from mow_merge.git.merge.resolutions import UNREVIEWED, Logged
+from mow_merge.git.merge.resolutions import Logged
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import authorship
 
@@ -86,7 +87,7 @@ def _commit_of(repository: Repository, log: MergeLog, entry: LogEntry, since: st
     # A rebase that took the upstream's file whole has no commit that changes it.
     replayed = set(authorship(repository, incoming, f"^{entry.head}").values())
     copies = (one for one, stamp in authorship(repository, "HEAD", *older).items() if stamp in replayed)
-    return next((one for one in copies if repository.id_of(f"{one}:{entry.path}") == entry.resolution), None)
+    return next((one for one in copies if repository.blob_at(one, entry.path) == entry.resolution), None)
 
 
 def _source(

@@ -142,7 +142,7 @@ def _has_landed(repository: Repository, policy: Policy, merged: MergedBranch, ta
         is_state(policy, path) for path in differences(repository, target, merged.tree)
     ):
         return False  # If it landed, that was reverted.
-    tree = repository.git("rev-parse", f"{tip}^{{tree}}").strip()
+    tree = repository.object(f"{tip}^{{tree}}").id
     if tree in repository.git("rev-list", "--format=%T", target, f"^{tip}").split():
         return True
     return not repository.git(

@@ -13,9 +13,9 @@ from mow_merge.core.project.files import Finding, Severity, repaired
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.tree import Texts, Tree, with_changes
 from mow_merge.git.ask.committed import covered_texts, differences, states_of
-from mow_merge.git.ask.merge_tree import plain_merge
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
+from mow_merge.git.ask.scratch_merge import plain_merge
 from mow_merge.git.ask.trees import tree_with
 from mow_merge.git.check.inspection import commit_finder
 from mow_merge.git.merge.plan import Plan

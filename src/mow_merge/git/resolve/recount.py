@@ -14,7 +14,8 @@ from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.sequence import chunks
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.ask.worktree import changed_paths, stage, state_texts, tracked
+from mow_merge.git.ask.staging import stage
+from mow_merge.git.ask.worktree import changed_paths, state_texts, tracked
 from mow_merge.git.check.inspection import finder
 from mow_merge.git.store import journal
 from mow_merge.git.store.merge_log import MergeLog

@@ -13,7 +13,7 @@ from mow_merge.git.ask.index import unmerged
 from mow_merge.git.ask.merge_tree import stopped_merge
 from mow_merge.git.ask.operation import Operation, side_names, stopped
 from mow_merge.git.ask.repository import Repository
-from mow_merge.git.check.amendment import finished_plan
+from mow_merge.git.check.examination import finished_plan
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.resolve import scene
 from mow_merge.git.resolve.rearrangement import Rearrangement

@@ -21,7 +21,8 @@ from mow_merge.git.ask.lock import held
 from mow_merge.git.ask.operation import moment
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError, as_records
-from mow_merge.git.ask.worktree import changed_paths, commit_only, hidden_from_status, restore, tracked
+from mow_merge.git.ask.staging import commit_only, restore
+from mow_merge.git.ask.worktree import changed_paths, hidden_from_status, tracked
 from mow_merge.git.store import checkout
 from mow_merge.git.store.rewriter import Rewriter, mode_of, read_file
 
@@ -61,7 +62,7 @@ def take(repository: Repository, step: Step) -> Done:
             raise MowMergeError(f"{path} lies behind a symlink, so it is left alone")
     old_modes = {path: mode_of(Path(repository.root, path)) for path in step.files}
     record = {"version": VERSION, "moment": moment(repository), "old_modes": old_modes, **step._asdict()}
-    write_atomically(_file(repository), json.dumps(record))
+    write_atomically(repository.step_file, json.dumps(record))
     return _carry_out(repository, step, record)
 
 
@@ -75,26 +76,22 @@ def turn(repository: Repository) -> Iterator[None]:
         if checkout.is_unfinished(repository):
             wait_for_orphans(repository)
             checkout.clear_up(repository)
-        if is_interrupted(repository):
+        if os.path.exists(repository.step_file):
             wait_for_orphans(repository)
             _recover(repository)
         yield
 
 
-def is_interrupted(repository: Repository) -> bool:
-    return os.path.exists(_file(repository))
-
-
 def _recover(repository: Repository) -> None:
     """After a kill, complete a step that changes the index. Undo any other, since it may be out of date."""
     try:
-        record = json.loads(read_text(_file(repository)))
+        record = json.loads(read_text(repository.step_file))
         step = Step(**{name: record[name] for name in Step._fields if name in record})
         is_known = record["version"] in (1, VERSION) and "moment" in record
     except (ValueError, LookupError, TypeError):
         is_known = False
     if not is_known:
-        raise MowMergeError(f"{_file(repository)} is damaged, or from a later version; delete it to go on")
+        raise MowMergeError(f"{repository.step_file} is damaged, or from a later version; delete it to go on")
     if not ((step.entries or step.forward) and record["moment"] == moment(repository)):
         _undo(repository, step, record)
         return
@@ -126,7 +123,7 @@ def _carry_out(repository: Repository, step: Step, record: Mapping[str, Any]) ->
         if step.forward or not step.entries:
             _undo(repository, step._replace(files=record["files"]), record)
         raise
-    Path(_file(repository)).unlink(missing_ok=True)
+    Path(repository.step_file).unlink(missing_ok=True)
     return Done(commit, rewriter.backups, rewriter.clashes)
 
 
@@ -169,7 +166,7 @@ def _undo(repository: Repository, step: Step, record: Mapping[str, Any]) -> None
         restore(repository, step.files if step.forward else undone)
         if step.forward:
             _clear_leftovers(repository, step, start)
-    Path(_file(repository)).unlink(missing_ok=True)
+    Path(repository.step_file).unlink(missing_ok=True)
 
 
 def _clear_leftovers(repository: Repository, step: Step, start: str) -> None:
@@ -179,7 +176,3 @@ def _clear_leftovers(repository: Repository, step: Step, start: str) -> None:
     }
     staged -= {*step.files, *repository.records("diff-index", "--cached", "--name-only", step.forward)}
     restore(repository, staged & differences(repository, start, step.forward).keys(), with_files=True)
-
-
-def _file(repository: Repository) -> str:
-    return os.path.join(repository.worktree_dir, "mow-merge-step.json")

@@ -81,7 +81,7 @@ def has_landed(repository: Repository, commit: str, target: str) -> bool:
 
 
 def _landed(repository: Repository, tip: str, target: str) -> dict[str, str]:
-    listed = repository.git("rev-list", "--boundary", tip, f"^{target}").split()
+    listed = repository.about_commits("rev-list", "--boundary", *repository.pinned(tip, f"^{target}")).split()
     commits, forks = [one for one in listed if one[0] != "-"], [one[1:] for one in listed if one[0] == "-"]
     if not forks:
         return {}
@@ -124,7 +124,8 @@ _HEADER = regex(rf"(?ms)\Atree (\w+)\nparent (\w+)$.*^{_NAME} \1 \2((?: [0-9a-f]
 def named_in(repository: Repository, *revisions: str) -> dict[str, str]:
     """Each commit that these name as replaced, with the earliest of them that does."""
     named = {}
-    for commit in repository.git("rev-list", "--header", "--topo-order", *revisions).split("\0"):
+    listing = repository.about_commits("rev-list", "--header", "--topo-order", *repository.pinned(*revisions))
+    for commit in listing.split("\0"):
         id_, _, headers = commit.partition("\n\n")[0].partition("\n")
         if found := _HEADER.search(headers):
             named.update(dict.fromkeys(found[3].split(), id_))

@@ -13,7 +13,7 @@ from mow_merge.core.policy.id_patterns import subject_of
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.renumbering import Renumbering
 from mow_merge.core.project.series import Item, Label, Moves, Series
-from mow_merge.core.project.tree import Texts, preload
+from mow_merge.core.project.tree import Texts
 from mow_merge.core.text.likeness import are_alike, words
 from mow_merge.core.text.names import plain
 from mow_merge.profiles.gsd.entry_numbers import QUICK, EntryMover, Kind, quick_folder
@@ -54,7 +54,6 @@ class _Entries(Series):
     def items(self, project: Project) -> Iterator[Item]:
         files = _quick_files(project, self._folder) if self._kind.noun == QUICK else ()
         entries = [one for one in (*files, *project.view(_listed, self._folder)) if one.kind == self._kind]
-        preload([project.texts], [one.file for one in entries])
         self._headers += (_columns(one.node) for one in entries if one.node and is_row(one.node))
         with_folder = {one.number for one in entries if one.node is None}
         for one in entries:

@@ -7,14 +7,17 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from mow_merge.core.formats.markdown.front_matter import read_front_matter
 from mow_merge.core.model.ids import NUMBER, Number, parse_number
-from mow_merge.core.project.files import Project
 from mow_merge.core.text.likeness import words
 from mow_merge.core.text.markers import split_lines
 from mow_merge.core.text.patterns import regex
 from mow_merge.core.text.saved_form import opened
+
+if TYPE_CHECKING:
+    from mow_merge.core.project.files import Project
 
 PHASE_ID = rf"{NUMBER}(?:-{NUMBER})*"
 

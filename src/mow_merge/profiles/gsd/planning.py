@@ -8,7 +8,6 @@ from collections.abc import Hashable, Iterator
 from mow_merge.core.model.ids import spelled
 from mow_merge.core.model.node import Node
 from mow_merge.core.project.files import Finding, Project, Severity
-from mow_merge.profiles.gsd.compaction import is_beyond_compaction
 from mow_merge.profiles.gsd.evidence import Evidence
 from mow_merge.profiles.gsd.pointers import PHASE, Role, is_position, phase_in
 from mow_merge.profiles.gsd.position import reviewed
@@ -116,7 +115,11 @@ def _position_labels(root: Node) -> Iterator[tuple[str, Hashable]]:
 def _oversized(project: Project) -> Iterator[Finding]:
     for path in project.changed_files("*.md"):
         lines, budget = project.texts[path].count("\n"), project.policy(path).max_lines
-        if 0 < budget < lines and not (path.endswith("/STATE.md") and is_beyond_compaction(project, path)):
+        if not 0 < budget < lines:
+            continue
+        from mow_merge.profiles.gsd.compaction import is_beyond_compaction
+
+        if not (path.endswith("/STATE.md") and is_beyond_compaction(project, path)):
             remedy = "run `mow-merge compact`" if path.endswith("/STATE.md") else "prune it"
             message = f"it has {lines} lines, past its budget of {budget}; {remedy}, or raise max-lines"
             yield Finding(path, Severity.WARNING, "size", message)

@@ -204,9 +204,11 @@ def _pointers(root: Node, policy: FilePolicy) -> Iterator[tuple[Pointer, bool]]:
         scope, children = file.around(section), set(section.children)
         is_snapshot = section is home or scope.rule is Rule.LAST_WRITE_WINS
         instructions = {section} if is_snapshot and section.name in _NEXT else set()
-        for node, inner in with_scopes(section, scope):
+        # Of a section that collects entries, only the fields can point anywhere.
+        fields = ((node, scope.around(node)) for node in section.children if node.content and node.name)
+        for node, inner in with_scopes(section, scope) if is_snapshot or section.kind.has_keys else fields:
             is_field = node in children and bool(node.content)
-            role = _role(node, section is home or section.kind.has_keys) if is_field else None
+            role = _role(node.name, section is home or section.kind.has_keys) if is_field else None
             # A second "Stopped at" belongs to an earlier session.
             if role in _ANYWHERE and (role, node.key) in seen:
                 continue
@@ -224,6 +226,7 @@ def _may_hold_position(section: Node, file: Scope) -> bool:
     return section.depth <= 1 or file.around(section).rule is not Rule.APPEND_UNION
 
 
-def _role(node: Node, is_in_position: bool) -> Role | None:
+@lru_cache(maxsize=256)
+def _role(name: str, is_in_position: bool) -> Role | None:
     roles = {**_OF_THE_POSITION, **_ANYWHERE} if is_in_position else _ANYWHERE
-    return next((role for role, names in roles.items() if node.name in names), None)
+    return next((role for role, names in roles.items() if name in names), None)

@@ -6,12 +6,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from mow_merge.core.model.ids import Number
 from mow_merge.core.model.node import Node
 from mow_merge.core.policy.file_policy import FilePolicy
-from mow_merge.core.project.draft import Draft
-from mow_merge.core.project.files import Project
 from mow_merge.core.text.likeness import are_alike
 from mow_merge.core.text.saved_form import opened
 from mow_merge.profiles.gsd.milestone import Milestone, current_milestone, phase_headings
@@ -19,6 +18,10 @@ from mow_merge.profiles.gsd.phases import NO_FOLDER, Phase, has_prefixed_ids, ph
 from mow_merge.profiles.gsd.pointers import Position, position_in
 from mow_merge.profiles.gsd.roadmap import Roadmap, phase_of, roadmap_in, share_no_word
 from mow_merge.profiles.lines import front_value, rows
+
+if TYPE_CHECKING:
+    from mow_merge.core.project.draft import Draft
+    from mow_merge.core.project.files import Project
 
 
 class Planning:

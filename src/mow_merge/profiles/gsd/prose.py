@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from mow_merge.core.model.ids import NUMBER, Number, parse_number
@@ -111,6 +112,7 @@ _STAGES = (
 )
 
 
+@lru_cache(maxsize=256)
 def stage_of(status: str) -> Stage | None:
     """None for a status in other words, which may tell what the files cannot."""
     text = _bare(status) + " "
@@ -118,6 +120,7 @@ def stage_of(status: str) -> Stage | None:
     return None if is_hold(status) else next(found, None)
 
 
+@lru_cache(maxsize=256)  # Each rule asks about the same few lines.
 def is_hold(text: str) -> bool:
     """Whether it tells the next agent to wait."""
     return bool(_HOLD.search(_bare(text)))
@@ -173,6 +176,7 @@ def _bare(text: str) -> str:
     return re.sub(r"^\W+", "", text.replace("_", " "))
 
 
+@lru_cache(maxsize=256)
 def _lists(text: str) -> list[list[re.Match[str]]]:
     """The plans that the text names. Those that it lists together share one verdict."""
     lists: list[list[re.Match[str]]] = []

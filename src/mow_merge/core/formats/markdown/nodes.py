@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from mow_merge.core.formats.markdown import front_matter, inline, table
 from mow_merge.core.formats.markdown.kinds import (
@@ -39,6 +40,7 @@ def section_node(text: str, level: int, policy: FilePolicy) -> Node:
     return node
 
 
+@lru_cache(maxsize=1024)  # The versions share most lines. `linked` and `with_text` make each place a copy.
 def item_node(text: str, policy: FilePolicy) -> Node:
     bullet, body = inline.BULLET.match(text), text[body_offset(text) :]
     box = inline.BOX.match(body)
@@ -69,6 +71,7 @@ def item_node(text: str, policy: FilePolicy) -> Node:
     return _as_placeholder(node, policy) or (None if box else _labelled(node, body)) or node
 
 
+@lru_cache(maxsize=1024)
 def text_node(text: str, policy: FilePolicy) -> Node:
     node = Node(TEXT, text, inline.meaning(text))
     if (link := inline.LINK.match(text)) and not text[link.end() :].strip():

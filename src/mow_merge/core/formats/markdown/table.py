@@ -1,6 +1,7 @@
 """Table rows: their cells, their identity, and fitting a row to changed columns."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from mow_merge.core.formats.markdown.inline import meaning
@@ -61,6 +62,7 @@ def header_node(text: str) -> Node:
     )
 
 
+@lru_cache(maxsize=1024)  # The versions share most rows. `linked` and `with_text` make each place a copy.
 def row_node(text: str, columns: Columns, policy: FilePolicy) -> Node:
     cells = [meaning(cell) for cell in cells_of(text).cells]
     # The cells are found again by splitting the value, so an escaped pipe gets another sign there.
