@@ -1,6 +1,7 @@
 """Turning a profile on."""
 
 import re
+import runpy
 
 import pytest
 
@@ -38,3 +39,8 @@ def test_the_advice_of_install_and_doctor_works(plain):
 def test_the_manual_lists_every_profile():
     page = (PROJECT / "docs/profiles.md").read_text()
     assert [name for name in OPTIONAL if f"| `{name}` |" not in page] == []
+
+
+def test_the_compiled_profiles_are_up_to_date():
+    script = runpy.run_path(str(PROJECT / "scripts/compile_profiles.py"))
+    assert script["COMPILED"].read_text() == script["compiled"](), "run scripts/compile_profiles.py"

@@ -23,6 +23,7 @@ _GIT_CONFIG = """\
     defaultBranch = main
 [core]
     editor = true
+    fsync = none
 [maintenance]
     auto = false
 [gc]

@@ -2,7 +2,8 @@
 
 The tests start it some ten thousand times, and most of each start is Python's imports. So `Repo.mow` runs a
 small stand-in, which hands its arguments, environment, folder and streams to a server. The server forks, and
-the child runs the real `main`, with real git. `install` records the stand-in, so git's calls go that way too.
+the child runs the real `main`, with real git. `install` records the stand-in, so git's calls go that way too,
+and so does the keeper.
 
 A test that needs a process of its own, to kill it or to watch its imports, runs `PROGRAM`. So do all tests on
 other systems than Linux, and under `--cold`.
@@ -72,10 +73,12 @@ def _load():
             *(next(case.glob(f"{one}*")).read_text() for one in ("base", "ours", "theirs")), "STATE.md"
         )
     gc.freeze()
+    gc.disable()
 
 
 def _run(client):
     from mow_merge.__main__ import main
+    from mow_merge.git.ask import children, keeper, objects
 
     _, streams, _, _ = socket.recv_fds(client, 1, 3)
     sys.argv, environment, folder, parent, mask = marshal.loads(client.makefile("rb").read())
@@ -91,9 +94,14 @@ def _run(client):
     os.chdir(folder)
     os.umask(mask)
     os.getppid = lambda: parent  # The driver looks for the git that called it.
+    children._KEEPER = (sys.argv[0], "--keeper")
+    if sys.argv[1:2] == ["--keeper"]:
+        main = keeper.main
+        del sys.argv[1]
     end = os._exit
 
     def report(status):
+        objects.stop_reading()
         sys.stdout.flush()
         sys.stderr.flush()
         client.send(bytes([status]))

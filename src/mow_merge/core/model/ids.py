@@ -6,7 +6,8 @@ from typing import NamedTuple
 # The levels of a number, each with any letter after it: 4.1a is ((4, ""), (1, "a")).
 Number = tuple[tuple[int, str], ...]
 
-NUMBER = r"\d{1,6}[a-zA-Z]?(?:\.\d{1,6}[a-zA-Z]?)*"
+# It names both cases itself. A pattern that ignored case here too would take twice as long to compile.
+NUMBER = r"(?-i:\d{1,6}[a-zA-Z]?(?:\.\d{1,6}[a-zA-Z]?)*)"
 
 
 class Id(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -71,4 +71,8 @@ def reminders_for(policy: ProjectPolicy, changed: Callable[[], Iterable[str]]) -
 
 def functions_for(policy: ProjectPolicy, use: str) -> Iterable[Callable[..., Any]]:
     """What the profiles that are on name under `functions.USE`, in order."""
-    return policy._built_in.functions.get(use, {}).values()
+    return named_functions(policy, use).values()
+
+
+def named_functions(policy: ProjectPolicy, use: str) -> Mapping[str, Callable[..., Any]]:
+    return policy._built_in.functions.get(use, {})

@@ -14,7 +14,7 @@ from mow_merge.core.formats.base import Format
 from mow_merge.core.model.node import Node
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.file_policy import FilePolicy
-from mow_merge.core.policy.project_policy import ProjectPolicy, functions_for, policy_for
+from mow_merge.core.policy.project_policy import ProjectPolicy, named_functions, policy_for
 from mow_merge.core.project.tree import Texts, differing, with_changes
 from mow_merge.core.text.markers import MARKER, first_marker, split_lines
 from mow_merge.core.text.names import matching
@@ -124,8 +124,10 @@ Finder = Callable[[Texts], list[Finding]]
 
 def find_all(project: Project) -> Iterator[Finding]:
     """What a file-by-file merge cannot see, by the checks of every profile that is on."""
-    for check in functions_for(project.config, "checks"):
-        yield from check(project)
+    for name, check in named_functions(project.config, "checks").items():
+        # A check that is named by a pattern is not even loaded unless such a file has changed.
+        if "/" not in name or matching([name], project.changed):
+            yield from check(project)
 
 
 def repaired(texts: Texts, find: Finder) -> tuple[dict[str, str], list[Finding]]:

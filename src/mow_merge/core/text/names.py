@@ -50,7 +50,7 @@ def _is_among(names: Names, name: str) -> bool:
 def path_matches(pattern: str, path: str) -> bool:
     """As in gitattributes, but for letter case: a pattern with no slash matches at any depth."""
     path = path.casefold()
-    return _longest_literal(pattern) in path and bool(_path_pattern(pattern).fullmatch(path))
+    return _telling_literal(pattern) in path and bool(_path_pattern(pattern).fullmatch(path))
 
 
 def matching(patterns: Iterable[str], paths: Collection[str]) -> list[str]:
@@ -59,7 +59,7 @@ def matching(patterns: Iterable[str], paths: Collection[str]) -> list[str]:
     rest = {path: path.casefold() for path in paths if path not in seen}
     seen.update(rest)
     for pattern in patterns if rest else ():
-        literal = _longest_literal(pattern)
+        literal = _telling_literal(pattern)
         for path in [path for path, folded in rest.items() if literal in folded]:
             if _path_pattern(pattern).fullmatch(rest[path]):
                 found.add(path)
@@ -74,9 +74,11 @@ def _answers(patterns: tuple[str, ...]) -> tuple[set[str], set[str]]:
 
 
 @cache
-def _longest_literal(pattern: str) -> str:
+def _telling_literal(pattern: str) -> str:
     """Every match has this text in it, so most paths are ruled out before the pattern is compiled."""
-    return max(re.split(r"[*?/]", pattern.casefold().partition("[")[0]), key=len)
+    *others, last = re.split(r"[*?/]", pattern.casefold().partition("[")[0])
+    # A file's name rules out more than its folder does, but a mere extension does not.
+    return last if last[1:].count(".") else max((*others, last), key=len)
 
 
 @cache

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
+from mow_merge.files import read_text
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import setting
 
@@ -12,8 +14,17 @@ _USUAL_NAMES = ("main", "master", "trunk", "develop")
 
 
 def current_branch(repository: Repository) -> str | None:
-    name = repository.ask("symbolic-ref", "--quiet", "HEAD")
+    name = _plain_head(repository) or repository.ask("symbolic-ref", "--quiet", "HEAD")
     return name and name.removeprefix("refs/heads/")
+
+
+def _plain_head(repository: Repository) -> str | None:
+    """What HEAD's file names, if that is a branch with a file of its own. This saves starting git."""
+    with suppress(OSError):
+        found = re.fullmatch(r"ref: (refs/heads/.+)\n", read_text(f"{repository.worktree_dir}/HEAD"))
+        if found and not read_text(f"{repository.common_dir}/{found[1]}").startswith("ref:"):
+            return found[1]
+    return None
 
 
 class Ref(NamedTuple):
@@ -50,13 +61,20 @@ def before_last_work(repository: Repository) -> str | None:
         names = (f"refs/{place}/{name}" for name in shared - {None} for place in ("heads", "remotes/origin"))
         starts = [refs[name].commit for name in sorted(names) if name in refs]
     onto = rebased_onto(repository)
-    candidates = filter(None, [*starts, onto and repository.commit_of(onto)])
+    candidates = list(filter(None, [*starts, onto and repository.commit_of(onto)]))
+    if len(candidates) == 1 and candidates[0] in repository.parents("HEAD"):
+        return candidates[0]
     return repository.ask("merge-base", "HEAD", *candidates)
 
 
 def rebased_onto(repository: Repository) -> str | None:
     """The upstream, if the last change to the current branch was a rebase."""
-    branch = current_branch(repository)
-    last = repository.ask("reflog", "-1", "--format=%gs", f"refs/heads/{branch}") if branch else None
-    found = re.search(r"\(finish\): \S+ onto ([0-9a-f]{40,})$", last or "")
+    last = last_step(repository) if current_branch(repository) else ""
+    found = re.search(r"\(finish\): \S+ onto ([0-9a-f]{40,})$", last)
     return found[1] if found else None
+
+
+def last_step(repository: Repository) -> str:
+    """The reflog's words for the last change to the current branch or, without one, to HEAD."""
+    branch = current_branch(repository)
+    return repository.ask("reflog", "-1", "--format=%gs", f"refs/heads/{branch}" if branch else "HEAD") or ""

@@ -9,8 +9,8 @@ from pathlib import Path
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_text
-from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import changed_paths
 

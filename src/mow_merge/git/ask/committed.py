@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from mow_merge.config import Policy
 from mow_merge.core.model.three import Three
@@ -13,12 +12,8 @@ from mow_merge.core.policy.project_policy import state_patterns
 from mow_merge.core.project.files import Project
 from mow_merge.core.project.tree import LINK, PLAIN, SUBMODULE, Store, StoredTexts, Texts, Tree, with_changes
 from mow_merge.core.text.names import matching
+from mow_merge.git.ask.differences import Change, Entry, differences
 from mow_merge.git.ask.repository import Repository
-
-
-class Entry(NamedTuple):
-    mode: str
-    id: str
 
 
 def entries(repository: Repository, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, Entry]:
@@ -29,12 +24,9 @@ def entries(repository: Repository, commit: str, is_wanted: Callable[[str], bool
 
 
 def _listing(repository: Repository, commit: str, folder: str = "") -> dict[str, str]:
-    records = repository.records("ls-tree", "-r", "--full-tree", commit, *_within(folder))
+    within = ["--", f":(literal){folder}"] if folder else []
+    records = repository.records("ls-tree", "-r", "--full-tree", commit, *within)
     return {path: about for about, _, path in (record.partition("\t") for record in records)}
-
-
-def _within(folder: str) -> list[str]:
-    return ["--", f":(literal){folder}"] if folder else []
 
 
 def blob_ids(repository: Repository, commit: str, is_wanted: Callable[[str], bool]) -> dict[str, str]:
@@ -43,16 +35,7 @@ def blob_ids(repository: Repository, commit: str, is_wanted: Callable[[str], boo
     return {path: entry.id for path, entry in found.items() if is_regular(entry.mode)}
 
 
-def differences(
-    repository: Repository, old: str, new: str, folder: str = ""
-) -> dict[str, tuple[Entry | None, Entry | None]]:
-    """Each path that two commits differ at, with what it is in each."""
-    question = ("diff-tree", "-z", "-r", "--no-renames", *repository.pinned(old, new), *_within(folder))
-    fields = repository.about_commits(*question).split("\0")[:-1]
-    return {path: before_and_after(about) for about, path in zip(fields[::2], fields[1::2], strict=True)}
-
-
-def before_and_after(raw_diff: str) -> tuple[Entry | None, Entry | None]:
+def before_and_after(raw_diff: str) -> Change:
     old_mode, new_mode, old, new, _ = raw_diff.strip().removeprefix(":").split()
     return Entry(old_mode, old) if int(old_mode) else None, Entry(new_mode, new) if int(new_mode) else None
 

@@ -7,7 +7,8 @@ from functools import cache
 
 from mow_merge.core.model.three import Three
 from mow_merge.core.project.tree import PLAIN
-from mow_merge.git.ask.committed import Entry, is_regular
+from mow_merge.git.ask.committed import is_regular
+from mow_merge.git.ask.differences import Entry
 from mow_merge.git.ask.repository import Repository
 
 # None means that a version has no such file.

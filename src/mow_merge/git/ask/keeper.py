@@ -26,9 +26,13 @@ def stop_if_orphaned(leader: int) -> int:
     return 0
 
 
-if __name__ == "__main__":
+def main() -> int:
     # Whether or not git gets such a signal too, its lock must be held until it has ended.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: None)
     job, subject, *rest = sys.argv[1:]
-    sys.exit(run_git_locked(subject, rest) if job == "git" else stop_if_orphaned(int(subject)))
+    return run_git_locked(subject, rest) if job == "git" else stop_if_orphaned(int(subject))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -23,7 +23,11 @@ _readers: dict[str, subprocess.Popen[bytes]] = {}
 
 class Object(NamedTuple):
     id: str
-    text: str
+    data: bytes
+
+    @property
+    def text(self) -> str:
+        return decoded(self.data)
 
 
 def read_objects(folder: str, names: Sequence[str]) -> list[Object | None]:
@@ -82,4 +86,4 @@ def _next_object(output: IO[bytes]) -> Object | None:
         return None
     if not header or len(content := output.read(int(header[-1]) + 1)) <= int(header[-1]):
         raise EOFError
-    return Object(decoded(header[0]), decoded(content[:-1]))
+    return Object(decoded(header[0]), content[:-1])

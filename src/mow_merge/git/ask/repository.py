@@ -148,9 +148,11 @@ class Repository(NamedTuple):
         return self.git("hash-object", "-w", "--no-filters", "--stdin", stdin=text).strip()
 
     def blobs(self, ids: Iterable[str]) -> dict[str, str]:
+        return {id_: one.text for id_, one in self.contents(ids).items()}
+
+    def contents(self, ids: Iterable[str]) -> dict[str, Object]:
         wanted = list(dict.fromkeys(ids))
-        found = zip(wanted, self.objects(wanted), strict=True)
-        return {id_: (one or self.object(id_)).text for id_, one in found}
+        return {id_: one or self.object(id_) for id_, one in zip(wanted, self.objects(wanted), strict=True)}
 
     def object(self, name: str) -> Object:
         if found := self.objects([name])[0]:

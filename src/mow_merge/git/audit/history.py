@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from mow_merge.core.model.three import Three
-from mow_merge.git.ask.committed import differences, is_regular
+from mow_merge.git.ask.committed import is_regular
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.line_merge import merges_by_line
 from mow_merge.git.ask.repository import Repository
 

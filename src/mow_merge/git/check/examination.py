@@ -11,6 +11,7 @@ from mow_merge.config import Policy
 from mow_merge.core.project.files import Finding, Severity
 from mow_merge.core.project.tree import Texts, with_changes
 from mow_merge.core.text.patterns import regex
+from mow_merge.git.ask.branches import last_step
 from mow_merge.git.ask.merge_tree import replayed_merge
 from mow_merge.git.ask.operation import Operation, finished
 from mow_merge.git.ask.repository import Repository
@@ -82,7 +83,7 @@ def _is_the_drivers_work(repository: Repository, plan: Plan) -> bool:
 
     Only a hook can tell, since the config and the attributes may be different later on.
     """
-    if not _BY_GIT.fullmatch(repository.ask("reflog", "-1", "--format=%gs") or ""):
+    if not _BY_GIT.fullmatch(last_step(repository)):
         return False
     # Where git merges by line, `-X ours` drops lines with no stop.
     routes = set(attribute(repository, "merge", plan.project.contested).values())

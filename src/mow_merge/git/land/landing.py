@@ -17,8 +17,8 @@ from mow_merge.errors import MowMergeError
 from mow_merge.files import encoded, read_if_present
 from mow_merge.git.ask.branches import current_branch, rebased_onto
 from mow_merge.git.ask.children import wait_for_orphans
-from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.lock import held
 from mow_merge.git.ask.objects import stop_reading
 from mow_merge.git.ask.operation import Operation, finished, stopped

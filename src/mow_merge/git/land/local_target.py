@@ -19,8 +19,9 @@ from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present
 from mow_merge.git.ask.branches import default_branch
 from mow_merge.git.ask.checkouts import worktree_of
-from mow_merge.git.ask.committed import Entry, committed_texts, differences, is_regular, projects_around
+from mow_merge.git.ask.committed import committed_texts, is_regular, projects_around
 from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.differences import Entry, differences
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.objects import stop_reading
 from mow_merge.git.ask.repository import Repository

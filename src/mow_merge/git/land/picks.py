@@ -11,7 +11,7 @@ from mow_merge.config import Policy
 from mow_merge.core.model.three import Three
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.merge import MergedProject
-from mow_merge.git.ask.committed import differences
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import as_lines
 from mow_merge.git.merge.copies import is_emptied, renumbered_commits

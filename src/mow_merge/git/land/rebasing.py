@@ -14,8 +14,8 @@ from mow_merge.core.text.markers import split_lines
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.children import run_to_its_end
-from mow_merge.git.ask.committed import differences
 from mow_merge.git.ask.config_file import read_policy
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.operation import PICK, Operation, rebase_folder, stopped
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import as_lines

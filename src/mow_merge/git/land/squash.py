@@ -7,7 +7,8 @@ from typing import NamedTuple
 from mow_merge.config import Policy
 from mow_merge.core.model.three import Three
 from mow_merge.core.text.patterns import regex
-from mow_merge.git.ask.committed import differences, entries, states_of
+from mow_merge.git.ask.committed import entries, states_of
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.index import index_entry
 from mow_merge.git.ask.merge_tree import GitMerge, OldGit, replayed_merge
 from mow_merge.git.ask.repository import Repository

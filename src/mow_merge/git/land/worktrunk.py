@@ -19,7 +19,7 @@ from mow_merge.errors import MowMergeError
 from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.branches import default_branch
 from mow_merge.git.ask.children import run_while_alive
-from mow_merge.git.ask.committed import differences
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.trees import merge_commit
 from mow_merge.git.land.stops import Obstacle, Stopped

@@ -15,7 +15,8 @@ from mow_merge.core.model.report import Action, Decision, Rule
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.merge import MergedFile, MergedProject, absence
-from mow_merge.git.ask.committed import differences, is_regular
+from mow_merge.git.ask.committed import is_regular
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.merge_tree import GitMerge
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository

@@ -113,6 +113,9 @@ def past_of(repository: Repository, operation: Operation, path: str) -> Past:
         found = _versions(repository, commits, [path], "--first-parent", "--ancestry-path") if fork else {}
         return [id_ for id_ in found.get(path, ()) if id_.strip("0")]
 
+    # A single commit on each side has no versions in between.
+    if tip == theirs and all(repository.parents(end) == [fork] for end in (upstream, tip)):
+        return Past()
     own, others = versions(upstream), versions(theirs)
     ahead = versions(tip, theirs)[::-1] if tip != theirs else []
     if not own or not (own[1:] or others[1:] or ahead):

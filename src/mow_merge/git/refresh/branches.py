@@ -13,7 +13,8 @@ from mow_merge.core.model.three import Side
 from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.summary import by_weight, routine_note
 from mow_merge.errors import MowMergeError
-from mow_merge.git.ask.committed import committed_texts, differences
+from mow_merge.git.ask.committed import committed_texts
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.places import HEADS, USUAL_REMOTE, Local, Remote, deepen
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError

@@ -12,7 +12,8 @@ from mow_merge.core.policy.project_policy import is_state
 from mow_merge.core.project.files import Finding, Severity, repaired
 from mow_merge.core.project.merge import MergedFile
 from mow_merge.core.project.tree import Texts, Tree, with_changes
-from mow_merge.git.ask.committed import covered_texts, differences, states_of
+from mow_merge.git.ask.committed import covered_texts, states_of
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.operation import Operation
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.scratch_merge import plain_merge

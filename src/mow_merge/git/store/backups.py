@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 
 from mow_merge.files import encoded
-from mow_merge.git.ask.committed import differences
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import tracked
 from mow_merge.git.store.merge_log import MAX_AGE

@@ -16,7 +16,8 @@ from mow_merge.core.uncommitted import is_nearer
 from mow_merge.errors import MowMergeError
 from mow_merge.files import read_text, write_atomically
 from mow_merge.git.ask.children import is_in_our_own_hook, run_to_its_end, wait_for_orphans
-from mow_merge.git.ask.committed import committed_texts, differences
+from mow_merge.git.ask.committed import committed_texts
+from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.lock import held
 from mow_merge.git.ask.operation import moment
 from mow_merge.git.ask.repository import Repository

@@ -12,7 +12,6 @@ from mow_merge.core.model.three import Three
 from mow_merge.core.policy.config import load
 from mow_merge.core.policy.project_policy import ProjectPolicy
 from mow_merge.core.project.files import Finding, Project, Severity
-from mow_merge.core.text.names import matching
 from mow_merge.errors import ConfigError
 from mow_merge.profiles import profiles_with
 from mow_merge.profiles.jit.dependencies import dependency_findings
@@ -20,8 +19,6 @@ from mow_merge.profiles.jit.records import Object, issue_path, member, names, re
 
 
 def jit_findings(project: Project) -> Iterator[Finding]:
-    if not matching(["**/.jit/**"], project.changed):
-        return
     trackers: dict[str, dict[str, Object]] = {
         posixpath.dirname(path): {} for path in project.matching("**/.jit/index.json")
     }
