@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -55,15 +56,26 @@ def empty(_isolated, git_repo):
 @pytest.fixture
 def plain(empty):
     """A repository with a STATE.md, but without mow-merge."""
-    empty.commit({STATE: (PROJECT / "fixtures/state/two-plans-of-one-wave/base.md").read_text()})
-    return empty
+    return _add_state(empty)
+
+
+def _add_state(repo):
+    repo.commit({STATE: (PROJECT / "fixtures/state/two-plans-of-one-wave/base.md").read_text()})
+    return repo
 
 
 @pytest.fixture
-def repo(plain):
-    plain.mow("install")
-    plain.commit(message="Install mow-merge")
-    return plain
+def repo(empty, tmp_path_factory):
+    """The same, with mow-merge. It is built once, and copied for each further test."""
+    template = tmp_path_factory.getbasetemp() / "installed"
+    if template.exists():
+        shutil.copytree(template, empty.path, dirs_exist_ok=True)
+        empty.git("update-index", "--refresh")
+    else:
+        _add_state(empty).mow("install")
+        empty.commit(message="Install mow-merge")
+        shutil.copytree(empty.path, template)
+    return empty
 
 
 @pytest.fixture
