@@ -151,22 +151,24 @@ def events(size, appended=50):
 
 # For each format, these are the most entries and characters that it may have, and the form of an entry.
 AT_THE_LIMIT = {
-    "md": (99_000, 8_000_000, "- {n} {words}\n"),
-    "yaml": (79_000, 8_000_000, "k{n}: {words}\n"),
-    "json": (149_000, 16_000_000, '"{n}": "{words}",'),
-    "jsonl": (149_000, 24_000_000, '{{"id": {n}, "note": "{words}"}}\n'),
+    "md": (99_000, 99_000, 8_000_000, "- {n} {words}\n"),
+    "yaml": (79_000, 59_900, 8_000_000, "k{n}: {words}\n"),
+    "json": (149_000, 99_900, 16_000_000, '"{n}": "{words}",'),
+    "jsonl": (149_000, 59_900, 24_000_000, '{{"id": {n}, "note": "{words}"}}\n'),
 }
-# These signs make Python take one, two or four bytes for each character. The last halves the limit.
-SIGNS = {"ASCII": ("x", 1), "dashes": ("—", 1), "emoji": ("🚀", 2)}
+# These signs make Python take one, two or four bytes for each character.
+SIGNS = {"ASCII": "x", "dashes": "—", "emoji, most entries": "🚀", "emoji, most characters": "🚀"}
 
 
 def at_the_limit(extension, kind):
     """Each side rewords a twentieth of the entries."""
-    (count, characters, form), (sign, divisor) = AT_THE_LIMIT[extension], SIGNS[kind]
-    room = characters // divisor // count - len(form.format(n=count, words=""))
+    (count, with_emoji, characters, form), sign = AT_THE_LIMIT[extension], SIGNS[kind]
+    count = with_emoji if kind.endswith("characters") else count
+    characters //= 2 if kind.endswith("entries") else 1
+    room = characters // count - len(form.format(n=count, words=""))
 
     def entry(n, side):
-        words = [sign] + ["revised"] * (n % 20 == side > 0) + random.Random(n).choices(_WORDS, k=40)
+        words = [sign] + ["revised"] * (n % 20 == side > 0) + random.Random(n).choices(_WORDS, k=80)
         return form.format(n=n, words=" ".join(words)[:room])
 
     def version(side):

@@ -1,6 +1,7 @@
 """What a merge costs follows its change. These tests count processes and reads; bench/ has the times."""
 
 import pkgutil
+import random
 import re
 import sys
 from importlib import import_module
@@ -83,11 +84,11 @@ def test_a_broken_program_lets_a_commit_of_state_through(repo, tmp_path):
 
 
 def test_a_merge_reads_few_of_the_files_that_it_does_not_change(repo):
-    old = {f".planning/quick/{number}-fix/{number}-PLAN.md": f"Task {number}\n" for number in range(100, 700)}
+    old = {f".planning/quick/{number}-fix/{number}-PLAN.md": f"Task {number}\n" for number in range(100, 400)}
     repo.commit(old)
     repo.diverge({STATE: OURS}, {STATE: THEIRS})
-    # Any read of these would fail. The first ones are spared, since a read takes some neighbours along.
-    for id_ in repo.git("rev-parse", *(f"HEAD:{path}" for path in sorted(old)[300:])).split():
+    # Any read of these would fail.
+    for id_ in repo.git("rev-parse", *(f"HEAD:{path}" for path in old)).split():
         file = repo.path / ".git/objects" / id_[:2] / id_[2:]
         file.chmod(0o644)
         file.unlink()
@@ -96,12 +97,18 @@ def test_a_merge_reads_few_of_the_files_that_it_does_not_change(repo):
     assert "missing" not in said
 
 
+def test_a_merge_of_state_starts_git_few_times(repo, tmp_path):
+    repo.diverge({STATE: OURS}, {STATE: THEIRS})
+    repo.git("merge", "feature", env={"GIT_TRACE": (tmp_path / "trace").as_posix()})
+    assert 5 < repo.read(tmp_path / "trace").count("built-in: git") <= 28
+
+
 def test_the_hook_loads_no_slow_library(repo):
     repo.diverge({STATE: OURS}, {STATE: THEIRS})
     repo.git("merge", "feature")
     done = repo.run(sys.executable, "-X", "importtime", "-m", "mow_merge", "check", "--after-merge")
     assert "Current Position" in done.stdout
-    slow = {"click", "rich", "filelock", "mow_merge.core.decide", "markdown_it.main"}
+    slow = {"click", "rich", "filelock", "tomllib", "tempfile", "mow_merge.core.decide", "markdown_it.main"}
     assert slow.isdisjoint(re.findall(r"\| +([\w.]+)", done.stderr))
 
 
@@ -115,8 +122,10 @@ def test_markdown_it_is_whole_for_a_program_that_merged_first(outside):
 
 def test_the_block_parser_alone_finds_what_the_whole_library_finds():
     whole = MarkdownIt("zero", block_parser.OPTIONS).enable(block_parser.RULES)
-    for file in (PROJECT / "fixtures").rglob("expected.md"):
-        tokens, text = [], file.read_text()
+    rng, parts = random.Random(1), [*"-*_=<>#a \t\n\n\n", "- ", "1. ", "---", "```", "~~~", "<div>", "    "]
+    scraps = ("".join(rng.choices(parts, k=12)) + "\n" for _ in range(3000))
+    for text in (*(file.read_text() for file in (PROJECT / "fixtures").rglob("expected.md")), *scraps):
+        tokens = []
         whole.block.parse(text, whole, {}, tokens)
         assert block_parser.block_tokens(text) == tokens
 

@@ -19,7 +19,7 @@ def events(*numbers, **fields):
     [
         ("NOTES.md", "- a\n" * 100_001, "100,000 lines"),
         ("NOTES.md", "a" * 8_000_001, "8,000,000 characters"),
-        ("NOTES.md", "🚀" + "a" * 4_000_000, "4,000,000 characters, and has emoji"),
+        ("log.jsonl", f"🚀{'a' * 200}\n" * 60_001, "60,000 lines, and is a long text with emoji"),
         ("list.json", json.dumps([1] * 150_002), "150,000 values"),
         ("list.yaml", "- a\n" * 80_001, "80,000 lines"),
         ("list.yaml", json.dumps([1] * 80_002), "80,000 values"),

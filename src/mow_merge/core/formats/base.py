@@ -46,14 +46,17 @@ class Limit(NamedTuple):
     unit: str
     count: Callable[[str], int]
 
+    def with_emoji(self, most: int, characters: Limit) -> Limit:
+        """A lower limit for a long text with an emoji, which makes each character take four bytes."""
 
-def most_characters(most: int) -> tuple[Limit, Limit]:
-    """One emoji makes Python store every character of its text in four bytes."""
+        def count(text: str) -> int:
+            return self.count(text) if len(text) > characters.most // 2 and max(text) > "\uffff" else 0
 
-    def count_if_wide(text: str) -> int:
-        return len(text) if len(text) > most // 2 and max(text) > "\uffff" else 0
+        return Limit(most, f"{self.unit}, and is a long text with emoji", count)
 
-    return Limit(most, "characters", len), Limit(most // 2, "characters, and has emoji", count_if_wide)
+
+def most_characters(most: int) -> Limit:
+    return Limit(most, "characters", len)
 
 
 def most_lines(most: int) -> Limit:

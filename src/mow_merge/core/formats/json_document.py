@@ -28,13 +28,12 @@ _TOO_DEEP = f"is nested more than {MAX_NESTING} levels deep"
 _FIRST, _LATER = "", "element"
 
 Tokens = Iterator[Sequence[str]]
+_VALUES = Limit(150_000, "values", lambda text: _STRING.sub("", text).count(","))
+_CHARACTERS = most_characters(16_000_000)
 
 
 class Json(Format):
-    limits = (
-        Limit(150_000, "values", lambda text: _STRING.sub("", text).count(",")),
-        *most_characters(16_000_000),
-    )
+    limits = (_VALUES, _CHARACTERS, _VALUES.with_emoji(100_000, _CHARACTERS))
     splits_hunks = False
     is_data = True
 

@@ -27,11 +27,12 @@ RECORD = Kind("record", "record", is_entry=True, is_record=True)
 _OPEN_RECORD = OBJECT._replace(is_entry=True, is_record=True)
 _TORN = RECORD._replace(name="torn line")
 
+_LINES, _CHARACTERS = most_lines(150_000), most_characters(24_000_000)
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
 class JsonLines(Format):
-    limits = (most_lines(150_000), *most_characters(24_000_000))
+    limits = (_LINES, _CHARACTERS, _LINES.with_emoji(60_000, _CHARACTERS))
     splits_hunks = False
     is_data = True
 

@@ -19,7 +19,7 @@ from mow_merge.core.text.markers import MARKER, Piece, joined_text
 
 
 class Markdown(Format):
-    limits = (most_lines(100_000), *most_characters(8_000_000))
+    limits = (most_lines(100_000), most_characters(8_000_000))
     has_sections = True
 
     def untouched_end(self, texts: Three[str]) -> str:

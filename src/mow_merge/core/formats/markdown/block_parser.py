@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from mow_merge.core.model.node import MAX_NESTING
+from mow_merge.core.text.patterns import regex
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -21,22 +22,30 @@ if TYPE_CHECKING:
 # Tables are left out, since real ones are too ragged for the standard. So are quotes, which hold fields.
 RULES = ["code", "fence", "hr", "list", "html_block", "heading", "lheading", "paragraph"]
 OPTIONS = {"html": True, "maxNesting": 2 * MAX_NESTING + 2}
+# Each rule is tried on each line, so one is left out if the text lacks what it would need.
+_SIGNS = {
+    "fence": regex("```|~~~"),
+    "hr": regex(r"(?m)[-*_][ \t]*+[-*_][ \t]*+[-*_][ \t]*+$"),
+    "html_block": regex("<"),
+    "lheading": regex(r"(?m)^[ \t]*+[-=]++[ \t]*+$"),
+}
 
 
 def block_tokens(source: str) -> list[Token]:
     tokens: list[Token] = []
-    _host().block.parse(source, _host(), {}, tokens)
+    host = _host(tuple(rule for rule in RULES if rule not in _SIGNS or _SIGNS[rule].search(source)))
+    host.block.parse(source, host, {}, tokens)
     return tokens
 
 
 class _Host:
     """The block rules need only this much of a `MarkdownIt`."""
 
-    def __init__(self) -> None:
+    def __init__(self, rules: tuple[str, ...]) -> None:
         _put_off_init("markdown_it")
         self.options = import_module("markdown_it.utils").OptionsDict(OPTIONS)
         self.block = import_module("markdown_it.parser_block").ParserBlock()
-        self.block.ruler.enableOnly(RULES)
+        self.block.ruler.enableOnly(rules)
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)

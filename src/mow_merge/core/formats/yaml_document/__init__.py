@@ -32,9 +32,11 @@ from mow_merge.core.policy.file_policy import FilePolicy
 from mow_merge.core.text.markers import Piece, line_merge
 from mow_merge.errors import Unmergeable
 
+_VALUES, _CHARACTERS = Limit(80_000, "values", count_values), most_characters(8_000_000)
+
 
 class Yaml(Format):
-    limits = (most_lines(80_000), Limit(80_000, "values", count_values), *most_characters(8_000_000))
+    limits = (most_lines(80_000), _VALUES, _CHARACTERS, _VALUES.with_emoji(60_000, _CHARACTERS))
     splits_hunks = False
     is_data = True
 
