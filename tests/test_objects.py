@@ -1,4 +1,4 @@
-"""One git stays to read objects. It must give what a new git would."""
+"""Some questions are answered without starting git. The answers must be those that a new git would give."""
 
 import random
 
@@ -10,6 +10,7 @@ from mow_merge.git.ask.differences import differences
 from mow_merge.git.ask.objects import stop_reading
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError
+from mow_merge.git.store.merge_log import MergeLog
 from support.repo import STATE
 
 NAMES = ("a", "a.b", "a-b", "ü", "a b")
@@ -96,3 +97,13 @@ def test_the_current_branch_is_the_one_that_git_names(plain, commands, branch):
     for command in commands:
         plain.git(*command.split())
     assert current_branch(Repository.around(plain.path)) == branch
+
+
+def test_attempts_are_counted_as_git_counts_them(plain):
+    plain.diverge({"a.py": "1"}, {"a.py": "2"})
+    plain.git("rebase", "feature", status=1)
+    plain.git("rebase", "--abort")
+    plain.git("reset", "--hard", "HEAD^")
+    plain.commit(message="reset: not (abort)")
+    options = ("--walk-reflogs", "--count", "--extended-regexp", r"--grep-reflog=^reset: |^[^:]*\(abort\)")
+    assert MergeLog(Repository.around(plain.path)).attempt == plain.git("rev-list", *options, "HEAD") == "2"

@@ -61,7 +61,7 @@ def before_last_work(repository: Repository) -> str | None:
         names = (f"refs/{place}/{name}" for name in shared - {None} for place in ("heads", "remotes/origin"))
         starts = [refs[name].commit for name in sorted(names) if name in refs]
     onto = rebased_onto(repository)
-    candidates = list(filter(None, [*starts, onto and repository.commit_of(onto)]))
+    candidates = list(dict.fromkeys(filter(None, [*starts, onto and repository.commit_of(onto)])))
     if len(candidates) == 1 and candidates[0] in repository.parents("HEAD"):
         return candidates[0]
     return repository.ask("merge-base", "HEAD", *candidates)

@@ -120,8 +120,10 @@ class Repository(NamedTuple):
         return self.ask("rev-parse", "--verify", "--quiet", f"{commit}:{path}")
 
     def is_ancestor(self, commit: str, of: str) -> bool:
-        question = ("merge-base", "--is-ancestor", *self.pinned(commit, of))
-        return not lasting_answer(*question, cwd=self.root).returncode
+        commit, of = self.pinned(commit, of)
+        if commit == of:
+            return bool(self.commit_of(commit))
+        return not lasting_answer("merge-base", "--is-ancestor", commit, of, cwd=self.root).returncode
 
     def merge_bases(self, one: str, other: str) -> list[str]:
         """There are several after merges in both directions. The first is the one that git would name."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
 
 from mow_merge.config import Policy
 from mow_merge.core.policy.project_policy import is_state
@@ -25,6 +24,8 @@ def state_texts(repository: Repository, policy: Policy) -> dict[str, str]:
 
     What a sparse checkout leaves out is read from the index, so that it does not count as missing.
     """
+    from pathlib import Path  # It is slow to import, and the hooks read commits instead.
+
     root = Path(repository.root)
     records = repository.records("ls-files", "-t", "--cached", "--others", "--exclude-standard")
     spelling = Spelling(repository.root, (record[2:] for record in records if record[0] != "?"))

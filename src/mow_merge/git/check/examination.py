@@ -13,7 +13,7 @@ from mow_merge.core.project.tree import Texts, with_changes
 from mow_merge.core.text.patterns import regex
 from mow_merge.git.ask.branches import last_step
 from mow_merge.git.ask.merge_tree import replayed_merge
-from mow_merge.git.ask.operation import Operation, finished
+from mow_merge.git.ask.operation import Operation, finished, is_unbroken_rebase
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import setting
 from mow_merge.git.ask.worktree import attribute, committed_state, ignored_state, state_texts
@@ -50,7 +50,7 @@ def examine(repository: Repository, policy: Policy, since: str | None, *, of_hea
         due = amendment(repository, policy, plan)
     texts = (state_at_head if of_head else state_texts)(repository, policy)
     reports = [*reports_of(due, is_fixed=False), *map(Report.of, finder(repository, policy, since)(texts))]
-    if plan and plan.project.contested and not (of_head and _is_the_drivers_work(repository, plan)):
+    if plan and _may_have_losses(repository, plan, is_hook=of_head):
         from mow_merge.git.check.losses import committed_losses
 
         reports += map(Report.of, committed_losses(repository, policy, plan, logs=of_head))
@@ -76,6 +76,12 @@ def finished_plan(repository: Repository, policy: Policy, merged: Operation | No
     if operation is None or not operation.commits.base or is_refresh_commit(repository, "HEAD"):
         return None
     return Plan(repository, operation, policy, partial(replayed_merge, repository, *operation.commits.sides))
+
+
+def _may_have_losses(repository: Repository, plan: Plan, *, is_hook: bool) -> bool:
+    if not plan.project.contested or is_unbroken_rebase(repository, plan.operation):
+        return False
+    return not (is_hook and _is_the_drivers_work(repository, plan))
 
 
 def _is_the_drivers_work(repository: Repository, plan: Plan) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,14 +17,13 @@ from mow_merge.core.questions.record import Excerpts, lines_of
 from mow_merge.core.text.patterns import regex
 from mow_merge.git.ask.committed import committed_texts
 from mow_merge.git.ask.merge_tree import OldGit
+from mow_merge.git.ask.operation import is_unbroken_rebase, was_rebase
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.worktree import as_stored, changed_paths
 from mow_merge.git.merge.plan import Plan
 from mow_merge.git.store.merge_log import LogEntry, MergeLog
 from mow_merge.git.store.successors import has_every_commit
 
-_LONGEST_REBASE = 2000
-_BY_HAND = regex(r"commit|[^:]*\(continue\)")
 _DIGITS = regex(r"\d+")
 
 
@@ -44,7 +42,9 @@ class Logged(NamedTuple):
         ours, theirs = plan.operation.commits.sides
         heads = {ours, *repository.git("rev-list", "HEAD", f"^{ours}", f"^{theirs}").split()}
         # Whoever skips a commit of a rebase means to leave its work out.
-        has_skipped = _is_rebase(repository, plan) and not has_every_commit(repository, ours, theirs, "HEAD")
+        has_skipped = was_rebase(repository, plan.operation) and not has_every_commit(
+            repository, ours, theirs, "HEAD"
+        )
         own = {path: _theirs_to_leave_out(file) for path, file in plan.project.files.items() if has_skipped}
         # A later commit of the rebase may have moved the file.
         entries, origins = (
@@ -154,7 +154,7 @@ def moved_texts(repository: Repository, plan: Plan) -> list[str]:
 
 def committed_by_hand(repository: Repository, plan: Plan) -> dict[str, str | None]:
     """The files that both sides changed, and that a finished merge or rebase left unlike the tool's merge."""
-    if not plan.project.contested or (_is_rebase(repository, plan) and not _has_stopped(repository)):
+    if not plan.project.contested or is_unbroken_rebase(repository, plan.operation):
         return {}
     files = {
         path: file
@@ -193,15 +193,3 @@ def _stops_git(plan: Plan, path: str) -> bool:
         stages = plan.by_git.conflicted.get(path)
         return bool(stages and all(stages.sides))
     return False
-
-
-def _is_rebase(repository: Repository, plan: Plan) -> bool:
-    operation = plan.operation
-    return operation.own is Side.THEIRS and not repository.is_ancestor(operation.commits.theirs, "HEAD")
-
-
-def _has_stopped(repository: Repository) -> bool:
-    """Whether the last rebase went on from a stop, or somebody committed at one."""
-    steps = (repository.ask("reflog", f"-{_LONGEST_REBASE}", "--format=%gs") or "").split("\n")
-    steps = list(dropwhile(lambda step: "(finish)" not in step, steps))
-    return any(map(_BY_HAND.match, takewhile(lambda step: "(start)" not in step, steps)))

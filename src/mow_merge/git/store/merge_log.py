@@ -5,6 +5,7 @@ A file has two lines of JSON: the entry, then the three inputs, which a listing 
 
 import json
 import os
+import re
 import time
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mow_merge.core.model.report import Action, Conflict, Decision, Rule
 from mow_merge.core.model.three import Side, Three, or_empty
 from mow_merge.errors import MowMergeError
-from mow_merge.files import write_atomically
+from mow_merge.files import read_if_present, write_atomically
 from mow_merge.git.ask.repository import Repository
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ MAX_SIZE = 100 * 2**20
 
 _SUFFIX = ".jsonl"
 _RECENT = 1000
+_UNDOING = r"reset: |[^:]*\(abort\)"  # A step of the reflog starts so.
 # Pruning reads the size of every entry, so it is done hourly, or after a large entry.
 _PRUNE_EVERY = 3600
 _LARGE = 2**20
@@ -132,12 +134,11 @@ class MergeLog:
     @cached_property
     def attempt(self) -> str | None:
         """How often work was aborted or reset in this worktree."""
-        options = (
-            "--walk-reflogs",
-            "--count",
-            "--extended-regexp",
-            r"--grep-reflog=^reset: |^[^:]*\(abort\)",
-        )
+        # Git would read every commit of the reflog. Only a repository with reftables lacks this file.
+        if text := read_if_present(os.path.join(self._repository.worktree_dir, "logs", "HEAD")):
+            steps = (line.partition("\t")[2] for line in text.split("\n"))
+            return str(len(list(filter(re.compile(_UNDOING).match, steps))))
+        options = ("--walk-reflogs", "--count", "--extended-regexp", f"--grep-reflog=^({_UNDOING})")
         return self._repository.ask("rev-list", *options, "HEAD")
 
     def _with_attempts(

@@ -6,13 +6,13 @@ each step of a landing, and the landing's last commit tells the other clones.
 
 from __future__ import annotations
 
+import os
 import re
 import time
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 from mow_merge.core.text.patterns import regex
 from mow_merge.files import read_if_present
@@ -26,10 +26,10 @@ _FOUND = "="
 
 def note_successor(repository: Repository, old_tip: str, new_tip: str, *, is_made: bool) -> None:
     """Record that `new_tip` replaces the old commits. `is_made` is false if no new commit was made."""
-    for file in _folder(repository).glob("*"):
+    for file in (_file(repository, commit) for commit in _replaced(repository)):
         with suppress(FileNotFoundError):  # Another landing may be removing it too.
-            if file.stat().st_mtime < time.time() - MAX_AGE:
-                file.unlink()
+            if os.path.getmtime(file) < time.time() - MAX_AGE:
+                os.remove(file)
     span = (old_tip, f"^{new_tip}")
     for commit in {*repository.git("rev-list", *span).split(), *named_in(repository, *span)}:
         _note(repository, commit, new_tip if is_made else f"{_FOUND}{new_tip}")
@@ -44,9 +44,9 @@ def note_copy(repository: Repository, copy: str, original: str) -> None:
 def predecessors(repository: Repository, commits: Collection[str]) -> set[str]:
     """The commits that these have replaced, in one step or in several."""
     before = defaultdict(set)
-    for file in _folder(repository).glob("*"):
-        for successor in _noted(repository, file.name):
-            before[successor].add(file.name)
+    for commit in _replaced(repository):
+        for successor in _noted(repository, commit):
+            before[successor].add(commit)
     found, latest = set(commits), set(commits)
     while latest := {old for one in latest for old in before[one]} - found:
         found |= latest
@@ -103,17 +103,25 @@ def _landed(repository: Repository, tip: str, target: str) -> dict[str, str]:
 
 
 def _noted(repository: Repository, commit: str) -> list[str]:
-    return (read_if_present(_folder(repository) / commit) or "").split()
+    return (read_if_present(_file(repository, commit)) or "").split()
 
 
 def _note(repository: Repository, commit: str, successor: str) -> None:
-    _folder(repository).mkdir(parents=True, exist_ok=True)
-    with (_folder(repository) / commit).open("a", newline="") as successors:
+    os.makedirs(_folder(repository), exist_ok=True)
+    with open(_file(repository, commit), "a", newline="") as successors:
         successors.write(f"{successor}\n")
 
 
-def _folder(repository: Repository) -> Path:
-    return Path(repository.own_dir, "successors")
+def _replaced(repository: Repository) -> list[str]:
+    return os.listdir(_folder(repository)) if os.path.isdir(_folder(repository)) else []
+
+
+def _file(repository: Repository, commit: str) -> str:
+    return os.path.join(_folder(repository), commit)
+
+
+def _folder(repository: Repository) -> str:
+    return os.path.join(repository.own_dir, "successors")
 
 
 _NAME = "mow-merge-replaces"

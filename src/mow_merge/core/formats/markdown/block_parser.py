@@ -1,12 +1,13 @@
 """markdown-it's parser of blocks, without its parser of inline text and its renderer.
 
-Those are a third of the library's import, which is the largest part of a small merge. The library has no
-switch for this, so its `__init__` is put off until somebody asks it for a name.
+Those and its helpers are half of the library's import, which is the largest part of a small merge. The
+library has no switch for this, so two of its modules are put off until somebody asks them for a name.
 """
 
 from __future__ import annotations
 
 import sys
+from collections.abc import MutableMapping
 from functools import cache
 from importlib import import_module
 from importlib.machinery import PathFinder
@@ -38,12 +39,17 @@ def block_tokens(source: str) -> list[Token]:
     return tokens
 
 
+class _Options(dict[str, Any]):
+    __getattr__ = dict.get
+
+
 class _Host:
     """The block rules need only this much of a `MarkdownIt`."""
 
     def __init__(self, rules: tuple[str, ...]) -> None:
-        _put_off_init("markdown_it")
-        self.options = import_module("markdown_it.utils").OptionsDict(OPTIONS)
+        _put_off("markdown_it")
+        _put_off("markdown_it.utils", EnvType=MutableMapping[str, Any])  # The rules want only this alias.
+        self.options = _Options(OPTIONS)
         self.block = import_module("markdown_it.parser_block").ParserBlock()
         self.block.ruler.enableOnly(rules)
 
@@ -54,21 +60,25 @@ class _Host:
 _host = cache(_Host)
 
 
-def _put_off_init(name: str) -> None:
-    spec = None if name in sys.modules else PathFinder.find_spec(name)
+def _put_off(name: str, **known: object) -> None:
+    """Enter a module as imported. Its code runs when a name is wanted that is not among the `known` ones."""
+    parent, _, own_name = name.rpartition(".")
+    folders = import_module(parent).__path__ if parent else None
+    spec = None if name in sys.modules else PathFinder.find_spec(name, folders)
     if spec is None or spec.loader is None:
         return
-    package, loader = ModuleType(name), spec.loader
+    module, loader, inner = ModuleType(name), spec.loader, spec.submodule_search_locations
 
-    def run_init(attribute: str) -> Any:
-        # `from . import rules_block` asks for that name first, and imports the module if there is none.
-        if attribute not in ("MarkdownIt", "__version__", "__all__"):
+    def run(attribute: str) -> Any:
+        # An import looks for `__path__`. And `from . import rules_block` first asks the package for it.
+        if attribute == "__path__" or (inner and attribute not in ("MarkdownIt", "__version__", "__all__")):
             raise AttributeError(attribute)
-        del package.__getattr__
-        loader.exec_module(package)
-        return getattr(package, attribute)
+        del module.__getattr__
+        loader.exec_module(module)
+        return getattr(module, attribute)
 
-    vars(package).update(
-        __spec__=spec, __package__=name, __path__=spec.submodule_search_locations, __getattr__=run_init
-    )
-    sys.modules[name] = package
+    vars(module).update(known, __spec__=spec, __package__=spec.parent, __getattr__=run)
+    vars(module).update({"__path__": inner} if inner else {})
+    sys.modules[name] = module
+    if parent:
+        setattr(sys.modules[parent], own_name, module)
