@@ -15,6 +15,7 @@ from mow_merge.git.land.work_in_hand import _noted
 from mow_merge.git.merge.commits import is_refresh_commit
 from mow_merge.git.store.successors import landings
 from mow_merge.setup.worktrunk import has_hook
+from support import stops
 from support.edits import OURS, THEIRS, assert_merged
 from support.repo import PROGRAM, PROJECT, STATE
 
@@ -199,3 +200,15 @@ def test_a_squash_that_was_killed_gives_the_commits_back(plain, stored, stacked)
 def test_what_a_rebase_left_is_not_taken_for_work(plain, stored):
     shutil.copy(stored / "mow-merge-leftovers", plain.path / ".git")
     assert _noted(Repository.around(plain.path)) == {"build.log": ""}
+
+
+@samples_of("mow-merge-rearranged")
+def test_a_stop_whose_files_are_in_place_is_marked_as_before(repo, stored):
+    repo.commit({stops.ROADMAP: stops.START})
+    repo.diverge(stops.OURS, stops.THEIRS)
+    repo.git("merge", "feature", status=1)
+    repo.mow("resolve", status=1)
+    head, time = repo.git("rev-parse", "HEAD"), str((repo.path / ".git/MERGE_MSG").stat().st_mtime_ns)
+    assert repo.read(".git/mow-merge-rearranged") == filled(
+        stored / "mow-merge-rearranged", head=head, time=time
+    )
