@@ -157,7 +157,9 @@ def test_a_stash_within_a_rebase_does_not_hide_its_state(repo, starts):
 
 
 @needs_shebangs
-@pytest.mark.parametrize("path", ["specs/002-mail/api.yaml", ".beads/deletions.jsonl"])
+@pytest.mark.parametrize(
+    "path", ["specs/002-mail/api.yaml", ".beads/deletions.jsonl", "Specs/002-mail/SPEC.MD"]
+)
 def test_a_profiles_other_files_start_the_program_too(repo, starts, path):
     repo.write(".mow-merge.toml", 'profiles = ["beads", "spec-kit"]\n')
     program = repo.git("config", "merge.mow.program")
@@ -167,6 +169,26 @@ def test_a_profiles_other_files_start_the_program_too(repo, starts, path):
     repo.diverge({"a.py": "1"}, {path: "{}\n"})
     repo.git("merge", "feature")
     assert starts() == ["check --after-merge"]
+
+
+def test_state_that_changed_only_within_a_merge_commit_is_checked(repo):
+    for name, edits in {"feature": THEIRS, "ours": OURS}.items():
+        repo.git("switch", "--create", f"{name}-side", "main")
+        repo.commit({f"{name}-side.py": "1"})
+        repo.git("switch", "--create", name, "main")
+        repo.git("merge", "--no-ff", "--no-commit", f"{name}-side")
+        repo.commit({STATE: edits})
+    assert "lacks lines" in repo.run("git", "merge", "--strategy=ours", "feature").stderr
+
+
+def test_markers_are_refused_in_a_file_that_has_another_driver(repo):
+    repo.write(".mow-merge.toml", 'profiles = ["changelog"]\n')
+    repo.mow("install")
+    repo.commit()
+    repo.write(".git/info/attributes", f"{repo.read('.git/info/attributes')}CHANGELOG.md merge=union\n")
+    repo.write("CHANGELOG.md", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n")
+    repo.git("add", "--all")
+    assert "conflict marker" in repo.run("git", "commit", "-m", "Work", status=1).stderr
 
 
 def test_a_side_that_is_taken_whole_in_an_applied_rebase_is_named(repo):
@@ -189,3 +211,12 @@ def test_a_loss_in_a_merge_by_line_is_named_though_git_never_stopped(plain, is_i
     plain.mow("install")
     found = plain.mow_json("check", *["--after-merge"] * is_installed, status=None)["findings"]
     assert (path, "lost") in {(one["path"], one["code"]) for one in found}
+
+
+def test_a_merge_from_before_the_install_is_not_taken_for_the_drivers(plain):
+    plain.diverge({STATE: OURS}, {STATE: THEIRS})
+    plain.git("merge", "--strategy-option=ours", "feature")
+    plain.mow("install")
+    plain.git("switch", "main")
+    plain.write("HEAD", "A file of this name is no revision.\n")
+    assert "lacks lines" in plain.mow("check", "--after-merge").stdout

@@ -1,6 +1,7 @@
 """A landing loses nothing in the target's worktree, and leaves nothing there that blocks the next."""
 
 import os
+import shutil
 import signal
 import subprocess
 from itertools import count
@@ -20,7 +21,15 @@ from support.landing import (
     with_worktrunk,
 )
 from support.repo import PROGRAM, STATE, Repo, edited
-from support.system import in_sh, kill, needs_signals, needs_symlinks, not_on_windows
+from support.system import (
+    in_sh,
+    kill,
+    needs_shebangs,
+    needs_signals,
+    needs_symlinks,
+    not_on_windows,
+    path_with,
+)
 from support.tools import on_each_wt
 
 SUBMODULES = ("-c", "protocol.file.allow=always", "submodule")
@@ -113,6 +122,25 @@ def test_a_file_that_is_staged_and_edited_again_keeps_both_versions(repo, agent)
     agent.mow("land")
     assert_decided(repo, "Use queues", "Ship on Friday", "Test on Monday")
     assert staged in backups(repo)
+
+
+@needs_shebangs
+def test_a_version_that_is_staged_during_the_landing_is_kept(repo, agent, tmp_path):
+    decide_without_commit(repo, "Test on Monday")
+    repo.write(tmp_path / "text", "Only the index has this.\n")
+    entry = f"100644,{repo.git('hash-object', '-w', tmp_path / 'text')},{STATE}"
+    git = in_sh(shutil.which("git"))
+    # The landing's first write to the index meets the lock of somebody who is staging.
+    script = f"""#!/bin/sh
+case "$*" in *--index-info*) if [ -e {in_sh(tmp_path)}/text ]; then
+    rm {in_sh(tmp_path)}/text; {git} update-index --cacheinfo {entry}; exit 128
+fi;; esac
+exec {git} "$@"
+"""
+    repo.write(tmp_path / "bin/git", script, 0o755)
+    agent.mow("land", env={"PATH": path_with(tmp_path / "bin")})
+    assert_decided(repo, "Use queues", "Test on Monday")
+    assert "Only the index has this.\n" in backups(repo)
 
 
 @pytest.mark.parametrize(("path", "status"), [(".planning/LOCAL.md", 1), ("local.env", 2)])

@@ -69,6 +69,14 @@ def test_a_name_that_git_refuses_does_not_upset_later_answers(plain, name):
     assert repository.object(f"HEAD:{STATE}").text == plain.read()
 
 
+def test_answers_follow_the_index(plain):
+    repository = Repository.around(plain.path)
+    for text in "12":
+        plain.write("a.py", text)
+        plain.git("add", "a.py")
+        assert repository.blob(":0:a.py") == text
+
+
 def test_more_questions_and_answers_than_a_pipe_holds(plain):
     found = Repository.around(plain.path).objects([f"HEAD:{STATE}", "HEAD:none"] * 5000)
     assert [one and one.text for one in found] == [plain.read(), None] * 5000

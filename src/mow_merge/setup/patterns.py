@@ -16,6 +16,7 @@ from mow_merge.setup.edit import BEGIN, END, Edit, ended, with_line_ends_of, wit
 # Git hands a driver these files in the worktree, even in a simulated merge, where another command's
 # `git add --all` or `git stash --include-untracked` would trip over them.
 _DRIVER_INPUTS = "/.merge_file_*"
+_NAMED_IN_HOOKS = ("**/.planning/", "**/.jit/")
 _ADVICE = (
     "# In a fresh clone, run `mow-merge install`, or git merges these files by line.",
     "# If a merge has already stopped on them, run `mow-merge resolve`.",
@@ -33,8 +34,9 @@ def pattern_edits(repository: Repository, policy: Policy, hooks: Sequence[Edit])
     if shared.is_symlink():
         raise MowMergeError(f"{shared} is a symlink, which git does not follow; make it a file")
     lines = [f"{_quoted(pattern)} merge=mow" for pattern in policy.patterns]
-    # The hooks know by this attribute that they have work to do, although no driver runs for these files.
-    watched = [f"{_quoted(pattern)} mow-state" for pattern in watched_patterns(policy)]
+    # The hooks know by this attribute that they have work to do, even where no driver runs.
+    others = (one for one in watched_patterns(policy) if not one.startswith(_NAMED_IN_HOOKS))
+    watched = [f"{_quoted(_in_any_case(pattern))} mow-state" for pattern in dict.fromkeys(others)]
     return [
         _block_edit(shared, [*_ADVICE, *lines]),
         _block_edit(local, [*lines, *watched, *_keeping_line_feeds(repository, hooks)]),
@@ -56,6 +58,15 @@ def _block_edit(path: Path, lines: list[str]) -> Edit:
         return ended(without_block(text)) + with_line_ends_of(text, "\n".join([BEGIN, *lines, END, ""]))
 
     return Edit(path, apply)
+
+
+def _in_any_case(pattern: str) -> str:
+    """The checks ignore letter case, but git's attributes may not. So `a.md` becomes `[aA].[mM][dD]`."""
+    return re.sub(
+        r"\\.|\[!?\]?[^\]]*\]|([a-zA-Z])",
+        lambda found: f"[{found[1].lower()}{found[1].upper()}]" if found[1] else found[0],
+        pattern,
+    )
 
 
 def _quoted(pattern: str) -> str:

@@ -48,8 +48,8 @@ def state_patterns(policy: ProjectPolicy) -> list[str]:
 
 
 def watched_patterns(policy: ProjectPolicy) -> list[str]:
-    """Beside the driver's files, a change to these calls for a check or a reminder."""
-    return [*policy._built_in.folders, *policy._built_in.reminders]
+    """A change to these calls for a check or a reminder."""
+    return [*state_patterns(policy), *policy._built_in.reminders]
 
 
 def policy_for(policy: ProjectPolicy, path: str) -> FilePolicy:

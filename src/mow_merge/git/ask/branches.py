@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from mow_merge.files import read_text
+from mow_merge.files import read_if_present, read_text
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import setting
 
@@ -69,12 +69,15 @@ def before_last_work(repository: Repository) -> str | None:
 
 def rebased_onto(repository: Repository) -> str | None:
     """The upstream, if the last change to the current branch was a rebase."""
-    last = last_step(repository) if current_branch(repository) else ""
-    found = re.search(r"\(finish\): \S+ onto ([0-9a-f]{40,})$", last)
+    branch = current_branch(repository)
+    last = repository.ask("reflog", "-1", "--format=%gs", f"refs/heads/{branch}") if branch else None
+    found = re.search(r"\(finish\): \S+ onto ([0-9a-f]{40,})$", last or "")
     return found[1] if found else None
 
 
-def last_step(repository: Repository) -> str:
-    """The reflog's words for the last change to the current branch or, without one, to HEAD."""
-    branch = current_branch(repository)
-    return repository.ask("reflog", "-1", "--format=%gs", f"refs/heads/{branch}" if branch else "HEAD") or ""
+def steps_of_head(repository: Repository) -> list[str]:
+    """The reflog's words for each move of HEAD in this worktree, the latest first."""
+    # Git would read every commit of the reflog. A repository with reftables lacks this file.
+    if text := read_if_present(f"{repository.worktree_dir}/logs/HEAD"):
+        return [line.partition("\t")[2] for line in text.removesuffix("\n").split("\n")][::-1]
+    return (repository.ask("reflog", "--no-show-signature", "--format=%gs", "HEAD", "--") or "").split("\n")

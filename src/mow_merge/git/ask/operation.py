@@ -8,7 +8,13 @@ from typing import NamedTuple
 from mow_merge.core.model.three import Side, Three
 from mow_merge.core.text.patterns import regex
 from mow_merge.files import read_if_present
-from mow_merge.git.ask.branches import branch_refs, current_branch, default_branch, rebased_onto
+from mow_merge.git.ask.branches import (
+    branch_refs,
+    current_branch,
+    default_branch,
+    rebased_onto,
+    steps_of_head,
+)
 from mow_merge.git.ask.caller import calling_git, merge_heads
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import LANDING, setting
@@ -16,7 +22,6 @@ from mow_merge.git.ask.run import LANDING, setting
 # This matches a line of a rebase's list that replays a commit. Its groups are the command and the commit.
 PICK = r"(?m)^((?:p|pick|e|edit|r|reword|s|squash|f|fixup)(?: -[cC])? )([0-9a-f]{7,})"
 _BY_HAND = regex(r"commit|[^:]*\(continue\)")
-_LONGEST_REBASE = 2000
 
 
 class Operation(NamedTuple):
@@ -134,8 +139,7 @@ def is_unbroken_rebase(repository: Repository, finished: Operation) -> bool:
     """Whether it was a rebase that never went on from a stop, and during which nobody committed."""
     if not was_rebase(repository, finished):
         return False
-    steps = (repository.ask("reflog", f"-{_LONGEST_REBASE}", "--format=%gs") or "").split("\n")
-    steps = list(dropwhile(lambda step: "(finish)" not in step, steps))
+    steps = dropwhile(lambda step: "(finish)" not in step, steps_of_head(repository))
     return not any(map(_BY_HAND.match, takewhile(lambda step: "(start)" not in step, steps)))
 
 

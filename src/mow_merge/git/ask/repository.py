@@ -10,15 +10,7 @@ from mow_merge.core.text.patterns import regex
 from mow_merge.errors import MowMergeError
 from mow_merge.files import StrPath, decoded
 from mow_merge.git.ask.objects import Object, read_objects
-from mow_merge.git.ask.run import (
-    GitError,
-    as_records,
-    ask_git,
-    git,
-    lasting_answer,
-    output_of,
-    run_git,
-)
+from mow_merge.git.ask.run import GitError, as_records, ask_git, git, lasting_answer, output_of, run_git
 from mow_merge.system import path_within
 
 _LAYOUT = ("--path-format=absolute", "--git-common-dir", "--git-dir", "--git-path", "index", "--show-cdup")
@@ -163,10 +155,10 @@ class Repository(NamedTuple):
 
     def objects(self, names: Sequence[str]) -> list[Object | None]:
         """None stands for each that is missing."""
-        if any("\n" in name or name.endswith("\r") for name in names):  # Git reads the names by line.
-            names = [
-                self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", one) or "" for one in names
-            ]
+        # The reader takes names by line, and keeps the index that it first read.
+        if any("\n" in name or name.endswith("\r") or name.startswith(":") for name in names):
+            question = ("rev-parse", "--verify", "--quiet", "--end-of-options")
+            names = [self.ask(*question, name) or "" for name in names]
         return read_objects(self.root, names)
 
     def ignored(self, paths: Iterable[str]) -> list[str]:

@@ -11,7 +11,7 @@ from mow_merge.config import Policy
 from mow_merge.core.project.files import Finding, Severity
 from mow_merge.core.project.tree import Texts, with_changes
 from mow_merge.core.text.patterns import regex
-from mow_merge.git.ask.branches import last_step
+from mow_merge.git.ask.branches import steps_of_head
 from mow_merge.git.ask.merge_tree import replayed_merge
 from mow_merge.git.ask.operation import Operation, finished, is_unbroken_rebase
 from mow_merge.git.ask.repository import Repository
@@ -89,7 +89,7 @@ def _is_the_drivers_work(repository: Repository, plan: Plan) -> bool:
 
     Only a hook can tell, since the config and the attributes may be different later on.
     """
-    if not _BY_GIT.fullmatch(last_step(repository)):
+    if not _BY_GIT.fullmatch(steps_of_head(repository)[0]):
         return False
     # Where git merges by line, `-X ours` drops lines with no stop.
     routes = set(attribute(repository, "merge", plan.project.contested).values())

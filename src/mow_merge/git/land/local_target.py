@@ -31,7 +31,6 @@ from mow_merge.git.land.misplaced import misplaced_edits
 from mow_merge.git.land.rebasing import refuse_open_merge
 from mow_merge.git.land.stops import Obstacle, stop_on
 from mow_merge.git.store import journal
-from mow_merge.git.store.backups import back_up
 from mow_merge.git.store.checkout import CheckoutIncomplete
 from mow_merge.git.store.merge_log import MergeLog
 
@@ -145,8 +144,6 @@ def _step_forward(worktree: Repository, tip: str, head: str) -> journal.Step:
             modes[path] = new.mode
         entries.append(f"{new.mode} {new.id} 0\t{path}" if new else index_entry(worktree, path, None))
     stop_on(Obstacle.TARGET_EDITS, clashes)
-    for path in (path for path in files if status.get(path) in ("MM", "AM", "MD", "AD")):
-        back_up(worktree, path, worktree.blob(f":0:{path}"))  # The index loses this version.
     return journal.Step(files, {path: present[path] for path in files}, modes, entries, forward=head)
 
 

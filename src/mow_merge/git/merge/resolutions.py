@@ -40,7 +40,7 @@ class Logged(NamedTuple):
     def after(cls, repository: Repository, plan: Plan) -> Logged:
         """The entries of a finished merge or rebase."""
         ours, theirs = plan.operation.commits.sides
-        heads = {ours, *repository.git("rev-list", "HEAD", f"^{ours}", f"^{theirs}").split()}
+        heads = {ours, *repository.git("rev-list", "HEAD", f"^{ours}", f"^{theirs}", "--").split()}
         # Whoever skips a commit of a rebase means to leave its work out.
         has_skipped = was_rebase(repository, plan.operation) and not has_every_commit(
             repository, ours, theirs, "HEAD"

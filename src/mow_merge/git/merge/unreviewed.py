@@ -118,7 +118,7 @@ def _followed(repository: Repository, policy: Policy, path: str, since: str) -> 
 def _changes(repository: Repository, path: str, *revisions: str) -> Iterator[tuple[str, str | None]]:
     """The commits that differ from a parent in this file, oldest first, each with its blob if it has one."""
     # Given the path, rev-list would leave out a merge that kept the file as one parent has it.
-    commits = repository.ask("rev-list", "--reverse", "--topo-order", *revisions)
+    commits = repository.ask("rev-list", "--reverse", "--topo-order", *revisions, "--")
     options = ("--stdin", "-m", "-r", "--no-renames", "--", f":(literal){path}")
     commit = ""
     for line in repository.git("diff-tree", *options, stdin=f"{commits}\n" if commits else "").splitlines():

@@ -36,7 +36,7 @@ def keep_ignored_files(repository: Repository, onto: str) -> Iterator[tuple[str,
     """Gives each path with its backup. The branch's own commits count too, since one may have tracked it."""
     listing = ("--format=", "--name-only", "--no-renames", "--no-show-signature", "--diff-filter=A")
     added = {path for path, (old, _) in differences(repository, "HEAD", onto).items() if old is None}
-    added.update(repository.records("log", *listing, "HEAD", f"^{onto}"))
+    added.update(repository.records("log", *listing, "HEAD", f"^{onto}", "--"))
     root = Path(repository.root)
     parents = {str(parent) for path in added for parent in PurePosixPath(path).parents}
     found = {path for path in added if os.path.lexists(root / path)}

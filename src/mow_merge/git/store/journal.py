@@ -23,8 +23,9 @@ from mow_merge.git.ask.operation import moment
 from mow_merge.git.ask.repository import Repository
 from mow_merge.git.ask.run import GitError, as_records
 from mow_merge.git.ask.staging import commit_only, restore
-from mow_merge.git.ask.worktree import changed_paths, hidden_from_status, tracked
+from mow_merge.git.ask.worktree import changed_paths, changed_since, hidden_from_status, tracked
 from mow_merge.git.store import checkout
+from mow_merge.git.store.backups import back_up
 from mow_merge.git.store.rewriter import Rewriter, mode_of, read_file
 
 # Version 1 lacks `modes`, `old_modes`, `head` and `forward`, and is read as it is.
@@ -128,7 +129,17 @@ def _carry_out(repository: Repository, step: Step, record: Mapping[str, Any]) ->
     return Done(commit, rewriter.backups, rewriter.clashes)
 
 
+def _back_up_staged(repository: Repository, step: Step) -> None:
+    """A fast-forward replaces index entries, and so does its undoing. One may hold a text's only copy."""
+    paths = [path for path in changed_since(repository, "HEAD") if path in step.before]
+    for path, staged in zip(paths, repository.objects([f":0:{path}" for path in paths]), strict=True):
+        if staged and staged.text != step.before[path] and not any(staged.id in one for one in step.entries):
+            back_up(repository, path, staged.text)
+
+
 def _tell_git(repository: Repository, step: Step) -> str | None:
+    if step.forward and step.entries:
+        _back_up_staged(repository, step)
     if step.entries:
         repository.git("update-index", "-z", "--index-info", stdin=as_records(step.entries))
     if step.forward:
@@ -164,6 +175,8 @@ def _undo(repository: Repository, step: Step, record: Mapping[str, Any]) -> None
                 if is_nearer(present[path], new, than=old):
                     rewriter.change(path, new, old, record.get("old_modes", {}).get(path))
         rewriter.finish(lingers=bool(step.forward))
+        if step.forward:
+            _back_up_staged(repository, step)
         restore(repository, step.files if step.forward else undone)
         if step.forward:
             _clear_leftovers(repository, step, start)

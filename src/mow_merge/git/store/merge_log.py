@@ -5,7 +5,6 @@ A file has two lines of JSON: the entry, then the three inputs, which a listing 
 
 import json
 import os
-import re
 import time
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,8 +14,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mow_merge.core.model.report import Action, Conflict, Decision, Rule
 from mow_merge.core.model.three import Side, Three, or_empty
+from mow_merge.core.text.patterns import regex
 from mow_merge.errors import MowMergeError
-from mow_merge.files import read_if_present, write_atomically
+from mow_merge.files import write_atomically
+from mow_merge.git.ask.branches import steps_of_head
 from mow_merge.git.ask.repository import Repository
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ MAX_SIZE = 100 * 2**20
 
 _SUFFIX = ".jsonl"
 _RECENT = 1000
-_UNDOING = r"reset: |[^:]*\(abort\)"  # A step of the reflog starts so.
+_UNDOING = regex(r"reset: |[^:]*\(abort\)")  # A step of the reflog starts so.
 # Pruning reads the size of every entry, so it is done hourly, or after a large entry.
 _PRUNE_EVERY = 3600
 _LARGE = 2**20
@@ -127,19 +128,14 @@ class MergeLog:
 
     def _attempts_since_head(self) -> Iterator[str]:
         """`git stash` counts as a reset too, but it undoes nothing that is committed."""
-        steps = (self._repository.ask("reflog", f"-{_RECENT}", "--format=%gs") or "").split("\n")
+        steps = steps_of_head(self._repository)
         for back, _ in enumerate(takewhile("reset: moving to HEAD".__eq__, steps), 1):
-            yield str(int(self.attempt or 0) - back)
+            yield str(int(self.attempt) - back)
 
     @cached_property
-    def attempt(self) -> str | None:
+    def attempt(self) -> str:
         """How often work was aborted or reset in this worktree."""
-        # Git would read every commit of the reflog. Only a repository with reftables lacks this file.
-        if text := read_if_present(os.path.join(self._repository.worktree_dir, "logs", "HEAD")):
-            steps = (line.partition("\t")[2] for line in text.split("\n"))
-            return str(len(list(filter(re.compile(_UNDOING).match, steps))))
-        options = ("--walk-reflogs", "--count", "--extended-regexp", f"--grep-reflog=^({_UNDOING})")
-        return self._repository.ask("rev-list", *options, "HEAD")
+        return str(len(list(filter(_UNDOING.match, steps_of_head(self._repository)))))
 
     def _with_attempts(
         self, most: int | None = None, is_wanted: Callable[[dict[str, Any]], bool] = bool
