@@ -108,23 +108,15 @@ def test_the_hook_loads_no_slow_library(repo):
     repo.git("merge", "feature")
     done = repo.run(sys.executable, "-X", "importtime", "-m", "mow_merge", "check", "--after-merge")
     assert "Current Position" in done.stdout
-    slow = {
-        "click",
-        "rich",
-        "filelock",
-        "tomllib",
-        "pathlib",
-        "tempfile",
-        "mow_merge.core.decide",
-        "markdown_it.main",
-    }
+    slow = {"click", "rich", "filelock", "tomllib", "pathlib", "logging", "tempfile"}
+    slow |= {"mow_merge.core.decide", "markdown_it.main"}
     assert slow.isdisjoint(re.findall(r"\| +([\w.]+)", done.stderr))
 
 
 def test_markdown_it_is_whole_for_a_program_that_merged_first(outside):
     script = (
         "import mow_merge; mow_merge.merge('', '- a', '- b', 'a.md')\n"
-        "import markdown_it as it; it.utils.read_fixture_file\n"
+        "import logging; logging.Handler; import markdown_it as it; it.utils.read_fixture_file\n"
         "print(it.MarkdownIt().render('*a*'), it.__version__[0].isdigit())"
     )
     assert outside.run(sys.executable, "-c", script).stdout.split() == ["<p><em>a</em></p>", "True"]

@@ -3,8 +3,6 @@
 What it counts is inferred: a group that has that size in all three versions, and a word of its line ("open").
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator

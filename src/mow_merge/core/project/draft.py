@@ -1,9 +1,7 @@
 """Three versions of a project on their way to a merge. Each step lines them up a little better."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from mow_merge.core.model.address import WHOLE_FILE
 from mow_merge.core.model.choice import Ground
@@ -72,23 +70,23 @@ class Draft(NamedTuple):
     def projects(self) -> Three[Project]:
         return self.versions.map(self.project)
 
-    def with_version(self, version: Side | None, change: Callable[[Tree], Tree]) -> Draft:
+    def with_version(self, version: Side | None, change: Callable[[Tree], Tree]) -> Self:
         """The draft with one side changed or, for None, the base."""
         old = self.versions.of(version) if version else self.versions.base
         return self._replace(versions=self.versions._replace(**{version or "base": change(old)}))
 
-    def with_tree(self, version: Side | None, changes: Changes) -> Draft:
+    def with_tree(self, version: Side | None, changes: Changes) -> Self:
         return self.with_version(version, lambda tree: tree.changed(changes))
 
-    def with_moves(self, version: Side | None, moves: Mapping[str, str]) -> Draft:
+    def with_moves(self, version: Side | None, moves: Mapping[str, str]) -> Self:
         return self.with_version(version, lambda tree: tree.moved(moves))
 
-    def noting(self, path: str, action: Action, reason: str, kept: str = "", lost: str = "") -> Draft:
+    def noting(self, path: str, action: Action, reason: str, kept: str = "", lost: str = "") -> Self:
         ground = {Action.WARNED: "", Action.OVERRODE: Ground.PLACEHOLDER}.get(action, action)
         decision = Decision(WHOLE_FILE, Rule.THREE_WAY, action, reason, None, kept, lost, ground)
         return self._replace(notes=(*self.notes, (path, decision)))
 
-    def disputing(self, path: str, reason: str, rival: str = "") -> Draft:
+    def disputing(self, path: str, reason: str, rival: str = "") -> Self:
         return self._replace(disputes=(*self.disputes, FileDispute(path, reason, rival)))
 
 

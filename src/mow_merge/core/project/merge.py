@@ -1,7 +1,5 @@
 """The merge of a whole project: three maps from path to text, and what history says of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 

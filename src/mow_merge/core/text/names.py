@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property, lru_cache
+from itertools import filterfalse
 
 from mow_merge.core.text.patterns import regex
 
@@ -56,7 +57,7 @@ def path_matches(pattern: str, path: str) -> bool:
 def matching(patterns: Iterable[str], paths: Collection[str]) -> list[str]:
     """The paths that match any of the patterns. This is many times as fast as asking about each."""
     seen, found = _answers(patterns := tuple(patterns))
-    rest = {path: path.casefold() for path in paths if path not in seen}
+    rest = {path: path.casefold() for path in filterfalse(seen.__contains__, paths)}
     seen.update(rest)
     for pattern in patterns if rest else ():
         literal = _telling_literal(pattern)

@@ -36,6 +36,8 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
 
     Nothing before the merge base is looked at, since that would undo a revert.
     """
+    if _has_nothing_in_between(repository, operation):
+        return {}
     upstream, tip = operation.tips
     base, _, theirs = operation.commits
     if tip != theirs and not repository.is_ancestor(theirs, tip):
@@ -74,6 +76,14 @@ def later_bases(repository: Repository, operation: Operation, paths: Sequence[st
     return found
 
 
+def _has_nothing_in_between(repository: Repository, operation: Operation) -> bool:
+    """With a single commit on each side, history has no version but the three that are being merged."""
+    base, *sides = repository.pinned(*operation.commits)
+    return repository.pinned(*operation.tips) == sides and all(
+        repository.parents(one) == [base] for one in sides
+    )
+
+
 def _since_landings(
     repository: Repository, upstream: str, tip: str, ends: set[str], paths: list[str]
 ) -> dict[str, list[str]]:
@@ -105,6 +115,8 @@ def held_texts(
 
 def past_of(repository: Repository, operation: Operation, path: str) -> Past:
     """Read a file's versions since the fork. Only first parents count: a merged branch may be older."""
+    if _has_nothing_in_between(repository, operation):
+        return Past()
     (upstream, tip), theirs = operation.tips, operation.commits.theirs
     fork = next(iter(repository.merge_bases(upstream, tip)), None)
 
@@ -113,9 +125,6 @@ def past_of(repository: Repository, operation: Operation, path: str) -> Past:
         found = _versions(repository, commits, [path], "--first-parent", "--ancestry-path") if fork else {}
         return [id_ for id_ in found.get(path, ()) if id_.strip("0")]
 
-    # A single commit on each side has no versions in between.
-    if tip == theirs and all(repository.parents(end) == [fork] for end in (upstream, tip)):
-        return Past()
     own, others = versions(upstream), versions(theirs)
     ahead = versions(tip, theirs)[::-1] if tip != theirs else []
     if not own or not (own[1:] or others[1:] or ahead):

@@ -105,7 +105,7 @@ class Planning:
         start, end = f"{self.folder}/milestones/", "-ROADMAP.md"
         paths = self.project.texts if self.project else ()
         return {
-            path[len(start) : -len(end)] for path in paths if path.startswith(start) and path.endswith(end)
+            path[len(start) : -len(end)] for path in paths if path.endswith(end) and path.startswith(start)
         }
 
     @cached_property

@@ -1,7 +1,5 @@
 """What a roadmap says of each phase: its name, its plans, its counts and whether it is complete."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """STATE-ARCHIVE.md, in the form that GSD's `state prune` writes."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,13 +1,15 @@
 """markdown-it's parser of blocks, without its parser of inline text and its renderer.
 
 Those and its helpers are half of the library's import, which is the largest part of a small merge. The
-library has no switch for this, so two of its modules are put off until somebody asks them for a name.
+library has no switch for this, so two of its modules, and `logging`, are put off until they are needed.
 """
 
 from __future__ import annotations
 
 import sys
-from collections.abc import MutableMapping
+import threading
+from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from importlib.machinery import PathFinder
@@ -50,7 +52,8 @@ class _Host:
         _put_off("markdown_it")
         _put_off("markdown_it.utils", EnvType=MutableMapping[str, Any])  # The rules want only this alias.
         self.options = _Options(OPTIONS)
-        self.block = import_module("markdown_it.parser_block").ParserBlock()
+        with _without_logging():
+            self.block = import_module("markdown_it.parser_block").ParserBlock()
         self.block.ruler.enableOnly(rules)
 
     def __getitem__(self, name: str) -> Any:
@@ -58,6 +61,30 @@ class _Host:
 
 
 _host = cache(_Host)
+
+
+class _Logger:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def debug(self, *_: object) -> None:
+        """Each rule traces each line, which nobody has asked for if `logging` was not even imported."""
+
+    def __getattr__(self, method: str) -> Any:
+        return getattr(import_module("logging").getLogger(self._name), method)
+
+
+@contextmanager
+def _without_logging() -> Iterator[None]:
+    """Modules that are imported meanwhile get a `_Logger`. Another thread would too, so it must be alone."""
+    if "logging" in sys.modules or threading.active_count() > 1:
+        yield
+        return
+    vars(sys.modules.setdefault("logging", ModuleType("logging"))).update(getLogger=_Logger)
+    try:
+        yield
+    finally:
+        del sys.modules["logging"]
 
 
 def _put_off(name: str, **known: object) -> None:
